@@ -1,0 +1,52 @@
+//! What of a rule an approval depends on: its grantee, condition and approval terms.
+//!
+//! Only names and values are written, never table positions, so other rules can change freely.
+
+use super::frames::Frames;
+use crate::rule::{Clause, Rule, Values};
+use crate::subject::role_name;
+use crate::vocabulary::Policy;
+
+pub(super) fn write<V: Policy>(out: &mut Frames, rule: &Rule, constants: Option<fn(Values<'_>)>) {
+    clauses::<V>(out, rule.to);
+    out.optional(rule.condition);
+    if let Some(constants) = constants {
+        constants(&mut |value| out.value(value));
+    }
+    out.optional(None);
+    let Some(approval) = rule.approval else {
+        return;
+    };
+    out.number(approval.stages.len());
+    for stage in approval.stages {
+        clauses::<V>(out, stage.by);
+        out.number(stage.quorum.into());
+        let (after, to) = stage.escalation.unwrap_or_default();
+        out.number(after as usize);
+        clauses::<V>(out, to);
+    }
+    out.number(approval.ttl.unwrap_or_default() as usize);
+    out.field([u8::from(approval.distinct), u8::from(approval.stale_on_change)]);
+}
+
+fn clauses<V: Policy>(out: &mut Frames, clauses: &[Clause]) {
+    out.number(clauses.len());
+    for clause in clauses {
+        // Tagged and closed, so that a clause without some kind of requirement never mentions it.
+        let mut tagged = |tag: u8, text: Option<&str>| {
+            out.bytes.push(tag);
+            out.optional(text);
+        };
+        if clause.anyone {
+            tagged(b'*', None);
+        }
+        for &role in clause.roles {
+            tagged(b'r', Some(role_name::<V>(role)));
+        }
+        for user in clause.users {
+            tagged(b'u', Some(user.id));
+            tagged(b'i', user.issuer);
+        }
+        out.bytes.push(b';');
+    }
+}

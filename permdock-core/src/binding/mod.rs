@@ -1,0 +1,177 @@
+//! The bytes that a token is the digest of: the call, the row's state, then the deciding rules.
+
+mod fingerprint;
+mod frames;
+
+use std::ops::Range;
+
+use self::frames::Frames;
+use crate::call::Call;
+use crate::canonical::Unbindable;
+use crate::evaluate::{Finding, Observer, Outcome, evaluate};
+use crate::rule::{Effect, Rule, Values};
+use crate::shape::has_input;
+use crate::token::Token;
+use crate::vocabulary::{CodeOf, GivenOf, Permission, Policy, Resource, Target};
+
+/// What a transport adds to a call's arguments. The default is a call made in process.
+#[derive(Clone, Copy, Default)]
+pub struct Arguments<'a> {
+    /// The declared input in canonical form, as it was sent.
+    pub input: Option<&'a [u8]>,
+    /// Whatever else the handler could read, as names and values.
+    pub extras: &'a [(String, Vec<u8>)],
+}
+
+pub(crate) struct Binding {
+    pub(crate) outcome: Outcome,
+    pub(crate) deciding: Deciding,
+    frames: Frames,
+    state: Range<usize>,
+}
+
+/// Collects the rules that decided a call, and the fields that they show.
+#[derive(Default)]
+pub(crate) struct Deciding {
+    pub(crate) rules: Vec<DecidingRule>,
+    /// Each label with the place of its canonical JSON in `values`.
+    shown: Vec<(&'static str, Range<usize>)>,
+    values: Frames,
+}
+
+pub(crate) struct DecidingRule {
+    pub(crate) rule: &'static Rule,
+    constants: Option<fn(Values<'_>)>,
+    asks: bool,
+}
+
+impl Observer for Deciding {
+    fn observe<T: Target>(
+        &mut self,
+        rule: &'static Rule,
+        finding: Finding,
+        code: &CodeOf<T>,
+        given: &GivenOf<'_, T>,
+    ) {
+        let approval = rule.approval.filter(|_| finding != Finding::Waived);
+        if !finding.applies(rule.effect) || rule.effect != Effect::Allow && approval.is_none() {
+            return;
+        }
+        self.rules.push(DecidingRule { rule, constants: code.constants, asks: approval.is_some() });
+        if let (Some(approval), Some(show)) = (approval, code.show) {
+            let mut labels = approval.shown.iter();
+            let shown = show(given, &mut |value| {
+                let start = self.values.bytes.len();
+                if let Err(failure) = value.write_canonical(&mut self.values.bytes) {
+                    self.values.fail(failure);
+                }
+                let place = start..self.values.bytes.len();
+                self.shown.extend(labels.next().map(|&label| (label, place)));
+            });
+            if shown.is_err() {
+                self.values.fail(Unbindable::new("a shown field is missing"));
+            }
+        }
+    }
+}
+
+impl Deciding {
+    /// Each shown field's label and whole value, sorted by label.
+    pub(crate) fn shown(&self) -> impl Iterator<Item = (&'static str, &[u8])> {
+        self.shown.iter().map(|(label, place)| (*label, &self.values.bytes[place.clone()]))
+    }
+}
+
+impl Binding {
+    /// Evaluates `call` once, so that the outcome and what is bound cannot disagree.
+    pub(crate) fn of<P: Permission>(call: Call<'_, P>, arguments: Arguments<'_>) -> Self {
+        let mut deciding = Deciding::default();
+        let outcome = evaluate(call, &mut deciding);
+        if outcome == Outcome::ApprovalRequired {
+            // Gaining or losing a plain allow must not void an approval.
+            deciding.rules.retain(|rule| rule.asks);
+        }
+        deciding.shown.sort_by_key(|(label, _)| *label);
+        deciding.shown.dedup_by_key(|(label, _)| *label);
+
+        let mut frames = Frames::with_capacity(320);
+        frames.failure = deciding.values.failure.take();
+        write_call(&mut frames, call, arguments);
+        let state_start = frames.bytes.len();
+        write_state(&mut frames, call, &deciding);
+        let state = state_start..frames.bytes.len();
+        write_rules::<P::Policy>(&mut frames, &deciding.rules);
+        Self { outcome, deciding, frames, state }
+    }
+
+    pub(crate) fn token(&self) -> Token {
+        Token::digest(&self.frames.bytes)
+    }
+
+    /// Digests of the call alone and of the row's state alone, which tell a stale token apart.
+    pub(crate) fn parts(&self) -> (Token, Token) {
+        let (call, rest) = self.frames.bytes.split_at(self.state.start);
+        (Token::digest(call), Token::digest(&rest[..self.state.len()]))
+    }
+
+    pub(crate) fn take_failure(&mut self) -> Option<Unbindable> {
+        self.frames.failure.take()
+    }
+}
+
+fn write_call<P: Permission>(out: &mut Frames, call: Call<'_, P>, arguments: Arguments<'_>) {
+    out.field(P::KEY);
+    let row = call.row.map(P::Resource::names).unwrap_or_default();
+    out.name(row.id);
+    out.name(row.tenant);
+    let principal = call.subject.principal().map(P::Policy::names);
+    out.name(principal.as_ref().map(|names| names.id));
+    out.name(principal.as_ref().and_then(|names| names.issuer));
+    out.name(principal.as_ref().and_then(|names| names.tenant));
+    let actor = call.subject.actor();
+    out.optional(actor.map(|actor| actor.id.as_str()));
+    out.optional(actor.map(|actor| actor.kind.as_str()));
+    match (arguments.input, call.input) {
+        (Some(sent), _) => out.field(sent),
+        (None, Some(input)) if has_input::<P>() => out.value(input),
+        (None, _) => out.optional(None),
+    }
+    out.number(arguments.extras.len());
+    for (name, value) in arguments.extras {
+        out.field(name);
+        out.field(value);
+    }
+}
+
+fn write_state<P: Permission>(out: &mut Frames, call: Call<'_, P>, deciding: &Deciding) {
+    let versioned = (deciding.rules.iter()).any(|deciding| {
+        deciding.asks && deciding.rule.approval.is_some_and(|terms| terms.stale_on_change)
+    });
+    out.name(call.row.filter(|_| versioned).and_then(|row| P::Resource::names(row).version));
+    out.number(deciding.shown.len());
+    for (label, value) in deciding.shown() {
+        out.field(label);
+        out.field(value);
+    }
+}
+
+/// Sorted, so that the order of rules never matters.
+fn write_rules<V: Policy>(out: &mut Frames, rules: &[DecidingRule]) {
+    let start = out.bytes.len();
+    let write = |out: &mut Frames, deciding: &DecidingRule| {
+        fingerprint::write::<V>(out, deciding.rule, deciding.constants);
+        out.bytes.push(b'\n');
+    };
+    if let [only] = rules {
+        return write(out, only);
+    }
+    let mut fingerprints: Vec<Vec<u8>> = (rules.iter())
+        .map(|deciding| {
+            write(out, deciding);
+            out.bytes.split_off(start)
+        })
+        .collect();
+    fingerprints.sort();
+    fingerprints.dedup();
+    out.bytes.extend(fingerprints.concat());
+}

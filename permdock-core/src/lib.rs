@@ -1,0 +1,139 @@
+//! Write an authorization policy in Rust, have the compiler check it, and decide with it in
+//! nanoseconds. This crate is pure: no I/O, async runtime or web framework.
+//!
+//! ```
+//! use permdock_core::prelude::*;
+//!
+//! struct User { id: u64, org: u64, roles: Vec<String> }
+//! struct Post { id: u64, org: u64, author: u64 }
+//!
+//! define_permissions! {
+//!     principal: User { id: id, tenant: org, roles: roles },
+//!     roles: [Reader, Writer: Reader, Editor: Reader],
+//!     post: Post { id: id, tenant: org, actions: [Read, Publish] },
+//! }
+//!
+//! #[policy]
+//! fn posts() {
+//!     allow(post::Read).to(Role::Reader);
+//!     allow(post::Publish)
+//!         .to(Role::Writer)
+//!         .when(|post, user| post.author == user.id)
+//!         .approval(by(Role::Editor));
+//! }
+//!
+//! let ann = Subject::new(User { id: 1, org: 7, roles: vec!["writer".into()] });
+//! let post = Post { id: 40, org: 7, author: 1 };
+//! assert!(ann.can(post::Read, &post));
+//! assert!(matches!(ann.decide(post::Publish, &post), Decision::ApprovalRequired(_)));
+//! ```
+//!
+//! [`define_permissions!`] declares the vocabulary and [`syntax`] lists what a rule can say.
+//! [`Subject::can`] and [`Subject::decide`] only answer; `permdock-approvals` enforces.
+
+mod actor;
+mod decision;
+mod denial;
+mod problem;
+mod subject;
+pub mod syntax;
+mod terms;
+mod token;
+
+// Mostly public through `__private` alone, where a name explains most fields.
+#[allow(missing_docs)]
+mod binding;
+#[allow(missing_docs)]
+mod call;
+#[allow(missing_docs)]
+mod canonical;
+#[allow(missing_docs)]
+mod diagnose;
+#[allow(missing_docs)]
+mod evaluate;
+#[allow(missing_docs)]
+mod proposal;
+#[allow(missing_docs)]
+mod roles;
+#[allow(missing_docs)]
+mod rule;
+#[allow(missing_docs)]
+mod shape;
+#[allow(missing_docs)]
+mod support;
+#[allow(missing_docs)]
+mod vocabulary;
+
+pub use actor::Actor;
+pub use decision::{ApprovalRequired, Decision, Denied, Granted};
+pub use denial::{Denial, Detail, Reason};
+pub use permdock_macros::policy;
+pub use problem::Problem;
+pub use shape::Args;
+pub use subject::{Identity, Subject};
+pub use support::UnknownRole;
+pub use terms::{Approvers, Escalation, NamedUser, Signers, Stage};
+pub use token::{InvalidToken, Token};
+pub use vocabulary::{Permission, Policy};
+
+/// Declares principals, roles, resources and their actions.
+///
+/// Generates, where it stands, one module per resource with one type per action, the `Role`
+/// enum, the `Subject` alias, and `All`: the wildcard for every permission, which also names
+/// the policy in types such as `PermDock<All>`.
+///
+/// ```
+/// # use permdock_core::prelude::*;
+/// # struct User { id: u64, org: u64, roles: Vec<Role> }
+/// # struct Invoice { id: u64, org: u64, revision: u32 }
+/// # #[derive(serde::Serialize)] struct Change { total: u64 }
+/// # #[derive(serde::Serialize)] struct NewInvoice { org: u64 }
+/// define_permissions! {
+///     principal: User { id: id, tenant: org, roles: roles },
+///     roles: [Viewer, Clerk: Viewer, #[name = "org:admin"] Admin: Clerk],
+///     approval_window: "2d",
+///
+///     /// A bill sent to a customer.
+///     invoice: Invoice {
+///         id: id,
+///         tenant: org,
+///         version: revision,
+///         actions: [Read, Update(Change)],
+///         collection: [List, Create(NewInvoice { tenant: org })],
+///     },
+///     report { collection: [Export] },
+/// }
+/// ```
+#[macro_export]
+macro_rules! define_permissions {
+    ($($vocabulary:tt)*) => {
+        $crate::__private::define_permissions! { ($crate) $($vocabulary)* }
+    };
+}
+
+/// What a policy and its callers import.
+pub mod prelude {
+    // `#[policy]` reaches this crate by this name, also when the dependency is renamed.
+    #[doc(hidden)]
+    pub use crate as permdock_core;
+    pub use crate::{Actor, Decision, Reason, define_permissions, policy};
+}
+
+/// For the macros and the other PermDock crates, which pin this crate's exact version.
+#[doc(hidden)]
+pub mod __private {
+    pub use permdock_macros::define_permissions;
+    pub use serde;
+
+    pub use crate::binding::Arguments;
+    pub use crate::call::Call;
+    pub use crate::canonical::{Unbindable, canonical_text};
+    pub use crate::diagnose::{Refused, could_allow, refused};
+    pub use crate::evaluate::{Outcome, outcome};
+    pub use crate::proposal::{Proposal, Unproposable, propose};
+    pub use crate::roles::*;
+    pub use crate::rule::*;
+    pub use crate::shape::*;
+    pub use crate::support::*;
+    pub use crate::vocabulary::*;
+}

@@ -1,0 +1,100 @@
+//! All that a request for approval needs to know of a call.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use crate::actor::Actor;
+use crate::binding::{Arguments, Binding};
+use crate::call::Call;
+use crate::canonical::{Bindable, Unbindable};
+use crate::evaluate::Outcome;
+use crate::subject::Identity;
+use crate::terms::Approvers;
+use crate::token::Token;
+use crate::vocabulary::{Permission, Policy, Resource};
+
+const SHOWN_CHARACTERS: usize = 200;
+
+/// A call that needs approval, by name and with its terms combined.
+#[derive(Clone, Debug)]
+pub struct Proposal {
+    pub token: Token,
+    /// The digest of the call without the row's state or the rules.
+    pub call: Token,
+    /// The digest of the row's version and the shown fields.
+    pub state: Token,
+    pub permission: &'static str,
+    pub scope: &'static str,
+    pub resource: &'static str,
+    pub row: Option<String>,
+    pub tenant: Option<String>,
+    pub principal: Identity,
+    pub actor: Option<Actor>,
+    pub approvers: Approvers,
+    /// Seconds that the request may stay open.
+    pub ttl: u32,
+    pub summary: BTreeMap<String, Value>,
+}
+
+/// Why a call that needed approval cannot be put to anyone.
+#[derive(Debug, thiserror::Error)]
+pub enum Unproposable {
+    #[error("its arguments or shown fields cannot be serialised: {0}")]
+    Unbindable(#[from] Unbindable),
+    #[error("a condition changed its answer; conditions must depend on their parameters only")]
+    Unstable,
+}
+
+pub fn propose<P: Permission>(
+    call: Call<'_, P>,
+    arguments: Arguments<'_>,
+) -> Result<Proposal, Unproposable> {
+    let mut binding = Binding::of(call, arguments);
+    if let Some(failure) = binding.take_failure() {
+        return Err(failure.into());
+    }
+    let (Outcome::ApprovalRequired, Some(principal)) = (binding.outcome, call.subject.identity())
+    else {
+        return Err(Unproposable::Unstable);
+    };
+    let approvals: Vec<_> =
+        binding.deciding.rules.iter().filter_map(|deciding| deciding.rule.approval).collect();
+    let row = call.row.map(P::Resource::names).unwrap_or_default();
+    let tenant = row.tenant.or_else(|| call.input.and_then(P::input_tenant));
+    let (call_digest, state) = binding.parts();
+    Ok(Proposal {
+        token: binding.token(),
+        call: call_digest,
+        state,
+        permission: P::KEY,
+        scope: P::SCOPE,
+        resource: P::Resource::INFO.name,
+        row: row.id.map(ToString::to_string),
+        tenant: tenant.map(ToString::to_string).or_else(|| principal.tenant.clone()),
+        actor: call.subject.actor().cloned(),
+        approvers: Approvers::combine::<P::Policy>(&approvals, principal.issuer.as_deref()),
+        ttl: approvals.iter().filter_map(|terms| terms.ttl).fold(P::Policy::WINDOW, u32::min),
+        summary: (binding.deciding.shown())
+            .map(|(label, json)| (label.to_owned(), summarise(json)))
+            .collect(),
+        principal,
+    })
+}
+
+/// The value itself when it is short and survives parsing exactly, else its text, cut visibly.
+fn summarise(json: &[u8]) -> Value {
+    let exact = serde_json::from_slice::<Value>(json).ok().filter(|value| {
+        let mut again = Vec::new();
+        value.write_canonical(&mut again).is_ok() && again == json
+    });
+    let text = match &exact {
+        Some(Value::String(text)) => text.into(),
+        _ => String::from_utf8_lossy(json),
+    };
+    if text.chars().nth(SHOWN_CHARACTERS).is_some() {
+        return text.chars().take(SHOWN_CHARACTERS - 1).chain(['…']).collect::<String>().into();
+    }
+    let text = text.into_owned();
+    exact.unwrap_or_else(|| text.into())
+}

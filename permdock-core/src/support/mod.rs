@@ -1,0 +1,56 @@
+//! What generated code calls, apart from the table's own types.
+
+mod conditions;
+mod constants;
+mod fields;
+mod ownership;
+mod role_enum;
+mod rule_checks;
+mod term_checks;
+
+pub use self::conditions::*;
+pub use self::constants::*;
+pub use self::fields::*;
+pub use self::ownership::*;
+pub use self::role_enum::*;
+pub use self::rule_checks::*;
+pub use self::term_checks::*;
+
+/// Fails the build with `message`, at the caller's span.
+#[track_caller]
+#[allow(clippy::panic, reason = "only ever evaluated at compile time")]
+pub const fn require(holds: bool, message: &str) {
+    if !holds {
+        panic!("{}", message);
+    }
+}
+
+/// `for`, which a `const fn` cannot use.
+macro_rules! each {
+    ($item:ident in $slice:expr => $body:block) => {{
+        let mut rest: &[_] = $slice;
+        while let [$item, tail @ ..] = rest {
+            rest = tail;
+            $body
+        }
+    }};
+}
+use each;
+
+const fn same_text(left: &str, right: &str) -> bool {
+    let (mut left, mut right) = (left.as_bytes(), right.as_bytes());
+    while let ([a, left_rest @ ..], [b, right_rest @ ..]) = (left, right) {
+        if *a != *b {
+            return false;
+        }
+        (left, right) = (left_rest, right_rest);
+    }
+    left.is_empty() && right.is_empty()
+}
+
+const fn same_optional_text(left: Option<&str>, right: Option<&str>) -> bool {
+    match (left, right) {
+        (Some(left), Some(right)) => same_text(left, right),
+        (left, right) => left.is_none() && right.is_none(),
+    }
+}

@@ -1,0 +1,48 @@
+//! How a vocabulary finds the rules of its targets, with no registration step.
+
+use std::marker::PhantomData;
+
+use crate::rule::Rule;
+use crate::vocabulary::{CodeOf, Target};
+
+/// Implemented by `#[policy]`. The compiler prints this name when two functions do so.
+pub trait OwnedByOnlyOnePolicyFunction: Target {
+    const OWN_RULES: &'static [Rule];
+    const OWN_CODE: &'static [CodeOf<Self>];
+}
+
+/// Has the rules of `T` as inherent constants if a policy owns it, else those of [`Unowned`].
+pub struct Lookup<T>(PhantomData<T>);
+
+impl<T: OwnedByOnlyOnePolicyFunction> Lookup<T> {
+    pub const FOUND_RULES: &'static [Rule] = T::OWN_RULES;
+    pub const FOUND_CODE: &'static [CodeOf<T>] = T::OWN_CODE;
+}
+
+pub trait Unowned<T: Target> {
+    const FOUND_RULES: &'static [Rule] = &[];
+    const FOUND_CODE: &'static [CodeOf<T>] = &[];
+}
+
+impl<T: Target> Unowned<T> for Lookup<T> {}
+
+/// Shares a rule between targets. Role positions only mean something within one vocabulary.
+pub const fn shared<First: Target, T: Target<Policy = First::Policy>>(rule: Rule) -> Rule {
+    rule
+}
+
+/// Links a generated public type to one of the app's types, which may be private.
+///
+/// Naming a private type as an associated type is an error, but inferring it from a bound on
+/// [`Itself`] is not.
+pub trait Carries {
+    type Type;
+}
+
+pub trait Itself {
+    type Type;
+}
+
+impl<T> Itself for T {
+    type Type = T;
+}

@@ -1,0 +1,72 @@
+//! The trait implementations of a generated `Role` enum.
+
+use crate::vocabulary::Policy;
+
+/// The text names no role of the vocabulary.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown role {0:?}")]
+pub struct UnknownRole(String);
+
+pub fn parse_role<V: Policy>(name: &str) -> Result<V::Role, UnknownRole> {
+    V::role_named(name).ok_or_else(|| UnknownRole(name.to_owned()))
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __implement_role {
+    ($role:ident, $policy:ident) => {
+        impl $role {
+            /// The wire name.
+            #[must_use]
+            pub const fn name(self) -> &'static str {
+                <$policy as $crate::Policy>::ROLES[self as usize].name
+            }
+        }
+
+        impl $crate::__private::Claims<$policy> for $role {
+            #[inline]
+            fn claim(&self) -> $crate::__private::Claim<'_> {
+                $crate::__private::Claim::Position(*self as u16)
+            }
+        }
+
+        impl $crate::__private::SingleRole for $role {}
+
+        impl ::core::fmt::Display for $role {
+            fn fmt(&self, __out: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                __out.pad(self.name())
+            }
+        }
+
+        impl ::core::str::FromStr for $role {
+            type Err = $crate::UnknownRole;
+
+            fn from_str(__name: &str) -> ::core::result::Result<Self, Self::Err> {
+                $crate::__private::parse_role::<$policy>(__name)
+            }
+        }
+
+        impl $crate::__private::serde::Serialize for $role {
+            fn serialize<S>(&self, __out: S) -> ::core::result::Result<S::Ok, S::Error>
+            where
+                S: $crate::__private::serde::Serializer,
+            {
+                __out.serialize_str(self.name())
+            }
+        }
+
+        impl<'de> $crate::__private::serde::Deserialize<'de> for $role {
+            fn deserialize<D>(__from: D) -> ::core::result::Result<Self, D::Error>
+            where
+                D: $crate::__private::serde::Deserializer<'de>,
+            {
+                use $crate::__private::serde::{Deserialize, de::Error};
+                <::std::string::String as Deserialize>::deserialize(__from)?
+                    .parse()
+                    .map_err(Error::custom)
+            }
+        }
+    };
+}
+
+pub use __implement_role as implement_role;

@@ -1,0 +1,166 @@
+//! What a rule inside [`#[policy]`](crate::policy) can say.
+//!
+//! The macro reads these calls and compiles them into a static table. They need no import and
+//! are never run: they exist for this reference, and for your editor's completion.
+//!
+//! ```
+//! # use permdock_core::prelude::*;
+//! # struct User { id: u64, roles: Vec<Role> }
+//! # struct Payout { id: u64, revision: u32, amount: u64, frozen: bool }
+//! # define_permissions! {
+//! #     principal: User { id: id, roles: roles },
+//! #     roles: [Clerk, Finance, Cfo],
+//! #     payout: Payout { id: id, version: revision, actions: [Read, Release] },
+//! # }
+//! #[policy]
+//! fn payouts() {
+//!     allow([payout::Read, payout::Release]).to(any_of([Role::Clerk, Role::Finance]));
+//!     deny(payout::Release).when(|payout, _| payout.frozen).named("frozen");
+//!     ask(payout::Release)
+//!         .when(|payout, _| payout.amount > 1_000)
+//!         .named("large")
+//!         .approval(by(Role::Finance).quorum(2).stale_on(ResourceChange).show([amount]));
+//!     allow(payout::Release).to(Role::Cfo).waives("large");
+//! }
+//! ```
+#![allow(unused_variables, reason = "the parameters are named for the reader")]
+
+use std::marker::PhantomData;
+
+/// One statement of a policy, about the permission or wildcard `P`.
+pub struct Rule<P>(PhantomData<P>);
+
+/// Grants a permission, an array of them, or a wildcard. Needs [`to`](Rule::to).
+pub fn allow<P>(permissions: P) -> Rule<P> {
+    Rule(PhantomData)
+}
+
+/// Refuses, whatever else matches.
+pub fn deny<P>(permissions: P) -> Rule<P> {
+    Rule(PhantomData)
+}
+
+/// Adds an approval to calls that an `allow` grants. It never grants by itself.
+pub fn ask<P>(permissions: P) -> Rule<P> {
+    Rule(PhantomData)
+}
+
+impl<P> Rule<P> {
+    /// Whom the rule is for: a role, [`authenticated`], [`anyone`], [`any_of`] or [`all_of`].
+    /// Without it, a `deny` or an `ask` is for everyone.
+    pub fn to<G>(self, grantee: G) -> Self {
+        self
+    }
+
+    /// A condition: `|data, user| …`, or `|row, user, input| …` on a row action with an input.
+    ///
+    /// `data` is the row, or a collection action's input. If the condition panics, or reads a
+    /// user when there is none, an `allow` does not match, and a `deny` or an `ask` does.
+    pub fn when<F>(self, condition: F) -> Self {
+        self
+    }
+
+    /// Names the rule, for denials and for [`waives`](Rule::waives).
+    pub fn named(self, name: &str) -> Self {
+        self
+    }
+
+    /// Holds a matching call until people approve it. Starts from [`human`] or [`by`].
+    pub fn approval(self, approval: Approval) -> Self {
+        self
+    }
+
+    /// Lifts the approval of the rule with this name, or of each in an array, when this `allow`
+    /// matches.
+    pub fn waives<N>(self, names: N) -> Self {
+        self
+    }
+}
+
+/// Some set of subjects.
+pub struct Grantee(());
+
+/// Every principal of the tenant.
+pub fn authenticated() -> Grantee {
+    Grantee(())
+}
+
+/// Everybody, also anonymous callers and other tenants.
+pub fn anyone() -> Grantee {
+    Grantee(())
+}
+
+/// Whoever fits at least one item of the array.
+pub fn any_of<A>(array: A) -> Grantee {
+    Grantee(())
+}
+
+/// Whoever fits every item of the array.
+pub fn all_of<A>(array: A) -> Grantee {
+    Grantee(())
+}
+
+/// One approver, by id.
+pub struct User(());
+
+/// The approver with this id, from the requester's issuer.
+pub fn user(id: &str) -> User {
+    User(())
+}
+
+impl User {
+    /// Names the approver's issuer, where it may differ from the requester's.
+    pub fn issuer(self, issuer: &str) -> Self {
+        self
+    }
+}
+
+/// The terms of an approval. Numbers and durations may be consts.
+pub struct Approval(());
+
+/// Approval by any other person of the tenant.
+pub fn human() -> Approval {
+    Approval(())
+}
+
+/// Approval by a role, a [`user`], [`any_of`] or [`all_of`].
+pub fn by<A>(approvers: A) -> Approval {
+    Approval(())
+}
+
+/// The argument of [`Approval::stale_on`].
+pub struct ResourceChange;
+
+impl Approval {
+    /// How many different people must sign. The default is 1.
+    pub fn quorum<N>(self, people: N) -> Self {
+        self
+    }
+
+    /// How long the request stays open, such as `"30m"`. At most the `approval_window`.
+    pub fn ttl(self, duration: &str) -> Self {
+        self
+    }
+
+    /// Lets `approvers` sign too, once the request has waited this long.
+    pub fn escalate<A>(self, after: &str, approvers: A) -> Self {
+        self
+    }
+
+    /// Voids the approval when the row's `version` changes.
+    pub fn stale_on(self, event: ResourceChange) -> Self {
+        self
+    }
+
+    /// With `false`, lets the principal confirm their own call.
+    pub fn distinct(self, distinct: bool) -> Self {
+        self
+    }
+
+    /// The fields that approvers see, at most 8: `[amount, payee.name, input.note]`.
+    ///
+    /// Their whole values are bound, so what the approver saw is what runs.
+    pub fn show<F>(self, fields: F) -> Self {
+        self
+    }
+}

@@ -1,0 +1,103 @@
+//! The attributes that a declaration or a rule may carry.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta};
+
+use crate::errors::Errors;
+
+/// `#[cfg]` predicates that must all hold. Prints as an attribute, or as nothing.
+#[derive(Clone, Default)]
+pub struct Cfg(Vec<TokenStream>);
+
+impl Cfg {
+    pub fn is_always(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn and(&self, other: &Self) -> Self {
+        Self(self.0.iter().chain(&other.0).cloned().collect())
+    }
+
+    pub fn any<'a>(options: impl Iterator<Item = &'a Self>) -> Self {
+        let mut predicates = Vec::new();
+        for Self(all) in options {
+            if all.is_empty() {
+                return Self::default();
+            }
+            predicates.push(quote!(all(#(#all),*)));
+        }
+        Self(vec![quote!(any(#(#predicates),*))])
+    }
+}
+
+impl ToTokens for Cfg {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        if let all @ [_, ..] = self.0.as_slice() {
+            tokens.extend(quote!(#[cfg(all(#(#all),*))]));
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Attributes {
+    pub cfg: Cfg,
+    pub docs: Vec<String>,
+    /// `#[name = "…"]`.
+    pub name: Option<LitStr>,
+    /// Lint levels, to repeat on the code that they are meant for.
+    pub lints: Vec<Attribute>,
+}
+
+impl Attributes {
+    /// Reads `attributes`. Beside docs and `cfg`, only those in `accepted` may appear.
+    pub fn read(
+        attributes: Vec<Attribute>,
+        accepted: &[&'static str],
+        errors: &mut Errors,
+    ) -> Self {
+        let mut read = Self::default();
+        for attribute in attributes {
+            let Some(first) = attribute.path().segments.first().map(|segment| &segment.ident)
+            else {
+                continue;
+            };
+            let word = first.to_string();
+            let known = [&["cfg", "doc"], accepted].concat();
+            match (word.as_str(), &attribute.meta) {
+                (word, _) if !known.contains(&word) => {
+                    _ = errors.unknown(first, "attribute", &known)
+                }
+                ("cfg", Meta::List(list)) => read.cfg.0.push(list.tokens.clone()),
+                ("doc", meta) => read.docs.extend(text(meta).map(|line| line.value())),
+                ("name", meta) => match text(meta) {
+                    Some(name) if read.name.is_none() => read.name = Some(name),
+                    Some(_) => errors.add(&attribute, "`#[name]` is given twice; keep one"),
+                    None => errors.add(&attribute, "expected `#[name = \"wire_name\"]`"),
+                },
+                ("cfg", _) => errors.add(&attribute, "expected `#[cfg(predicate)]`"),
+                ("rustfmt", _) => {}
+                _ => read.lints.push(attribute),
+            }
+        }
+        read
+    }
+
+    pub fn description(&self) -> String {
+        let lines: Vec<&str> = self.docs.iter().map(|line| line.trim()).collect();
+        lines.join("\n").trim().to_owned()
+    }
+
+    /// The doc comment, or `fallback`, so that `missing_docs` is satisfied either way.
+    pub fn docs_or(&self, fallback: &str) -> TokenStream {
+        let docs = if self.docs.is_empty() { fallback.to_owned() } else { self.docs.join("\n") };
+        quote!(#[doc = #docs])
+    }
+}
+
+fn text(meta: &Meta) -> Option<LitStr> {
+    match &meta.require_name_value().ok()?.value {
+        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.clone()),
+        _ => None,
+    }
+}

@@ -1,0 +1,59 @@
+//! Separates a handler's permit from its other parameters.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{FnArg, Pat, Signature, Type};
+
+use crate::errors::Errors;
+
+pub struct Parameters {
+    pub permit: Option<(Pat, Type)>,
+    /// The other parameters, as one tuple.
+    pub patterns: TokenStream,
+    pub types: TokenStream,
+}
+
+impl Parameters {
+    /// `when_empty` is the type of the other parameters when the handler has none at all.
+    pub fn read(signature: &Signature, when_empty: TokenStream, errors: &mut Errors) -> Self {
+        let (mut permit, mut patterns, mut types) = (None, Vec::new(), Vec::new());
+        for parameter in &signature.inputs {
+            let FnArg::Typed(parameter) = parameter else {
+                errors.add(parameter, "a handler takes no `self`");
+                continue;
+            };
+            if let Some(cfg) =
+                parameter.attrs.iter().find(|attribute| attribute.path().is_ident("cfg"))
+            {
+                errors.add(
+                    cfg,
+                    "`#[cfg]` on a handler's parameter is not supported; put it on the handler",
+                );
+            }
+            if !is_permit(&parameter.ty) {
+                patterns.push(&parameter.pat);
+                types.push(&parameter.ty);
+            } else if permit.is_none() {
+                permit = Some(((*parameter.pat).clone(), (*parameter.ty).clone()));
+            } else {
+                errors.add(parameter, "a handler gets one permit, for the permission in `#[protect]`; remove this one");
+            }
+        }
+        if signature.inputs.is_empty() {
+            return Self { permit, patterns: quote!(_), types: when_empty };
+        }
+        Self { permit, patterns: quote!((#(#patterns,)*)), types: quote!((#(#types,)*)) }
+    }
+}
+
+fn is_permit(ty: &Type) -> bool {
+    match ty {
+        Type::Group(group) => is_permit(&group.elem),
+        Type::Path(ty) => ty
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| last.ident == "Permit" && !last.arguments.is_none()),
+        _ => false,
+    }
+}

@@ -1,0 +1,64 @@
+//! The macros of PermDock. Use them through `permdock-core`, `permdock-axum` or `permdock-actix`.
+//!
+//! Each one parses, validates and expands; deciding is left to the runtime crates. A macro reports
+//! every mistake that it finds and still emits its items, so that one mistake gives one error.
+
+mod attributes;
+mod errors;
+mod field;
+mod handler;
+#[cfg(test)]
+mod never_panics;
+mod policy;
+mod spans;
+mod vocabulary;
+
+use proc_macro::TokenStream;
+
+use crate::handler::Framework;
+
+/// Implements `permdock_core::define_permissions!`, which passes its own crate's path first.
+#[doc(hidden)]
+#[proc_macro]
+pub fn define_permissions(input: TokenStream) -> TokenStream {
+    vocabulary::expand(input.into()).into()
+}
+
+/// Compiles a function's statements into the rules of a policy.
+///
+/// One statement is one rule; `permdock_core::syntax` lists what a rule can say. The function is
+/// never called and needs no registration. It lives in the crate of its `define_permissions!`,
+/// and one function owns each permission and each wildcard.
+#[proc_macro_attribute]
+pub fn policy(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    policy::expand(arguments.into(), item.into()).into()
+}
+
+/// Runs an axum handler only for a caller who is granted the permission.
+///
+/// The check comes before every extractor. A `Permit<P>` parameter is optional.
+#[proc_macro_attribute]
+pub fn axum_protect(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    handler::protect(Framework::Axum, arguments.into(), item.into()).into()
+}
+
+/// Declares that an axum handler needs no permission.
+#[proc_macro_attribute]
+pub fn axum_public(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    handler::public(Framework::Axum, arguments.into(), item.into()).into()
+}
+
+/// Runs an actix-web handler only for a caller who is granted the permission.
+///
+/// The check comes before every extractor. A `Permit<P>` parameter is optional. It goes on a free
+/// function, above a route attribute such as `#[get]`.
+#[proc_macro_attribute]
+pub fn actix_protect(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    handler::protect(Framework::Actix, arguments.into(), item.into()).into()
+}
+
+/// Declares that an actix-web handler needs no permission.
+#[proc_macro_attribute]
+pub fn actix_public(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    handler::public(Framework::Actix, arguments.into(), item.into()).into()
+}

@@ -1,0 +1,88 @@
+//! Emits the typed half of a rule for one target: its condition and its shown fields.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+
+use super::condition::{Condition, Parameter};
+use super::expand_rule::optional;
+use super::rule::Rule;
+use crate::field::Field;
+use crate::spans::located;
+
+pub fn code(rule: &Rule, target: &Ident) -> TokenStream {
+    let shown =
+        rule.approval.as_ref().map(|approval| &approval.shown).filter(|shown| !shown.is_empty());
+    if rule.when.is_none() && shown.is_none() {
+        return quote!(__permdock::Code::NONE);
+    }
+    let when = optional(rule.when.as_ref().map(|condition| when(condition, target)));
+    let constants = optional(rule.when.as_ref().and_then(constants));
+    let show = optional(shown.map(|fields| show(fields, target)));
+    let lints = &rule.attributes.lints;
+    quote!(#(#lints)* __permdock::Code { when: #when, constants: #constants, show: #show })
+}
+
+fn when(condition: &Condition, target: &Ident) -> TokenStream {
+    let [data, user, input] = &condition.parameters;
+    let data = data.as_ref().map(|data| bind(data, &read_data(&data.pattern, target)));
+    let user = user.as_ref().map(|user| bind(user, &quote!(__permdock::principal(__given))));
+    let input = input.as_ref().map(|input| bind(input, &read_input(&input.pattern, target)));
+    let body = &condition.body;
+    quote! {
+        |__given| {
+            #data #user #input
+            ::core::result::Result::Ok(__permdock::holds(|| #body))
+        }
+    }
+}
+
+fn bind(Parameter { pattern, ty }: &Parameter, source: &TokenStream) -> TokenStream {
+    let ty = ty.as_ref().map(|ty| quote!(: #ty));
+    quote!(let #pattern #ty = #source?;)
+}
+
+fn read_data(at: &impl ToTokens, target: &Ident) -> TokenStream {
+    let read = located(at, quote!(__permdock::data::<#target, _>));
+    quote!(#read(__given))
+}
+
+fn read_input(at: &impl ToTokens, target: &Ident) -> TokenStream {
+    let read = located(at, quote!(__permdock::input::<#target, _>));
+    quote!(#read(__given))
+}
+
+fn constants(condition: &Condition) -> Option<TokenStream> {
+    let constants = &condition.constants;
+    (!constants.is_empty()).then(|| {
+        quote! {
+            |__values| {
+                #[allow(unused_imports)]
+                use __permdock::NotPlain as _;
+                #(__permdock::Constant(&#constants).bind(__values);)*
+            }
+        }
+    })
+}
+
+fn show(fields: &[Field], target: &Ident) -> TokenStream {
+    let of_input = fields.iter().find(|field| field.after("input").is_some());
+    let of_data = fields.iter().find(|field| field.after("input").is_none());
+    let data =
+        of_data.map(|field| read_data(field, target)).map(|data| quote!(let __data = #data?;));
+    let input =
+        of_input.map(|field| read_input(field, target)).map(|input| quote!(let __input = #input?;));
+    let values = fields.iter().map(|field| {
+        let borrow = located(field, quote!(&));
+        match field.after("input") {
+            Some(field) => quote!(#borrow __input.#field),
+            None => quote!(#borrow __data.#field),
+        }
+    });
+    quote! {
+        |__given, __values| {
+            #data #input
+            #(__permdock::show(__values, #values);)*
+            ::core::result::Result::Ok(())
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Emits one rule as a constant, with the assertions that check its values.
+//!
+//! Each assertion is a `const` item of its own. `cargo check` evaluates all of them, in every
+//! profile, and reports each failure at the tokens that it concerns.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::Expr;
+
+use super::approval::{Approval, Stage};
+use super::grantee::Clause;
+use super::rule::{Effect, Rule};
+use crate::spans::located;
+
+pub fn constant(number: usize) -> Ident {
+    format_ident!("__PERMDOCK_RULE_{number}")
+}
+
+pub fn rule(rule: &Rule, number: usize, targets: &[Ident]) -> TokenStream {
+    let mut emitter = Emitter { rule, constant: constant(number), targets, items: Vec::new() };
+    let value = emitter.rule();
+    let (cfg, constant, items) = (&rule.attributes.cfg, &emitter.constant, &emitter.items);
+    quote! {
+        #cfg const #constant: __permdock::Rule = #value;
+        #(#cfg #items)*
+    }
+}
+
+struct Emitter<'a> {
+    rule: &'a Rule,
+    constant: Ident,
+    targets: &'a [Ident],
+    items: Vec<TokenStream>,
+}
+
+impl Emitter<'_> {
+    fn rule(&mut self) -> TokenStream {
+        let (rule, constant) = (self.rule, self.constant.clone());
+        let (effect, check) = match rule.effect {
+            Effect::Allow => (quote!(Allow), Some((quote!(check_allow), quote!(&#constant)))),
+            Effect::Ask => (quote!(Ask), Some((quote!(check_ask), quote!()))),
+            Effect::Deny | Effect::Broken => (quote!(Deny), None),
+        };
+        if let Some((check, arguments)) = check {
+            let checks = (rule.targets.iter().zip(self.targets)).map(|(path, alias)| {
+                located(path, quote!(__permdock::#check::<#alias>(#arguments)))
+            });
+            self.items.push(quote!(const _: () = { #(#checks;)* };));
+        }
+        let to = self.clauses(rule.to.as_deref().unwrap_or(&[Clause::anyone()]));
+        let name = optional(rule.name.as_ref());
+        let condition = optional(rule.when.as_ref().map(|condition| &condition.spelling));
+        let approval = optional(rule.approval.as_ref().map(|approval| self.approval(approval)));
+        let waives: Vec<Ident> = (rule.waives.iter())
+            .map(|name| {
+                let value = self.text(name);
+                self.check_each(name, quote!(check_waives), quote!(&#constant, #value));
+                value
+            })
+            .collect();
+        quote!(__permdock::Rule {
+            effect: __permdock::Effect::#effect,
+            name: #name,
+            to: #to,
+            condition: #condition,
+            approval: #approval,
+            waives: &[#(#waives),*],
+            broken: false,
+        })
+    }
+
+    fn approval(&mut self, approval: &Approval) -> TokenStream {
+        let stages: Vec<_> = approval
+            .stages
+            .iter()
+            .enumerate()
+            .map(|(position, stage)| self.stage(stage, position))
+            .collect();
+        let ttl = optional(approval.ttl.as_ref().map(|ttl| {
+            let value = self.text(ttl);
+            self.check_each(ttl, quote!(check_ttl), quote!(#value));
+            quote!(__permdock::seconds(#value))
+        }));
+        if let Some(call) = &approval.stale_on {
+            self.check_each(call, quote!(check_stale_on), quote!());
+        }
+        let stale_on_change = approval.stale_on.is_some();
+        let distinct = approval.distinct.as_ref().map_or(quote!(true), ToTokens::to_token_stream);
+        let shown = approval.shown.iter().map(|field| field.label());
+        quote!(&__permdock::Approval {
+            stages: &[#(#stages),*],
+            ttl: #ttl,
+            distinct: #distinct,
+            stale_on_change: #stale_on_change,
+            shown: &[#(#shown),*],
+        })
+    }
+
+    fn stage(&mut self, stage: &Stage, position: usize) -> TokenStream {
+        let constant = self.constant.clone();
+        let by = self.clauses(&stage.by);
+        let quorum = stage.quorum.as_ref().map_or(quote!(1), |quorum| {
+            let value = self.value(quote!(i128), quote!(__permdock::whole(#quorum) as i128));
+            let check =
+                located(quorum, quote!(__permdock::check_quorum(#value, &#constant, #position)));
+            self.items.push(quote!(const _: () = #check;));
+            quote!(__permdock::quorum(#value))
+        });
+        let escalation = optional(stage.escalation.as_ref().map(|(after, to)| {
+            let (value, to) = (self.text(after), self.clauses(to));
+            self.check_each(after, quote!(check_escalation), quote!(#value, &#constant));
+            quote!((__permdock::seconds(#value), #to))
+        }));
+        quote!(__permdock::ApprovalStage { by: #by, quorum: #quorum, escalation: #escalation })
+    }
+
+    fn clauses(&self, clauses: &[Clause]) -> TokenStream {
+        let target = self.targets.first();
+        let clauses = clauses.iter().map(|Clause { anyone, roles, users }| {
+            let users = users.iter().map(|(id, issuer)| {
+                let issuer = optional(issuer.as_ref());
+                quote!(__permdock::User { id: #id, issuer: #issuer })
+            });
+            quote!(__permdock::Clause {
+                anyone: #anyone,
+                roles: &[#({ let __role: __permdock::RoleOf<#target> = #roles; __role as u16 }),*],
+                users: &[#(#users),*],
+            })
+        });
+        quote!(&[#(#clauses),*])
+    }
+
+    /// Names a value that the table and a check both use, so that a wrong type is reported once.
+    fn value(&mut self, ty: TokenStream, value: TokenStream) -> Ident {
+        let name = format_ident!("{}_TERM_{}", self.constant, self.items.len());
+        self.items.push(quote!(const #name: #ty = #value;));
+        name
+    }
+
+    fn text(&mut self, text: &Expr) -> Ident {
+        self.value(quote!(&str), text.to_token_stream())
+    }
+
+    /// Runs `check` for each target. The first failure ends it.
+    fn check_each(&mut self, at: &impl ToTokens, check: TokenStream, arguments: TokenStream) {
+        let checks = self
+            .targets
+            .iter()
+            .map(|alias| located(at, quote!(__permdock::#check::<#alias>(#arguments))));
+        self.items.push(quote!(const _: () = { #(#checks;)* };));
+    }
+}
+
+pub fn optional(value: Option<impl ToTokens>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
+    }
+}

@@ -1,0 +1,117 @@
+//! Reads who a rule is for, or who may approve, as a list of clauses of which any may hold.
+
+use quote::ToTokens;
+use syn::Expr;
+
+use super::chain::{Call, Chain, one_or_many};
+use crate::errors::Errors;
+
+/// `all_of` multiplies the alternatives of its items.
+const MAX_CLAUSES: usize = 256;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Position {
+    Grantee,
+    Approver,
+}
+
+/// Requirements that must all hold.
+#[derive(Clone, Default)]
+pub struct Clause {
+    pub anyone: bool,
+    pub roles: Vec<Expr>,
+    /// Each id with its issuer.
+    pub users: Vec<(Expr, Option<Expr>)>,
+}
+
+impl Clause {
+    pub fn anyone() -> Self {
+        Self { anyone: true, ..Self::default() }
+    }
+
+    fn and(&self, other: &Self) -> Self {
+        Self {
+            anyone: self.anyone && other.anyone,
+            roles: [&self.roles[..], &other.roles].concat(),
+            users: [&self.users[..], &other.users].concat(),
+        }
+    }
+}
+
+pub fn parse(expr: Expr, position: Position, errors: &mut Errors) -> Vec<Clause> {
+    if let Expr::Array(_) | Expr::Tuple(_) = expr {
+        errors.add(expr, "a bare list could mean any of these or all of them; write `any_of([…])` or `all_of([…])`");
+        return Vec::new();
+    }
+    match Chain::parse(expr.to_token_stream()) {
+        Some(chain) => function(&chain, position, errors).unwrap_or_default(),
+        None => vec![Clause { roles: vec![expr], ..Clause::default() }],
+    }
+}
+
+fn function(chain: &Chain, position: Position, errors: &mut Errors) -> Option<Vec<Clause>> {
+    let head = &chain.head;
+    let clauses = match (head.name.to_string().as_str(), position) {
+        ("any_of", _) => items(head, position, errors)?.concat(),
+        ("all_of", _) => product(head, items(head, position, errors)?, errors)?,
+        ("authenticated", _) | ("human", Position::Approver) => {
+            let [] = head.exactly(&format!("{}()", head.name), errors)?;
+            vec![Clause::default()]
+        }
+        ("anyone", Position::Grantee) => {
+            let [] = head.exactly("anyone()", errors)?;
+            vec![Clause::anyone()]
+        }
+        ("anyone", Position::Approver) => {
+            errors.add(head, "`anyone()` includes anonymous callers, who cannot approve; for any person of the tenant, write `human()`");
+            return None;
+        }
+        ("user", Position::Approver) => return user(chain, errors),
+        ("user", Position::Grantee) => {
+            errors.add(head, "`user(…)` names an approver; to grant to one user, give them a role, or write `.to(authenticated()).when(|_, user| …)`");
+            return None;
+        }
+        (_, Position::Grantee) => {
+            errors.unknown(&head.name, "grantee", &["any_of", "all_of", "authenticated", "anyone"]);
+            return None;
+        }
+        (_, Position::Approver) => {
+            errors.unknown(&head.name, "approver", &["any_of", "all_of", "human", "user"]);
+            return None;
+        }
+    };
+    if let Some(method) = chain.methods.first() {
+        errors.add(&method.name, format!("`{}(…)` has no methods; is a `)` misplaced?", head.name));
+    } else if !chain.rest.is_empty() {
+        errors.add(&chain.rest, "combine these with `any_of([…])` or `all_of([…])`");
+    }
+    Some(clauses)
+}
+
+fn items(head: &Call, position: Position, errors: &mut Errors) -> Option<Vec<Vec<Clause>>> {
+    let [list] = head.exactly(&format!("{}([Role::A, Role::B])", head.name), errors)?;
+    Some(one_or_many(list, errors).into_iter().map(|item| parse(item, position, errors)).collect())
+}
+
+fn product(head: &Call, items: Vec<Vec<Clause>>, errors: &mut Errors) -> Option<Vec<Clause>> {
+    let mut clauses = vec![Clause::anyone()];
+    for item in items {
+        if clauses.len() > 1 && clauses.len() * item.len() > MAX_CLAUSES {
+            errors.add(head, format!("this expands to more than {MAX_CLAUSES} alternatives; give the common part a role of its own"));
+            return None;
+        }
+        clauses =
+            clauses.iter().flat_map(|left| item.iter().map(|right| left.and(right))).collect();
+    }
+    Some(clauses)
+}
+
+fn user(chain: &Chain, errors: &mut Errors) -> Option<Vec<Clause>> {
+    let [id] = chain.head.exactly("user(\"id\")", errors)?;
+    let mut issuer = None;
+    for (_, method) in chain.known_methods(&["issuer"], errors) {
+        let [name] = method.exactly(".issuer(\"https://id.example.com\")", errors)?;
+        issuer = Some(name);
+    }
+    Some(vec![Clause { users: vec![(id, issuer)], ..Clause::default() }])
+}

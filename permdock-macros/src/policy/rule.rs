@@ -1,0 +1,169 @@
+//! Reads each statement as a rule.
+
+use proc_macro2::TokenTree;
+use quote::ToTokens;
+use syn::parse::Parser;
+use syn::{Attribute, Expr, Ident, Path};
+
+use super::approval::{self, Approval};
+use super::chain::{Call, Chain, Statement, any_token, one_or_many};
+use super::condition::{self, Condition};
+use super::grantee::{self, Clause, Position};
+use crate::attributes::Attributes;
+use crate::errors::{Errors, nearest};
+
+const EFFECTS: &[&str] = &["allow", "deny", "ask"];
+const METHODS: &[&str] = &["to", "when", "named", "approval", "waives"];
+
+pub struct Policy {
+    pub rules: Vec<Rule>,
+    /// Some statement that was meant as a rule could not be read at all.
+    pub incomplete: bool,
+}
+
+/// In the order of a table.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// A rule with a mistake. It denies.
+    Broken,
+    Deny,
+    Ask,
+    Allow,
+}
+
+pub struct Rule {
+    pub effect: Effect,
+    pub attributes: Attributes,
+    pub targets: Vec<Path>,
+    pub to: Option<Vec<Clause>>,
+    pub when: Option<Condition>,
+    pub name: Option<Expr>,
+    pub approval: Option<Approval>,
+    pub waives: Vec<Expr>,
+}
+
+pub fn policy(statements: Vec<Statement>, errors: &mut Errors) -> Policy {
+    let mut policy = Policy { rules: Vec::new(), incomplete: false };
+    for statement in statements {
+        match rule(&statement, errors) {
+            Some(rule) => policy.rules.push(rule),
+            None => {
+                let is_effect = |token: &TokenTree| EFFECTS.contains(&token.to_string().as_str());
+                policy.incomplete |= any_token(statement.tokens, &is_effect);
+            }
+        }
+    }
+    policy
+}
+
+fn rule(statement: &Statement, errors: &mut Errors) -> Option<Rule> {
+    let before = errors.count();
+    let chain = Chain::parse(statement.tokens.clone())
+        .filter(|chain| nearest(&chain.head.name.to_string(), EFFECTS.iter().copied()).is_some());
+    let Some(chain) = chain else {
+        let message = "every statement of a policy is one rule, starting with `allow(…)`, `deny(…)` or `ask(…)`; \
+                       put conditions in `.when(…)`, and other code outside the function";
+        errors.add(&statement.tokens, message);
+        return None;
+    };
+    let attributes = errors.keep(Attribute::parse_outer.parse2(statement.attributes.clone()));
+    let mut rule = Rule {
+        effect: effect(&chain.head.name, errors),
+        attributes: Attributes::read(attributes.unwrap_or_default(), &["allow", "rustfmt"], errors),
+        targets: targets(&chain.head, errors),
+        to: None,
+        when: None,
+        name: None,
+        approval: None,
+        waives: Vec::new(),
+    };
+    let misplaced = chain
+        .methods
+        .iter()
+        .find(|method| approval::METHODS.iter().any(|term| method.name == term));
+    if let Some(Call { name, .. }) = misplaced {
+        errors.add(name, format!("`.{name}` belongs inside the approval, as in `.approval(by(Role::Finance).{name}(…))`"));
+    } else {
+        for (name, method) in chain.known_methods(METHODS, errors) {
+            rule.apply(name, method, errors);
+        }
+    }
+    if errors.count() == before {
+        rule.require_parts(&chain.head, errors);
+    }
+    if errors.count() > before {
+        rule.effect = Effect::Broken;
+    }
+    (!rule.targets.is_empty()).then_some(rule)
+}
+
+fn effect(word: &Ident, errors: &mut Errors) -> Effect {
+    match word.to_string().as_str() {
+        "allow" => Effect::Allow,
+        "deny" => Effect::Deny,
+        "ask" => Effect::Ask,
+        _ => {
+            errors.unknown(word, "rule", EFFECTS);
+            Effect::Broken
+        }
+    }
+}
+
+fn targets(head: &Call, errors: &mut Errors) -> Vec<Path> {
+    let example = format!("{0}(payout::Read)` or `{0}([payout::Read, payout::List])", head.name);
+    let Some([list]) = head.exactly(&example, errors) else {
+        return Vec::new();
+    };
+    let mut targets: Vec<Path> = Vec::new();
+    for item in one_or_many(list, errors) {
+        match item {
+            Expr::Path(item) if targets.iter().any(|earlier| key(earlier) == key(&item.path)) => {
+                errors.add(item, "this permission is listed twice; keep one");
+            }
+            Expr::Path(item) if item.qself.is_none() => targets.push(item.path),
+            item => errors
+                .add(item, "expected a permission, such as `payout::Read`, `payout::All` or `All`"),
+        }
+    }
+    targets
+}
+
+/// Identifies a target within one policy function.
+pub fn key(target: &Path) -> String {
+    target.to_token_stream().to_string()
+}
+
+impl Rule {
+    fn apply(&mut self, name: &str, method: &Call, errors: &mut Errors) -> Option<()> {
+        match (name, self.effect) {
+            ("approval", Effect::Deny) => errors.add(
+                &method.name,
+                "a `deny` is final, so it cannot carry an approval; to hold the call for one, write `ask(…)`",
+            ),
+            ("waives", Effect::Deny | Effect::Ask) => {
+                errors.add(&method.name, "only an `allow` can waive an approval");
+            }
+            ("approval", _) => self.approval = approval::parse(method, errors),
+            ("when", _) => self.when = condition::parse(method, errors),
+            ("named", _) => self.name = method.exactly(".named(\"frozen\")", errors).map(|[name]| name),
+            ("waives", _) => {
+                let [names] = method.exactly(".waives(\"large\")", errors)?;
+                self.waives = one_or_many(names, errors);
+            }
+            _ => {
+                let [to] = method.exactly(".to(Role::Clerk)` or `.to(any_of([Role::A, Role::B]))", errors)?;
+                self.to = Some(grantee::parse(to, Position::Grantee, errors));
+            }
+        }
+        Some(())
+    }
+
+    fn require_parts(&self, head: &Call, errors: &mut Errors) {
+        if self.effect == Effect::Allow && self.to.is_none() {
+            errors.add(head, "an `allow` must say whom it is for; add `.to(Role::…)`, `.to(authenticated())` or `.to(anyone())`");
+        }
+        if self.effect == Effect::Ask && self.approval.is_none() {
+            errors.add(head, "an `ask` must say who approves; add `.approval(human())` or `.approval(by(Role::…))`");
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Spells tokens the same however they are formatted, and whichever compiler reads them.
+//!
+//! Tokens are derived from this, so a change here voids every open approval.
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+
+use super::chain::{flattened, is_punct};
+
+pub fn spelling(tokens: TokenStream) -> String {
+    let mut words = Vec::new();
+    spell(tokens, &mut words);
+    words.join(" ")
+}
+
+fn spell(tokens: TokenStream, words: &mut Vec<String>) {
+    let mut tokens = flattened(tokens).into_iter().peekable();
+    let start = words.len();
+    while let Some(token) = tokens.next() {
+        let TokenTree::Group(group) = token else {
+            words.push(token.to_string());
+            continue;
+        };
+        // rustfmt adds and removes the braces around a closure's body and a match arm.
+        let is_arm =
+            matches!(words.as_slice(), [.., equals, arrow] if equals == "=" && arrow == ">");
+        let is_closure_body = words.last().is_some_and(|word| word == "|");
+        let is_one_expression = !group.stream().into_iter().any(|token| is_punct(&token, ';'));
+        let brackets = match group.delimiter() {
+            Delimiter::Brace if (is_arm || is_closure_body) && is_one_expression => None,
+            Delimiter::Brace => Some(["{", "}"]),
+            Delimiter::Bracket => Some(["[", "]"]),
+            Delimiter::Parenthesis | Delimiter::None => Some(["(", ")"]),
+        };
+        words.extend(brackets.map(|[open, _]| open.to_owned()));
+        spell(group.stream(), words);
+        words.extend(brackets.map(|[_, close]| close.to_owned()));
+        if is_arm && group.delimiter() == Delimiter::Brace {
+            tokens.next_if(|next| is_punct(next, ','));
+            words.push(",".to_owned());
+        }
+    }
+    if words.len() > start {
+        words.pop_if(|last| last == ",");
+    }
+}

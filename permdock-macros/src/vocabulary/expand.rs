@@ -1,0 +1,141 @@
+//! Emits a vocabulary's public types and its implementation of `Policy`.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+use super::expand_parts::{carries, name, optional_name, own_rules};
+use super::model::{Principal, Vocabulary};
+use super::{expand_resource, expand_roles};
+use crate::spans::located;
+
+pub fn vocabulary(vocabulary: &Vocabulary, core: &TokenStream) -> TokenStream {
+    let roles = expand_roles::declaration(&vocabulary.roles);
+    let modules = vocabulary.resources.iter().map(expand_resource::module);
+    let resources = vocabulary
+        .resources
+        .iter()
+        .map(|resource| expand_resource::implementations(resource, vocabulary));
+    let (target, policy) = (target(vocabulary), policy(vocabulary));
+    quote! {
+        #(#modules)*
+        #roles
+
+        /// Every permission. As a type parameter, it names this policy.
+        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
+        pub struct All;
+
+        /// The caller of a check under this policy.
+        #[allow(dead_code)]
+        pub type Subject = #core::Subject<All>;
+
+        const _: () = {
+            use #core::__private as __permdock;
+            #[allow(unused_imports)]
+            use __permdock::{AlwaysPresent as _, SingleRole as _, Unowned as _};
+
+            __permdock::implement_role!(Role, All);
+            #target
+            #policy
+            #(#resources)*
+        };
+    }
+}
+
+fn target(vocabulary: &Vocabulary) -> TokenStream {
+    let rules = if vocabulary.broken {
+        quote! {
+            const RULES: &'static [__permdock::Rule] = &[__permdock::Rule::BROKEN];
+            const CODE: &'static [__permdock::CodeOf<Self>] = &[__permdock::Code::NONE];
+        }
+    } else {
+        own_rules()
+    };
+    let covers = vocabulary.resources.iter().map(|resource| {
+        let (module, cfg) = (&resource.declared.ident, &resource.declared.attributes.cfg);
+        quote!(#cfg <#module::All as __permdock::Resource>::INFO)
+    });
+    quote! {
+        impl __permdock::Target for All {
+            type Policy = Self;
+            type Row = ();
+            type Input = ();
+            type Shape = __permdock::OnCollection;
+            #rules
+            const VERSIONED: bool = false;
+            const WIDER: [&'static [__permdock::Rule]; 2] = [&[], &[]];
+            const COVERS: &'static [__permdock::ResourceInfo] = &[#(#covers),*];
+        }
+    }
+}
+
+fn policy(vocabulary: &Vocabulary) -> TokenStream {
+    let principal = vocabulary.principal.as_ref();
+    // An error in place of the type silences every error that would follow from it.
+    let missing =
+        "`define_permissions!` needs a principal, as in `principal: User { id: id, roles: roles }`";
+    let ty = principal.map_or(quote!(::core::compile_error!(#missing)), |principal| {
+        principal.ty.to_token_stream()
+    });
+    let carries = carries(&quote!(All), &ty);
+    let roles = expand_roles::policy_items(&vocabulary.roles);
+    let (window, window_check) = match &vocabulary.window {
+        Some(window) => {
+            let check = located(window, quote!(__permdock::check_duration(__PERMDOCK_WINDOW)));
+            (window.to_token_stream(), Some(quote!(const _: () = #check;)))
+        }
+        None => (quote!("1h"), None),
+    };
+    let multi_tenant = principal.is_some_and(|principal| principal.tenant.is_some());
+    let (claims, names) = (principal.map(claims), names(principal));
+    quote! {
+        #carries
+        const __PERMDOCK_WINDOW: &str = #window;
+        #window_check
+
+        impl __permdock::Policy for All {
+            type Principal = <Self as __permdock::Carries>::Type;
+            #roles
+            const WINDOW: u32 = __permdock::seconds(__PERMDOCK_WINDOW);
+            const MULTI_TENANT: bool = #multi_tenant;
+
+            #[inline]
+            #[allow(unused_mut)]
+            fn claims(
+                __principal: &Self::Principal,
+                mut __visit: impl ::core::ops::FnMut(__permdock::Claim<'_>, bool),
+            ) {
+                #claims
+            }
+
+            #[inline]
+            fn names(__principal: &Self::Principal) -> __permdock::PrincipalNames<'_> {
+                #names
+            }
+        }
+    }
+}
+
+fn claims(principal: &Principal) -> TokenStream {
+    let fields = [(&principal.roles, false), (&principal.global_roles, true)];
+    let loops = fields.into_iter().filter_map(|(field, global)| {
+        let field = field.as_ref()?;
+        let each = located(field, quote!(.iter()));
+        let role = located(field, quote!(__role));
+        Some(quote! {
+            for #role in __principal.#field #each {
+                __visit(__permdock::Claims::<Self>::claim(#role), #global);
+            }
+        })
+    });
+    quote!(#(#loops)*)
+}
+
+fn names(principal: Option<&Principal>) -> TokenStream {
+    let owner = quote!(__principal);
+    let id = principal
+        .and_then(|principal| principal.id.as_ref())
+        .map_or(quote!(&""), |id| name(&owner, id));
+    let issuer = optional_name(&owner, principal.and_then(|principal| principal.issuer.as_ref()));
+    let tenant = optional_name(&owner, principal.and_then(|principal| principal.tenant.as_ref()));
+    quote!(__permdock::PrincipalNames { id: #id, issuer: #issuer, tenant: #tenant })
+}

@@ -1,0 +1,51 @@
+//! Pieces that the expansions of the principal and of resources share.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+use crate::field::Field;
+use crate::spans::located;
+
+/// Links the generated type `carrier` to the app's type `ty`, which may be private.
+pub fn carries(carrier: &TokenStream, ty: &impl ToTokens) -> TokenStream {
+    quote! {
+        impl<__Type> __permdock::Carries for #carrier where #ty: __permdock::Itself<Type = __Type> {
+            type Type = __Type;
+        }
+    }
+}
+
+/// The items of `Target` that find the rules which a `#[policy]` gave it.
+pub fn own_rules() -> TokenStream {
+    quote! {
+        const RULES: &'static [__permdock::Rule] = __permdock::Lookup::<Self>::FOUND_RULES;
+        const CODE: &'static [__permdock::CodeOf<Self>] = __permdock::Lookup::<Self>::FOUND_CODE;
+    }
+}
+
+/// `&owner.field`, underlining the field.
+fn borrow(owner: &TokenStream, field: &Field) -> TokenStream {
+    let start = located(field, quote!(&));
+    quote!(#start #owner.#field)
+}
+
+/// The field as `Option<&T>`, whether or not it is an `Option`.
+pub fn present(owner: &TokenStream, field: &Field) -> TokenStream {
+    let field_ref = borrow(owner, field);
+    located(field, quote!(__permdock::Field(#field_ref).present()))
+}
+
+/// The field as `&dyn Display`.
+pub fn name(owner: &TokenStream, field: &Field) -> TokenStream {
+    let field_ref = borrow(owner, field);
+    quote!(__permdock::Name::name(#field_ref))
+}
+
+/// The field as `Option<&dyn Display>`.
+pub fn optional_name(owner: &TokenStream, field: Option<&Field>) -> TokenStream {
+    let Some(field) = field else {
+        return quote!(::core::option::Option::None);
+    };
+    let present = present(owner, field);
+    quote!(__permdock::optional_name(#present))
+}

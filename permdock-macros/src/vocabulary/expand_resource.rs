@@ -1,0 +1,185 @@
+//! Emits a resource's module, and the implementations for its wildcard and its actions.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::expand_parts::{carries, name, optional_name, own_rules, present};
+use super::model::{Action, Resource, Vocabulary};
+use crate::field::Field;
+use crate::spans::located;
+
+pub fn module(resource: &Resource) -> TokenStream {
+    let (module, attributes) = (&resource.declared.ident, &resource.declared.attributes);
+    let name = resource.declared.wire_name();
+    let derive = quote!(#[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]);
+    let actions = resource.actions.iter().map(|Action { declared, .. }| {
+        let (ident, cfg) = (&declared.ident, &declared.attributes.cfg);
+        let docs = declared
+            .attributes
+            .docs_or(&format!("The permission `{name}.{}`.", declared.wire_name()));
+        quote!(#cfg #docs #derive pub struct #ident;)
+    });
+    let (cfg, docs) =
+        (&attributes.cfg, attributes.docs_or(&format!("The permissions on `{name}`.")));
+    quote! {
+        #cfg #docs
+        #[allow(dead_code, unreachable_pub)]
+        pub mod #module {
+            /// Every permission on this resource.
+            #derive
+            pub struct All;
+            #(#actions)*
+        }
+    }
+}
+
+pub fn implementations(resource: &Resource, vocabulary: &Vocabulary) -> TokenStream {
+    let (module, cfg) = (&resource.declared.ident, &resource.declared.attributes.cfg);
+    let wildcard = quote!(#module::All);
+    let carries = resource.row.as_ref().map(|row| carries(&wildcard, row));
+    let row = match resource.row {
+        Some(_) => quote!(<Self as __permdock::Carries>::Type),
+        None => quote!(()),
+    };
+    let all_on_rows = resource.row.is_some() && resource.actions.iter().all(|action| action.on_row);
+    let shape = shape(all_on_rows, false);
+    let versioned = resource.version.is_some() || !resource.complete;
+    let rules = own_rules();
+    let resource_items = resource_items(resource, vocabulary);
+    let actions = resource.actions.iter().map(|action| permission(action, resource, vocabulary));
+    quote! {
+        #cfg
+        const _: () = {
+            #carries
+            impl __permdock::Target for #wildcard {
+                type Policy = All;
+                type Row = #row;
+                type Input = ();
+                type Shape = #shape;
+                #rules
+                const VERSIONED: bool = #versioned;
+                const WIDER: [&'static [__permdock::Rule]; 2] = [<All as __permdock::Target>::RULES, &[]];
+                const COVERS: &'static [__permdock::ResourceInfo] = &[<Self as __permdock::Resource>::INFO];
+            }
+            impl __permdock::Resource for #wildcard { #resource_items }
+            #(#actions)*
+        };
+    }
+}
+
+fn resource_items(resource: &Resource, vocabulary: &Vocabulary) -> TokenStream {
+    let module = &resource.declared.ident;
+    let (wire_name, description) =
+        (resource.declared.wire_name(), resource.declared.attributes.description());
+    let (infos, visits): (Vec<_>, Vec<_>) = (resource.actions.iter())
+        .map(|Action { declared, .. }| {
+            let (ident, cfg) = (&declared.ident, &declared.attributes.cfg);
+            let description = declared.attributes.description();
+            (
+                quote!(#cfg __permdock::PermissionInfo::of::<#module::#ident>(#description)),
+                quote!(#cfg __visitor.visit::<#module::#ident>();),
+            )
+        })
+        .unzip();
+    let row = quote!(__row);
+    let names = resource.id.as_ref().map(|id| {
+        let id = name(&row, id);
+        let tenant = optional_name(&row, resource.tenant_field());
+        let version = optional_name(&row, resource.version.as_ref());
+        quote! {
+            fn names(__row: &Self::Row) -> __permdock::RowNames<'_> {
+                __permdock::RowNames { id: ::core::option::Option::Some(#id), tenant: #tenant, version: #version }
+            }
+        }
+    });
+    let in_tenant = same_tenant(&row, resource.tenant_field(), vocabulary).map(|same| {
+        quote! {
+            const TENANT_SCOPED: bool = true;
+
+            #[inline]
+            fn in_tenant(__row: &Self::Row, __principal: &__permdock::PrincipalOf<Self>) -> bool { #same }
+        }
+    });
+    quote! {
+        const INFO: __permdock::ResourceInfo = __permdock::ResourceInfo {
+            name: #wire_name,
+            description: #description,
+            rules: <Self as __permdock::Target>::RULES,
+            permissions: &[#(#infos),*],
+        };
+
+        fn each_permission(__visitor: &mut impl __permdock::PermissionVisitor<Self>) { #(#visits)* }
+        #names
+        #in_tenant
+    }
+}
+
+fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> TokenStream {
+    let (module, ident) = (&resource.declared.ident, &action.declared.ident);
+    let (path, cfg) = (quote!(#module::#ident), &action.declared.attributes.cfg);
+    let (resource_name, action_name) = (resource.declared.wire_name(), action.declared.wire_name());
+    let (key, scope) =
+        (format!("{resource_name}.{action_name}"), format!("{resource_name}:{action_name}"));
+    let carries = action.input.as_ref().map(|input| {
+        let carries = carries(&path, input);
+        quote!(#cfg #carries)
+    });
+    let input = match &action.input {
+        Some(input) => located(input, quote!(<Self as __permdock::Carries>::Type)),
+        None => quote!(()),
+    };
+    let shape = shape(action.on_row, action.input.is_some());
+    let rules = own_rules();
+    let owner = quote!(__input);
+    let input_tenant = same_tenant(&owner, action.input_tenant.as_ref(), vocabulary).map(|same| {
+        let tenant = optional_name(&owner, action.input_tenant.as_ref());
+        quote! {
+            const INPUT_SCOPED: bool = true;
+
+            #[inline]
+            fn input_in_tenant(__input: &Self::Input, __principal: &__permdock::PrincipalOf<Self>) -> bool { #same }
+
+            fn input_tenant(__input: &Self::Input) -> ::core::option::Option<&dyn ::core::fmt::Display> { #tenant }
+        }
+    });
+    let wildcard = quote!(<#module::All as __permdock::Target>);
+    quote! {
+        #carries
+        #cfg
+        impl __permdock::Target for #path {
+            type Policy = All;
+            type Row = #wildcard::Row;
+            type Input = #input;
+            type Shape = #shape;
+            #rules
+            const VERSIONED: bool = #wildcard::VERSIONED;
+            const WIDER: [&'static [__permdock::Rule]; 2] = [#wildcard::RULES, <All as __permdock::Target>::RULES];
+        }
+        #cfg
+        impl __permdock::Permission for #path {
+            const KEY: &'static str = #key;
+            const SCOPE: &'static str = #scope;
+            type Resource = #module::All;
+            #input_tenant
+        }
+    }
+}
+
+fn shape(has_row: bool, has_input: bool) -> TokenStream {
+    match (has_row, has_input) {
+        (true, false) => quote!(__permdock::OnRow),
+        (true, true) => quote!(__permdock::OnRowWithInput),
+        (false, false) => quote!(__permdock::OnCollection),
+        (false, true) => quote!(__permdock::OnCollectionWithInput),
+    }
+}
+
+fn same_tenant(
+    owner: &TokenStream,
+    field: Option<&Field>,
+    vocabulary: &Vocabulary,
+) -> Option<TokenStream> {
+    let principal = present(&quote!(__principal), vocabulary.principal.as_ref()?.tenant.as_ref()?);
+    let own = present(owner, field?);
+    Some(quote!(__permdock::same_tenant(#own, #principal)))
+}
