@@ -1,0 +1,18 @@
+CREATE TABLE permdock_requests (
+    sequence INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    token TEXT NOT NULL,
+    generation BIGINT NOT NULL,
+    revision BIGINT NOT NULL,
+    tenant TEXT,
+    requester TEXT NOT NULL,
+    status TEXT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    document TEXT NOT NULL,
+    UNIQUE (token, generation)
+);
+CREATE INDEX permdock_requests_by_requester ON permdock_requests (requester, sequence);
+CREATE INDEX permdock_requests_pending_by_tenant ON permdock_requests (tenant, sequence, expires_at)
+    WHERE status = 'pending';
+CREATE INDEX permdock_requests_pending_by_requester ON permdock_requests (requester, expires_at)
+    WHERE status = 'pending';

@@ -1,0 +1,88 @@
+//! The store as the handle sees it: whole requests, as of now, within a deadline.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use permdock_core::Token;
+
+use crate::deadline::within;
+use crate::error::{BoxError, Outage};
+use crate::request::{Request, RequestId};
+use crate::store::{Created, Query, Record, Store};
+
+const STORE: &str = "the approval store";
+
+/// A conditional write fails only when another succeeded, so honest stores never come near this.
+pub(super) const MAX_TRIES: usize = 1_000;
+
+pub(crate) struct Ledger {
+    pub(super) store: Option<Box<dyn Store>>,
+    pub(super) clock: Box<dyn Fn() -> Timestamp + Send + Sync>,
+    pub(crate) deadline: Duration,
+}
+
+fn failed(source: impl Into<BoxError>) -> Outage {
+    Outage::Failed { what: STORE, source: source.into() }
+}
+
+pub(super) fn contended() -> Outage {
+    failed("it refused every conditional write")
+}
+
+impl Ledger {
+    /// To the millisecond, which is what stores compare.
+    pub(super) fn now(&self) -> Timestamp {
+        let now = (self.clock)();
+        Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
+    }
+
+    fn store(&self) -> Result<&dyn Store, Outage> {
+        self.store.as_deref().ok_or_else(|| failed("the handle was built without one"))
+    }
+
+    fn read(&self, record: &Record) -> Result<Request, Outage> {
+        Ok(Request::from_record(record).map_err(failed)?.read_at(self.now()))
+    }
+
+    pub(super) async fn get(&self, id: RequestId) -> Result<Option<Request>, Outage> {
+        let record = within(self.deadline, STORE, self.store()?.get(&id.to_string())).await?;
+        record.map(|record| self.read(&record)).transpose()
+    }
+
+    pub(super) async fn latest(&self, token: Token) -> Result<Option<Request>, Outage> {
+        let record = within(self.deadline, STORE, self.store()?.latest(&token.to_string())).await?;
+        record.map(|record| self.read(&record)).transpose()
+    }
+
+    /// Each record's id, with its request unless that is damaged: one must not hide the others.
+    pub(super) async fn list(
+        &self,
+        query: Query<'_>,
+    ) -> Result<Vec<(String, Option<Request>)>, Outage> {
+        let records = within(self.deadline, STORE, self.store()?.list(query)).await?;
+        let read = records.into_iter().map(|record| {
+            let request = self
+                .read(&record)
+                .inspect_err(|error| tracing::error!(%error, "left out of a list"));
+            (record.id, request.ok())
+        });
+        Ok(read.collect())
+    }
+
+    pub(super) async fn create(&self, request: &Request, cap: u32) -> Result<Created, Outage> {
+        let record = request.to_record().map_err(failed)?;
+        within(
+            self.deadline,
+            STORE,
+            self.store()?.create(&record, cap, request.created_at.as_millisecond()),
+        )
+        .await
+    }
+
+    /// Stores `next` and returns it, unless the request has changed since it was read.
+    pub(super) async fn replace(&self, mut next: Request) -> Result<Option<Request>, Outage> {
+        next.bookkeeping.revision = next.bookkeeping.revision.saturating_add(1);
+        let record = next.to_record().map_err(failed)?;
+        Ok(within(self.deadline, STORE, self.store()?.update(&record)).await?.then_some(next))
+    }
+}

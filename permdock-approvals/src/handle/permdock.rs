@@ -1,0 +1,60 @@
+//! The handle's state.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::Duration;
+
+use permdock_core::Policy;
+
+use super::ledger::Ledger;
+
+/// Enforces the policy `V`, which is the `All` that `define_permissions!` generated.
+///
+/// Only the handle asks, spends and records. Build one at start-up and clone it; clones are cheap.
+/// Its methods run on a Tokio runtime that has timers enabled.
+pub struct PermDock<V> {
+    pub(crate) shared: Arc<Shared>,
+    /// In seconds.
+    pub(super) window: u32,
+    pub(super) policy: PhantomData<fn() -> V>,
+}
+
+pub(crate) struct Shared {
+    pub(crate) ledger: Ledger,
+    pub(crate) max_pending: u32,
+    pub(crate) body_limit: usize,
+    pub(crate) challenge: String,
+    pub(crate) trusted_origins: Vec<String>,
+}
+
+impl<V: Policy> PermDock<V> {
+    /// A handle whose new requests stay open for at most `window`, counted in whole seconds.
+    ///
+    /// It can only shorten the policy's `approval_window` and a rule's `ttl`. Keep the result, or
+    /// use it for one call.
+    #[must_use]
+    pub fn with_window(&self, window: Duration) -> Self {
+        let seconds = u32::try_from(window.as_secs()).unwrap_or(u32::MAX).max(1);
+        Self { window: self.window.min(seconds), ..self.clone() }
+    }
+
+    /// Whether the store lives in memory and was built on this thread.
+    #[doc(hidden)]
+    pub fn store_is_private_to_this_thread(&self) -> bool {
+        self.shared.ledger.store.as_ref().and_then(|store| store.private_to())
+            == Some(std::thread::current().id())
+    }
+}
+
+impl<V> Clone for PermDock<V> {
+    fn clone(&self) -> Self {
+        Self { shared: Arc::clone(&self.shared), ..*self }
+    }
+}
+
+impl<V> fmt::Debug for PermDock<V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PermDock").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,63 @@
+//! What a request adds to a call's token: all that its handler could read from path, query or body.
+
+use super::exchange::Exchange;
+use super::input::check_length;
+use super::problems::{Refused, bad_body, not_found};
+use crate::handle::Presented;
+
+/// The position of the row's id among the path parameters, and the id as the row spells it.
+pub(super) type RowId = (usize, String);
+
+/// Empty for a plain call, which therefore has the same token as in process.
+pub(super) async fn extras(
+    exchange: &mut impl Exchange,
+    row_id: Option<RowId>,
+    body_is_declared: bool,
+    limit: usize,
+) -> Result<Vec<(String, Vec<u8>)>, Refused> {
+    let parameters = exchange.parameters().await.ok_or_else(not_found)?.into_iter().enumerate();
+    let mut extras: Vec<(String, Vec<u8>)> = parameters
+        .filter(|(position, (_, value))| {
+            row_id.as_ref().is_none_or(|(at, id)| at != position || id != value)
+        })
+        .map(|(_, (name, value))| (format!("path:{name}"), value.into_bytes()))
+        .collect();
+    if !exchange.query().is_empty() {
+        extras.push(("query".to_owned(), exchange.query().into()));
+    }
+    if body_is_declared {
+        return Ok(extras);
+    }
+
+    let is_framed =
+        exchange.header("content-length").or(exchange.header("transfer-encoding")).is_some();
+    if let Some(protocol) =
+        exchange.header("upgrade").filter(|protocol| protocol.eq_ignore_ascii_case(b"websocket"))
+        && exchange.method() == "GET"
+        && !is_framed
+    {
+        // What follows the headers is the socket itself, and has no end to wait for.
+        extras.push(("upgrade".to_owned(), protocol.to_ascii_lowercase()));
+        return Ok(extras);
+    }
+    check_length(exchange, limit)?;
+    let body = exchange.body(limit).await.map_err(|error| bad_body(error, limit))?;
+    if !body.is_empty() {
+        extras.push(("body".to_owned(), body.into()));
+        for name in ["content-type", "content-encoding"] {
+            extras.extend(exchange.headers(name).map(|value| (name.to_owned(), value.to_vec())));
+        }
+    }
+    Ok(extras)
+}
+
+pub(super) fn presented(exchange: &impl Exchange) -> Presented {
+    let mut headers = exchange.headers("permdock-approval");
+    let Some(first) = headers.next() else {
+        return Presented::Nothing;
+    };
+    match str::from_utf8(first).ok().and_then(|text| text.parse().ok()) {
+        Some(token) if headers.next().is_none() => Presented::Token(token),
+        _ => Presented::Garbage,
+    }
+}

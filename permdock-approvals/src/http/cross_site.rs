@@ -1,0 +1,26 @@
+//! Keeps another site's page from acting with an approver's cookies.
+
+use super::exchange::Exchange;
+use super::problems::{Refused, forbidden};
+
+/// Browsers say where a request comes from, and a page cannot change that. A request with neither
+/// header is not from a browser, so it carries no ambient credentials.
+pub(super) fn refuse_cross_site(
+    exchange: &impl Exchange,
+    trusted_origins: &[String],
+) -> Result<(), Refused> {
+    let origin = exchange.header("origin");
+    let same_origin = match (exchange.header("sec-fetch-site"), origin) {
+        (Some(site), _) => site == b"same-origin" || site == b"none",
+        (None, Some(origin)) => {
+            let host = exchange.header("host").or(exchange.authority().map(str::as_bytes));
+            let origin = origin.strip_prefix(b"https://").or(origin.strip_prefix(b"http://"));
+            origin.zip(host).is_some_and(|(origin, host)| origin.eq_ignore_ascii_case(host))
+        }
+        (None, None) => true,
+    };
+    if same_origin || trusted_origins.iter().any(|trusted| Some(trusted.as_bytes()) == origin) {
+        return Ok(());
+    }
+    Err(forbidden("A page on another site cannot answer requests; use this site's own page."))
+}

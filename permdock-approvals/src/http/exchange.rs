@@ -1,0 +1,40 @@
+//! What the flow needs from a framework's request.
+
+use bytes::Bytes;
+use permdock_core::{Policy, Subject};
+
+use crate::error::BoxError;
+
+pub enum BodyError {
+    TooLarge,
+    /// The connection broke, or the body does not decode.
+    Unreadable(String),
+}
+
+pub trait Exchange {
+    type Policy: Policy;
+    const ADAPTER: &'static str;
+
+    fn method(&self) -> &str;
+    /// As the client sent it, prefixes included.
+    fn path(&self) -> &str;
+    fn query(&self) -> &str;
+    /// The host of an HTTP/2 request.
+    fn authority(&self) -> Option<&str>;
+    fn headers(&self, name: &'static str) -> impl Iterator<Item = &[u8]>;
+
+    /// The decoded path parameters in route order, unless one is not UTF-8.
+    fn parameters(&mut self) -> impl Future<Output = Option<Vec<(String, String)>>>;
+    /// Runs the app's authentication.
+    fn subject(&mut self) -> impl Future<Output = Result<Subject<Self::Policy>, BoxError>>;
+    /// The body as it was sent. The handler can still read it afterwards.
+    fn body(&mut self, limit: usize) -> impl Future<Output = Result<Bytes, BodyError>>;
+    /// The body as the framework's `Json` would see it.
+    fn decoded_body(&mut self, limit: usize) -> impl Future<Output = Result<Bytes, BodyError>> {
+        self.body(limit)
+    }
+
+    fn header(&self, name: &'static str) -> Option<&[u8]> {
+        self.headers(name).next()
+    }
+}

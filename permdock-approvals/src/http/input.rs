@@ -1,0 +1,56 @@
+//! Reads a JSON body.
+
+use permdock_core::__private::canonical_text;
+use serde::de::DeserializeOwned;
+
+use super::exchange::Exchange;
+use super::problems::{Refused, bad_body, invalid};
+
+/// Refuses a body that announces its excess before reading any of it.
+pub(super) fn check_length(exchange: &impl Exchange, limit: usize) -> Result<(), Refused> {
+    let length = exchange
+        .header("content-length")
+        .and_then(|length| str::from_utf8(length).ok()?.parse::<u64>().ok());
+    match length {
+        Some(length) if length > limit as u64 => Err(bad_body(super::BodyError::TooLarge, limit)),
+        _ => Ok(()),
+    }
+}
+
+/// The value, with the body in canonical form. An empty body reads as `when_empty`, if given.
+pub(super) async fn read_json<T: DeserializeOwned>(
+    exchange: &mut impl Exchange,
+    limit: usize,
+    when_empty: Option<&'static str>,
+) -> Result<(T, Vec<u8>), Refused> {
+    check_length(exchange, limit)?;
+    let body = exchange.decoded_body(limit).await.map_err(|error| bad_body(error, limit))?;
+    match when_empty {
+        Some(stand_in) if body.is_empty() => parse(stand_in.as_bytes()),
+        None if body.is_empty() => Err(invalid("", "the body is empty, and must be JSON")),
+        // Another site's form cannot send this type, so it cannot act with the caller's cookies.
+        _ if !exchange.header("content-type").is_some_and(is_json) => {
+            Err(invalid("", "send the body with `Content-Type: application/json`"))
+        }
+        _ => parse(&body),
+    }
+}
+
+fn is_json(content_type: &[u8]) -> bool {
+    let content_type = String::from_utf8_lossy(content_type).to_ascii_lowercase();
+    let essence = content_type.split(';').next().unwrap_or_default().trim();
+    essence
+        .strip_prefix("application/")
+        .is_some_and(|subtype| subtype == "json" || subtype.ends_with("+json"))
+}
+
+fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<(T, Vec<u8>), Refused> {
+    let canonical = canonical_text(body).map_err(|error| invalid("", &error.to_string()))?;
+    let value = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(body))
+        .map_err(|error| {
+        let path =
+            if error.path().iter().len() == 0 { String::new() } else { error.path().to_string() };
+        invalid(&path, &error.inner().to_string())
+    })?;
+    Ok((value, canonical))
+}

@@ -1,0 +1,25 @@
+//! The one HTTP flow, free of any framework's types. The adapters only translate to and from it.
+
+mod approver;
+mod arguments;
+mod cross_site;
+mod exchange;
+mod fetch;
+mod flow;
+mod input;
+mod permit;
+mod problems;
+mod reply;
+
+pub use bytes::Bytes;
+pub use permdock_core::__private::may_ask;
+pub use serde::de::DeserializeOwned;
+
+pub use self::approver::{ENDPOINTS, Endpoint, serve};
+pub use self::exchange::{BodyError, Exchange};
+pub use self::fetch::{Fetch, Provide};
+pub use self::flow::authorize;
+pub use self::permit::*;
+pub use self::problems::{misconfigured, no_permit};
+pub use self::reply::Reply;
+pub use crate::manifest::Manifest;

@@ -1,0 +1,137 @@
+//! Each way to be refused, as Problem Details.
+
+use permdock_core::{Permission, Problem, Reason};
+use serde_json::json;
+
+use super::exchange::BodyError;
+use crate::error::{ConfigError, Outage};
+use crate::refusal::{Denied, Refusal, RequestError};
+use crate::request::Request;
+
+/// Boxed, so that a refusal's size does not slow down the calls that are granted.
+pub(super) type Refused = Box<Problem>;
+
+pub(super) fn unauthenticated(challenge: &str) -> Refused {
+    Problem::new(401, "Unauthorized", "Sign in, then repeat the request.")
+        .header("www-authenticate", challenge)
+        .into()
+}
+
+/// The same whether the thing is missing or hidden.
+pub(super) fn not_found() -> Refused {
+    Problem::new(404, "Not Found", "There is nothing here that you can see; check the id.").into()
+}
+
+pub(super) fn forbidden(detail: &str) -> Refused {
+    Problem::new(403, "Forbidden", detail).into()
+}
+
+pub(super) fn invalid(path: &str, message: &str) -> Refused {
+    // Both can quote the caller's input, which may be huge.
+    let (path, message) = (format!("{path:.200}"), format!("{message:.200}"));
+    let place = if path.is_empty() { String::new() } else { format!(" at `{path}`") };
+    Problem::new(400, "Invalid input", format!("Correct the request{place}: {message}."))
+        .named("validation")
+        .member("issues", json!([{ "path": path, "message": message }]))
+        .into()
+}
+
+pub(super) fn bad_body(error: BodyError, limit: usize) -> Refused {
+    match error {
+        BodyError::TooLarge => {
+            Problem::new(413, "Content Too Large", format!("Send a body of at most {limit} bytes."))
+                .into()
+        }
+        BodyError::Unreadable(cause) => invalid("", &cause),
+    }
+}
+
+pub(super) fn unavailable(outage: Outage) -> Refused {
+    tracing::error!(cause = ?outage.to_string(), "PermDock could not decide, so the request is refused");
+    Problem::new(
+        503,
+        "Service Unavailable",
+        "Authorization is unavailable for now; try again later.",
+    )
+    .into()
+}
+
+pub fn misconfigured(error: ConfigError) -> Refused {
+    tracing::error!(fix = ?error.to_string(), "PermDock is wired wrongly, so the request is refused");
+    Problem::new(500, "Internal Server Error", format!("PermDock is wired wrongly: {error}."))
+        .into()
+}
+
+/// A handler takes a permit that nothing has checked.
+pub fn no_permit<P: Permission>(middleware: &str) -> ConfigError {
+    ConfigError::Wiring(format!(
+        "a handler takes a permit for `{}`, but nothing checked it; add `#[protect(…)]` to the handler, or `{middleware}` to its route",
+        P::KEY
+    ))
+}
+
+pub(super) fn refusal(refusal: Refusal) -> Refused {
+    match refusal {
+        Refusal::Denied(details) => denied(&details).into(),
+        Refusal::ApprovalRequired(request) => approval_required(&request).into(),
+        Refusal::TooManyPending => Problem::new(429, "Too many requests", refusal.to_string())
+            .named("rate-limited")
+            .header("retry-after", "60")
+            .into(),
+        Refusal::Unavailable(outage) => unavailable(outage),
+        Refusal::Misconfigured(error) => misconfigured(error),
+    }
+}
+
+fn denied(denied: &Denied) -> Problem {
+    let mut problem = Problem::new(403, "Permission denied", denied.to_string())
+        .named("denied")
+        .member("permission", denied.permission)
+        .member("scope", denied.scope)
+        .member("resource", json!({ "type": denied.resource }))
+        .member("denials", json!(denied.denials))
+        .member("alternatives", denied.alternatives.clone());
+    if let Some(id) = denied.request {
+        problem = problem.member("approval", json!({ "id": id }));
+    }
+    if denied.has(Reason::NotDelegated) || denied.has(Reason::NoDelegation) {
+        let challenge = format!("Bearer error=\"insufficient_scope\", scope=\"{}\"", denied.scope);
+        problem = problem.header("www-authenticate", challenge);
+    }
+    problem
+}
+
+fn approval_required(request: &Request) -> Problem {
+    let detail = request
+        .next_step()
+        .replace("with its token", "with its token in the PermDock-Approval header");
+    Problem::new(403, "Approval required", detail)
+        .named("approval-required")
+        .member("permission", request.permission.as_str())
+        .member("reason", "human")
+        .member("token", request.token.to_string())
+        .member(
+            "approval",
+            json!({ "id": request.id, "status": request.status, "expiresAt": request.expires_at }),
+        )
+}
+
+pub(super) fn request_error(error: RequestError, challenge: &str) -> Refused {
+    let conflict = |reason: String| {
+        Problem::new(409, "Conflict", error.to_string()).member("reason", reason).into()
+    };
+    match error {
+        RequestError::Anonymous => unauthenticated(challenge),
+        RequestError::NotFound => not_found(),
+        RequestError::Ineligible(reason) => {
+            Problem::new(403, "Approver not eligible", reason.to_string())
+                .named("approver-not-eligible")
+                .member("reason", reason.as_str())
+                .into()
+        }
+        RequestError::Repeated => conflict("approver-repeated".to_owned()),
+        RequestError::Ended(status) => conflict(format!("approval-{status}")),
+        RequestError::Invalid { name, problem } => invalid(name, problem),
+        RequestError::Unavailable(outage) => unavailable(outage),
+    }
+}

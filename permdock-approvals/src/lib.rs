@@ -1,0 +1,61 @@
+//! Enforces a PermDock policy: asks for approvals, takes verdicts, and resumes a call exactly once.
+//!
+//! [`PermDock`] is the handle. It needs no web framework, so a background job calls it directly;
+//! `permdock-axum` and `permdock-actix` call it for you.
+//!
+//! ```
+//! use permdock_approvals::{MemoryStore, PermDock, Refusal};
+//! use permdock_core::prelude::*;
+//!
+//! struct User { name: &'static str, role: Role }
+//!
+//! define_permissions! {
+//!     principal: User { id: name, roles: role },
+//!     roles: [Developer, Lead],
+//!     deploy { collection: [Start(String)] },
+//! }
+//!
+//! #[policy]
+//! fn deploys() {
+//!     allow(deploy::Start).to(Role::Developer).approval(by(Role::Lead));
+//! }
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let permdock = PermDock::new(MemoryStore::new());
+//! let ann = Subject::new(User { name: "ann", role: Role::Developer });
+//! let lee = Subject::new(User { name: "lee", role: Role::Lead }).human();
+//! let version = "v42".to_owned();
+//!
+//! let Err(Refusal::ApprovalRequired(request)) = permdock.enforce(&ann, deploy::Start, &version).await
+//! else { panic!("a deploy needs approval") };
+//! permdock.approve(&lee, request.id, None).await?;
+//!
+//! assert!(permdock.resume(&ann, deploy::Start, &version, request.token).await.is_ok());
+//! assert!(permdock.resume(&ann, deploy::Start, &version, request.token).await.is_err());
+//! # Ok(())
+//! # }
+//! ```
+
+mod deadline;
+mod error;
+mod handle;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod http;
+mod load;
+mod manifest;
+mod refusal;
+mod request;
+pub mod store;
+
+pub use error::{BoxError, ConfigError, Outage};
+pub use handle::{Builder, Clearance, Page, Paging, PermDock};
+pub use jiff::Timestamp;
+pub use load::Load;
+pub use manifest::{Access, Route};
+pub use refusal::{Denied, Refusal, RequestError};
+pub use request::{Ineligible, Request, RequestId, Requester, ResourceRef, Signature, Status};
+pub use store::MemoryStore;
+#[cfg(feature = "sqlite")]
+pub use store::SqliteStore;

@@ -1,0 +1,116 @@
+//! What a checked router knows of its routes.
+
+use permdock_core::__private::{Resource, has_row};
+use permdock_core::Permission;
+
+use crate::error::ConfigError;
+
+/// One entry of a checked router's manifest.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Route {
+    /// The HTTP method, or `*` for a fallback or a service.
+    pub method: &'static str,
+    /// The whole path pattern. A fallback or a nested service ends in `/*`.
+    pub path: String,
+    /// Who may call it.
+    pub access: Access,
+}
+
+/// How a route was declared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Access {
+    /// `#[public]`.
+    Public,
+    /// `#[protect]`, or a layer or middleware.
+    #[non_exhaustive]
+    Protected {
+        /// The permission's key.
+        permission: &'static str,
+        /// The resource whose row the route's id names, if the permission takes a row.
+        row: Option<&'static str>,
+    },
+    /// One of the approver routes, which have rules of their own.
+    Approvals,
+}
+
+impl Access {
+    #[doc(hidden)]
+    pub const fn of<P: Permission>() -> Self {
+        let row = if has_row::<P>() { Some(P::Resource::INFO.name) } else { None };
+        Self::Protected { permission: P::KEY, row }
+    }
+}
+
+/// The routes of a checked router.
+#[derive(Clone, Debug, Default)]
+pub struct Manifest(Vec<Route>);
+
+#[doc(hidden)]
+impl Manifest {
+    pub fn routes(&self) -> &[Route] {
+        &self.0
+    }
+
+    pub fn add(&mut self, method: &'static str, path: &str, access: Access) {
+        self.0.push(Route { method, path: path.to_owned(), access });
+    }
+
+    /// Adds something that answers every method and every path under `prefix`.
+    pub fn add_catch_all(&mut self, prefix: &str, access: Access) {
+        self.add("*", &format!("{}/*", prefix.trim_end_matches('/')), access);
+    }
+
+    pub fn nest(&mut self, prefix: &str, nested: Self) {
+        for Route { method, path, access } in nested.0 {
+            let path = match (prefix.trim_end_matches('/'), path.as_str()) {
+                ("", _) => path,
+                (_, "/" | "") => prefix.to_owned(),
+                (prefix, path) => format!("{prefix}{path}"),
+            };
+            self.0.push(Route { method, path, access });
+        }
+    }
+
+    /// Finds, at start-up, a row permission on a route without an id.
+    pub fn check(&self) -> Result<(), ConfigError> {
+        for Route { method, path, access } in &self.0 {
+            if let Access::Protected { permission, row: Some(resource) } = *access
+                && id_parameter(resource, &parameter_names(path)).is_none()
+            {
+                let route = format!("`{method} {path}`");
+                return Err(ConfigError::NoIdParameter { permission, resource, route });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The position of the one parameter called `<resource>_id`, else of a last one called `id`.
+pub(crate) fn id_parameter(resource: &str, names: &[&str]) -> Option<usize> {
+    let mut named = (0..names.len()).filter(|&at| names[at].strip_suffix("_id") == Some(resource));
+    match (named.next(), named.next()) {
+        (Some(only), None) => Some(only),
+        (None, _) if names.last() == Some(&"id") => Some(names.len() - 1),
+        _ => None,
+    }
+}
+
+/// Reads `{name}`, axum's `{*name}` and `{{`, and actix's `{name:regex}`.
+fn parameter_names(pattern: &str) -> Vec<&str> {
+    let (mut names, mut depth, mut start) = (Vec::new(), 0_usize, 0);
+    for (at, brace) in pattern.match_indices(['{', '}']) {
+        if brace == "{" {
+            start = if depth == 0 { at + 1 } else { start };
+            depth += 1;
+        } else if depth > 0 {
+            depth -= 1;
+            let inside = &pattern[start..at];
+            if depth == 0 && !inside.starts_with('{') {
+                names.extend(inside.trim_start_matches('*').split(':').next());
+            }
+        }
+    }
+    names
+}

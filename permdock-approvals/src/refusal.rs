@@ -1,0 +1,131 @@
+//! Why a call, or a verdict, did not go ahead.
+
+use std::fmt;
+
+use permdock_core::__private::Refused;
+use permdock_core::{Denial, Detail, Reason};
+
+use crate::error::{ConfigError, Outage};
+use crate::request::{Ineligible, Request, RequestId, Status};
+
+/// Why an enforced call must not run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The policy denies it, or its approval cannot be used.
+    #[error("{0}")]
+    Denied(Box<Denied>),
+    /// It waits for this request. Resume it with the request's token once that is approved.
+    #[error("{}", .0.next_step())]
+    ApprovalRequired(Box<Request>),
+    /// The principal has as many pending requests as the handle allows.
+    #[error("Too many of your requests are waiting for approval; try again once some have ended.")]
+    TooManyPending,
+    /// Something that the check depends on is down.
+    #[error(transparent)]
+    Unavailable(#[from] Outage),
+    /// The app is wired wrongly.
+    #[error(transparent)]
+    Misconfigured(#[from] ConfigError),
+}
+
+/// A denial with its reasons. It prints as one sentence that says what to do next.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Denied {
+    /// The permission's key.
+    pub permission: &'static str,
+    /// Its OAuth scope.
+    pub scope: &'static str,
+    /// Its resource's name.
+    pub resource: &'static str,
+    /// Why. Never empty.
+    pub denials: Vec<Denial>,
+    /// The resource's other permissions that the subject does hold here.
+    pub alternatives: Vec<&'static str>,
+    /// The request whose state refused a resume.
+    pub request: Option<RequestId>,
+}
+
+impl Denied {
+    pub(crate) fn refusal(refused: Refused, request: Option<RequestId>) -> Refusal {
+        let Refused { permission, scope, resource, denials, alternatives } = refused;
+        Refusal::Denied(Box::new(Self {
+            permission,
+            scope,
+            resource,
+            denials,
+            alternatives,
+            request,
+        }))
+    }
+
+    /// Whether any denial has this reason.
+    pub fn has(&self, reason: Reason) -> bool {
+        self.denials.iter().any(|denial| denial.reason == reason)
+    }
+
+    fn advice(&self) -> String {
+        let state = self.denials.iter().find_map(|denial| match denial.detail {
+            Some(Detail::Approval(state)) => Some(state),
+            _ => None,
+        });
+        let advice = match state {
+            Some("approval-pending") => "wait for the approvers, then send it again",
+            Some("approval-rejected") => "an approver rejected it, so do not retry",
+            Some("approval-consumed") => "it has already run, so do not retry",
+            Some("approval-mismatch") => {
+                "repeat the very call that was approved, or send this one without a token to ask for it"
+            }
+            Some(_) => "send it without a token to ask for approval",
+            None if self.has(Reason::StaleApproval) => {
+                "the row has changed since, so send it without a token to ask again"
+            }
+            None if self.has(Reason::NotDelegated) || self.has(Reason::NoDelegation) => {
+                return format!("have the scope {} delegated first", self.scope);
+            }
+            None if self.alternatives.is_empty() => "retrying will not help",
+            None => return format!("you may use {} instead", self.alternatives.join(", ")),
+        };
+        advice.to_owned()
+    }
+}
+
+impl fmt::Display for Denied {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reasons: Vec<String> = self.denials.iter().map(ToString::to_string).collect();
+        write!(f, "{} is denied ({}); {}.", self.permission, reasons.join(", "), self.advice())
+    }
+}
+
+/// Why a request could not be read or answered. Nothing has changed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RequestError {
+    /// The subject is anonymous.
+    #[error("Sign in first.")]
+    Anonymous,
+    /// There is no such request, or this subject may not know of it.
+    #[error("There is no such request.")]
+    NotFound,
+    /// This subject may not answer it.
+    #[error(transparent)]
+    Ineligible(#[from] Ineligible),
+    /// This person has already signed.
+    #[error("You have already signed this request; it needs someone else.")]
+    Repeated,
+    /// It is no longer pending.
+    #[error("This request is already {0}.")]
+    Ended(Status),
+    /// An argument is out of range.
+    #[error("`{name}` {problem}.")]
+    Invalid {
+        /// `note`, `limit` or `cursor`.
+        name: &'static str,
+        /// What it must be.
+        problem: &'static str,
+    },
+    /// The store is down.
+    #[error(transparent)]
+    Unavailable(#[from] Outage),
+}

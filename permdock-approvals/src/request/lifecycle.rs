@@ -1,0 +1,125 @@
+//! Opening, expiring and consuming a request.
+
+use jiff::{SignedDuration, Timestamp};
+use permdock_core::__private::Proposal;
+use uuid::Uuid;
+
+use super::model::{Bookkeeping, FORMAT, Request, RequestId, Requester, ResourceRef, Status};
+
+pub(super) fn later(start: Timestamp, seconds: u32) -> Timestamp {
+    start.checked_add(SignedDuration::from_secs(seconds.into())).unwrap_or(Timestamp::MAX)
+}
+
+impl Request {
+    /// A new pending request, which follows `previous` for the same token.
+    pub(crate) fn open(
+        proposal: &Proposal,
+        adapter: &str,
+        previous: Option<&Self>,
+        now: Timestamp,
+    ) -> Self {
+        let Proposal { permission, resource, principal, approvers, .. } = proposal;
+        let through =
+            proposal.actor.as_ref().map(|actor| format!(" through {}", actor.id.escape_debug()));
+        let on = proposal.row.as_ref().map(|row| format!(" on {resource} {}", row.escape_debug()));
+        Self {
+            v: FORMAT,
+            id: RequestId(Uuid::new_v4()),
+            token: proposal.token,
+            permission: (*permission).to_owned(),
+            scope: proposal.scope.to_owned(),
+            resource: ResourceRef { kind: (*resource).to_owned(), id: proposal.row.clone() },
+            subject: Requester { principal: principal.clone(), actor: proposal.actor.clone() },
+            approvers: approvers.clone(),
+            summary: proposal.summary.clone(),
+            detail: format!(
+                "{} asks{} for {permission}{}, which needs {approvers}.",
+                principal.id.escape_debug(),
+                through.unwrap_or_default(),
+                on.unwrap_or_default(),
+            ),
+            adapter: adapter.to_owned(),
+            status: Status::Pending,
+            approvals: Vec::new(),
+            created_at: now,
+            expires_at: later(now, proposal.ttl),
+            resolved_at: None,
+            resolved_by: None,
+            note: None,
+            consumed_at: None,
+            bookkeeping: Bookkeeping {
+                generation: previous
+                    .map_or(0, |previous| previous.bookkeeping.generation.saturating_add(1)),
+                tenant: proposal.tenant.clone(),
+                digests: Some((proposal.call, proposal.state)),
+                ..Bookkeeping::default()
+            },
+        }
+    }
+
+    /// The tenant whose members may answer it: the row's, else the requester's.
+    pub fn tenant(&self) -> Option<&str> {
+        self.bookkeeping.tenant.as_deref()
+    }
+
+    /// Expiry is enforced on access, so nothing depends on a sweep.
+    pub(crate) fn read_at(mut self, now: Timestamp) -> Self {
+        if self.is_open() && now >= self.expires_at {
+            self.status = Status::Expired;
+        }
+        self
+    }
+
+    /// Whether its call could still come to run.
+    pub(crate) fn is_open(&self) -> bool {
+        matches!(self.status, Status::Pending | Status::Approved) && self.consumed_at.is_none()
+    }
+
+    /// Whether it stands in the way of asking again. A used or rejected request does until it
+    /// expires, so that a blind retry cannot get the same refund approved twice.
+    pub(crate) fn is_live(&self, now: Timestamp) -> bool {
+        now < self.expires_at && !matches!(self.status, Status::Expired | Status::Cancelled)
+    }
+
+    /// Whether it is for the same call as `proposal`, in an earlier state of the row.
+    pub(crate) fn is_stale_for(&self, proposal: &Proposal) -> bool {
+        self.bookkeeping
+            .digests
+            .is_some_and(|(call, state)| call == proposal.call && state != proposal.state)
+    }
+
+    /// The request once its call has run, if it may run.
+    pub(crate) fn consumed(&self, now: Timestamp) -> Option<Self> {
+        let usable = self.status == Status::Approved && self.is_open();
+        usable.then(|| Self { consumed_at: Some(now), ..self.clone() })
+    }
+
+    /// The status, with a used approval told apart.
+    pub(crate) fn state(&self) -> &'static str {
+        if self.consumed_at.is_some() { "consumed" } else { self.status.as_str() }
+    }
+
+    /// The detail of a denial that this request's state causes.
+    pub(crate) fn denial_detail(&self) -> &'static str {
+        match self.status {
+            Status::Pending => "approval-pending",
+            Status::Approved => "approval-consumed",
+            Status::Rejected => "approval-rejected",
+            Status::Expired => "approval-expired",
+            Status::Cancelled => "approval-cancelled",
+        }
+    }
+
+    /// One sentence for the requester.
+    pub(crate) fn next_step(&self) -> String {
+        let Self { permission, approvers, .. } = self;
+        match self.status {
+            Status::Approved => {
+                format!("{permission} is approved; repeat the call with its token to run it.")
+            }
+            _ => format!(
+                "{permission} needs {approvers}; once approved, repeat the call with its token."
+            ),
+        }
+    }
+}

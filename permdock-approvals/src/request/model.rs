@@ -1,0 +1,173 @@
+//! A request for approval, as the approver routes show it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use permdock_core::{Actor, Approvers, Identity, Token};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use uuid::Uuid;
+
+pub(super) const FORMAT: u32 = 1;
+
+/// One call that waits, or waited, for approval.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Request {
+    /// The version of this format.
+    pub v: u32,
+    /// Names this request in verdicts. A call that is asked again gets a new id.
+    pub id: RequestId,
+    /// Names the call. The requester resumes with it.
+    pub token: Token,
+    /// The permission's key.
+    pub permission: String,
+    /// Its OAuth scope.
+    pub scope: String,
+    /// What the call is about.
+    pub resource: ResourceRef,
+    /// Who asks.
+    pub subject: Requester,
+    /// Who must approve.
+    pub approvers: Approvers,
+    /// The shown fields, each cut at 200 characters. Nothing else of the call's data is kept.
+    pub summary: BTreeMap<String, Value>,
+    /// One sentence that describes the request.
+    pub detail: String,
+    /// Where the call came from, such as `axum`.
+    pub adapter: String,
+    /// Its state when it was read.
+    pub status: Status,
+    /// The approvals so far.
+    pub approvals: Vec<Signature>,
+    /// When it was asked.
+    pub created_at: Timestamp,
+    /// When it can no longer be answered or used.
+    pub expires_at: Timestamp,
+    /// When it was approved or rejected.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resolved_at: Option<Timestamp>,
+    /// The id of the person who gave the last approval, or the rejection.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resolved_by: Option<String>,
+    /// That person's note.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// When the approved call ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub consumed_at: Option<Timestamp>,
+    #[serde(skip)]
+    pub(crate) bookkeeping: Bookkeeping,
+}
+
+/// What is stored with a request and never shown.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Bookkeeping {
+    /// Counts the requests that have had this token.
+    pub(crate) generation: i64,
+    /// Counts this request's changes.
+    pub(crate) revision: i64,
+    pub(crate) tenant: Option<String>,
+    /// The digests of the call alone and of the row's state alone.
+    pub(crate) digests: Option<(Token, Token)>,
+    /// For each signature, the stages that it could count toward.
+    pub(crate) eligible: Vec<Vec<usize>>,
+}
+
+/// The resource of a [`Request`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ResourceRef {
+    /// The resource's name.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// The row's id, for a row action.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+}
+
+/// Who made a [`Request`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Requester {
+    /// On whose authority.
+    pub principal: Identity,
+    /// Through which agent, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub actor: Option<Actor>,
+}
+
+/// One person's approval.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Signature {
+    /// Their id.
+    pub by: String,
+    /// Who vouches for the id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub issuer: Option<String>,
+    /// When they signed.
+    pub at: Timestamp,
+    /// The stage that it counts toward for now, from 0, when there are several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stage: Option<usize>,
+    /// Their note.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+/// The state of a [`Request`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// It waits for approvers.
+    Pending,
+    /// It has every signature. It stays approved once used; see [`Request::consumed_at`].
+    Approved,
+    /// An approver refused it.
+    Rejected,
+    /// Its time ran out before it was answered, or before it was used.
+    Expired,
+    /// It was withdrawn.
+    Cancelled,
+}
+
+impl Status {
+    /// The wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Approved => "approved",
+            Self::Rejected => "rejected",
+            Self::Expired => "expired",
+            Self::Cancelled => "cancelled",
+        }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+/// The random id of a [`Request`], written as a UUID.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct RequestId(pub(super) Uuid);
+
+impl fmt::Display for RequestId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl FromStr for RequestId {
+    type Err = uuid::Error;
+
+    fn from_str(text: &str) -> Result<Self, uuid::Error> {
+        text.parse().map(Self)
+    }
+}

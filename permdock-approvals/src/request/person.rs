@@ -1,0 +1,71 @@
+//! The facts about someone who reads or answers a request.
+
+use permdock_core::{Actor, Identity, Policy, Signers, Subject};
+
+use super::model::Request;
+
+/// A subject by name, free of the app's types.
+pub(crate) struct Person {
+    pub(crate) identity: Identity,
+    pub(super) actor: Option<Actor>,
+    pub(super) human: bool,
+    /// Inherited ones included.
+    roles: Vec<&'static str>,
+    multi_tenant: bool,
+}
+
+/// Identity is issuer plus id.
+pub(super) fn key(identity: &Identity) -> String {
+    serde_json::json!([identity.issuer, identity.id]).to_string()
+}
+
+impl Person {
+    pub(crate) fn of<V: Policy>(subject: &Subject<V>) -> Option<Self> {
+        Some(Self {
+            identity: subject.identity()?,
+            actor: subject.actor().cloned(),
+            human: subject.is_human(),
+            roles: V::ROLES
+                .iter()
+                .map(|role| role.name)
+                .filter(|role| subject.holds(role, true))
+                .collect(),
+            multi_tenant: V::MULTI_TENANT,
+        })
+    }
+
+    pub(crate) fn key(&self) -> String {
+        key(&self.identity)
+    }
+
+    pub(super) fn is(&self, id: &str, issuer: Option<&str>) -> bool {
+        self.identity.id == id && self.identity.issuer.as_deref() == issuer
+    }
+
+    pub(super) fn is_principal_of(&self, request: &Request) -> bool {
+        let principal = &request.subject.principal;
+        self.is(&principal.id, principal.issuer.as_deref())
+    }
+
+    /// A principal owns all its requests in the active tenant; an agent, only those that it made.
+    pub(crate) fn made(&self, request: &Request) -> bool {
+        self.is_principal_of(request)
+            && self.identity.tenant == request.subject.principal.tenant
+            && (self.actor.is_none() || self.actor == request.subject.actor)
+    }
+
+    pub(super) fn is_member_for(&self, request: &Request) -> bool {
+        self.identity.tenant.as_deref() == request.tenant()
+    }
+
+    pub(super) fn fits_any(&self, signers: &[Signers], request: &Request) -> bool {
+        // People without a tenant are strangers to each other, so `human()` is not enough.
+        let strangers =
+            self.multi_tenant && request.tenant().is_none() && !self.is_principal_of(request);
+        signers.iter().any(|signers| {
+            !(strangers && *signers == Signers::default())
+                && signers.roles.iter().all(|role| self.roles.contains(&role.as_str()))
+                && signers.users.iter().all(|user| self.is(&user.id, user.issuer.as_deref()))
+        })
+    }
+}

@@ -1,0 +1,73 @@
+//! A request as a store keeps it.
+
+use serde::{Deserialize, Serialize};
+
+use super::model::{Bookkeeping, FORMAT, Request, Status};
+use super::quorum;
+use crate::error::BoxError;
+use crate::store::Record;
+
+#[derive(Serialize, Deserialize)]
+struct Document<R, B> {
+    request: R,
+    bookkeeping: B,
+}
+
+impl Request {
+    pub(crate) fn to_record(&self) -> Result<Record, BoxError> {
+        Ok(Record {
+            id: self.id.to_string(),
+            token: self.token.to_string(),
+            generation: self.bookkeeping.generation,
+            revision: self.bookkeeping.revision,
+            tenant: self.bookkeeping.tenant.clone(),
+            requester: super::person::key(&self.subject.principal),
+            status: self.state().to_owned(),
+            expires_at: self.expires_at.as_millisecond(),
+            document: serde_json::to_string(&Document {
+                request: self,
+                bookkeeping: &self.bookkeeping,
+            })?,
+        })
+    }
+
+    /// Refuses a record that this version did not write whole, so that damage never grants.
+    pub(crate) fn from_record(record: &Record) -> Result<Self, BoxError> {
+        let damaged = |cause: &dyn std::fmt::Display| {
+            format!("request {:?} is unreadable: {cause}", record.id)
+        };
+        let Document::<Self, Bookkeeping> { mut request, bookkeeping } =
+            serde_json::from_str(&record.document).map_err(|error| damaged(&error))?;
+        request.bookkeeping = bookkeeping;
+        match request.flaw(record) {
+            Some(flaw) => Err(damaged(&flaw).into()),
+            None => Ok(request),
+        }
+    }
+
+    fn flaw(&self, record: &Record) -> Option<&'static str> {
+        let stages = &self.approvers.stages;
+        let eligible = &self.bookkeeping.eligible;
+        let matches_columns = record.id == self.id.to_string()
+            && record.token == self.token.to_string()
+            && record.revision == self.bookkeeping.revision
+            && record.status == self.state();
+        if self.v != FORMAT {
+            Some("a newer version of PermDock wrote it")
+        } else if !matches_columns {
+            Some("its document disagrees with its columns")
+        } else if stages.is_empty()
+            || stages.iter().any(|stage| stage.quorum == 0 || stage.by.is_empty())
+        {
+            Some("it needs no approver")
+        } else if eligible.len() != self.approvals.len()
+            || eligible.iter().flatten().any(|&stage| stage >= stages.len())
+        {
+            Some("its signatures do not fit its stages")
+        } else if self.status == Status::Approved && !quorum::seat(stages, eligible).complete {
+            Some("it is approved without its quorum")
+        } else {
+            None
+        }
+    }
+}

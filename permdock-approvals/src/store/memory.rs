@@ -1,0 +1,134 @@
+//! The store for tests and single processes.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
+
+use async_trait::async_trait;
+
+use super::contract::{Created, Query, Record, Selection, Store, StoreError};
+
+/// Keeps requests in this process, all of them, until it ends. Clones share them.
+///
+/// For tests and demos. Build it once, outside any per-worker closure.
+#[derive(Clone, Debug)]
+pub struct MemoryStore {
+    tables: Arc<Mutex<Tables>>,
+    built_on: ThreadId,
+}
+
+/// The indexes hold positions in `records`, which is in order of creation.
+#[derive(Debug, Default)]
+struct Tables {
+    records: Vec<Record>,
+    by_id: HashMap<String, usize>,
+    latest_by_token: HashMap<String, usize>,
+    by_requester: HashMap<String, BTreeSet<usize>>,
+    pending_by_tenant: HashMap<Option<String>, BTreeSet<usize>>,
+    pending_by_requester: HashMap<String, BTreeSet<usize>>,
+}
+
+impl MemoryStore {
+    /// An empty store.
+    pub fn new() -> Self {
+        Self { tables: Arc::default(), built_on: thread::current().id() }
+    }
+
+    fn tables(&self) -> MutexGuard<'_, Tables> {
+        self.tables.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Default for MemoryStore {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Tables {
+    fn index_status(&mut self, position: usize) {
+        let record = &self.records[position];
+        let by_tenant = self.pending_by_tenant.entry(record.tenant.clone()).or_default();
+        let by_requester = self.pending_by_requester.entry(record.requester.clone()).or_default();
+        for index in [by_tenant, by_requester] {
+            if record.status == "pending" {
+                index.insert(position)
+            } else {
+                index.remove(&position)
+            };
+        }
+    }
+
+    fn read<'a>(
+        &'a self,
+        index: Option<&'a BTreeSet<usize>>,
+        from: usize,
+    ) -> impl Iterator<Item = &'a Record> {
+        index
+            .into_iter()
+            .flat_map(move |index| index.range(from..))
+            .map(|&position| &self.records[position])
+    }
+}
+
+#[async_trait]
+impl Store for MemoryStore {
+    async fn create(&self, record: &Record, cap: u32, now: i64) -> Result<Created, StoreError> {
+        let mut tables = self.tables();
+        let latest = tables.latest_by_token.get(&record.token);
+        if latest.is_some_and(|&latest| tables.records[latest].generation >= record.generation) {
+            return Ok(Created::Taken);
+        }
+        let pending = tables.read(tables.pending_by_requester.get(&record.requester), 0);
+        if pending.filter(|other| other.expires_at > now).count() >= cap as usize {
+            return Ok(Created::OverCap);
+        }
+        let position = tables.records.len();
+        tables.records.push(record.clone());
+        tables.by_id.insert(record.id.clone(), position);
+        tables.latest_by_token.insert(record.token.clone(), position);
+        tables.by_requester.entry(record.requester.clone()).or_default().insert(position);
+        tables.index_status(position);
+        Ok(Created::Stored)
+    }
+
+    async fn get(&self, id: &str) -> Result<Option<Record>, StoreError> {
+        let tables = self.tables();
+        Ok(tables.by_id.get(id).map(|&position| tables.records[position].clone()))
+    }
+
+    async fn latest(&self, token: &str) -> Result<Option<Record>, StoreError> {
+        let tables = self.tables();
+        Ok(tables.latest_by_token.get(token).map(|&position| tables.records[position].clone()))
+    }
+
+    async fn update(&self, record: &Record) -> Result<bool, StoreError> {
+        let mut tables = self.tables();
+        let position = tables.by_id.get(&record.id).copied();
+        let Some(position) =
+            position.filter(|&at| tables.records[at].revision + 1 == record.revision)
+        else {
+            return Ok(false);
+        };
+        tables.records[position] = record.clone();
+        tables.index_status(position);
+        Ok(true)
+    }
+
+    async fn list(&self, query: Query<'_>) -> Result<Vec<Record>, StoreError> {
+        let tables = self.tables();
+        let from = query.after.map_or(0, |id| tables.by_id.get(id).map_or(usize::MAX, |at| at + 1));
+        let (index, now) = match query.selection {
+            Selection::Pending { tenant, now } => {
+                (tables.pending_by_tenant.get(&tenant.map(str::to_owned)), now)
+            }
+            Selection::Requester(requester) => (tables.by_requester.get(requester), i64::MIN),
+        };
+        let records = tables.read(index, from).filter(|record| record.expires_at > now);
+        Ok(records.take(query.limit as usize).cloned().collect())
+    }
+
+    fn private_to(&self) -> Option<ThreadId> {
+        Some(self.built_on)
+    }
+}

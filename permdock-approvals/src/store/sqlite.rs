@@ -1,0 +1,183 @@
+//! The SQLite store.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteRow};
+use sqlx::{Connection, Executor, Row, SqliteConnection, SqlitePool};
+use tokio::sync::Mutex;
+
+use super::contract::{Created, Query, Record, Selection, Store, StoreError};
+use super::migrations;
+
+/// Keeps requests in SQLite, in tables whose names start with `permdock_`.
+///
+/// Several processes may share the file. Every commit is synced to disk, whatever the pool's own
+/// `synchronous` setting, so a power cut cannot bring a spent approval back.
+#[derive(Clone, Debug)]
+pub struct SqliteStore {
+    pool: SqlitePool,
+    /// The statement that restores the pool's setting, if that is weaker than `FULL`.
+    relax: Option<&'static str>,
+    /// Writers queue here, since SQLite would have them sleep and retry.
+    turn: Arc<Mutex<()>>,
+}
+
+impl SqliteStore {
+    /// Opens a URL such as `sqlite://approvals.db`, creating the file when it is missing.
+    pub async fn open(url: &str) -> Result<Self, StoreError> {
+        let options = url
+            .parse::<SqliteConnectOptions>()?
+            .create_if_missing(true)
+            .journal_mode(SqliteJournalMode::Wal);
+        Self::new(SqlitePool::connect_with(options).await?).await
+    }
+
+    /// Uses the app's own pool, and creates or migrates the tables.
+    pub async fn new(pool: SqlitePool) -> Result<Self, StoreError> {
+        let relax = match sqlx::query_scalar("PRAGMA synchronous").fetch_one(&pool).await? {
+            0 => Some("PRAGMA synchronous = OFF"),
+            1 => Some("PRAGMA synchronous = NORMAL"),
+            _ => None,
+        };
+        let store = Self { pool, relax, turn: Arc::default() };
+        store.write(async |transaction| migrations::apply(transaction).await).await?;
+        Ok(store)
+    }
+
+    /// Even one statement gets a transaction: if the caller gives up while the file is locked, it
+    /// rolls back instead of taking effect later.
+    async fn write<T>(
+        &self,
+        work: impl AsyncFnOnce(&mut SqliteConnection) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        let _turn = self.turn.lock().await;
+        let mut connection = self.pool.acquire().await?;
+        if self.relax.is_some() {
+            connection.execute("PRAGMA synchronous = FULL").await?;
+        }
+        let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
+        let done = work(&mut transaction).await?;
+        transaction.commit().await?;
+        if let Some(relax) = self.relax {
+            // The write has happened. At worst, this connection stays stricter than it was.
+            _ = connection.execute(relax).await;
+        }
+        Ok(done)
+    }
+
+    async fn one(&self, sql: &'static str, key: &str) -> Result<Option<Record>, StoreError> {
+        sqlx::query(sql)
+            .bind(key)
+            .fetch_optional(&self.pool)
+            .await?
+            .as_ref()
+            .map(record)
+            .transpose()
+    }
+}
+
+macro_rules! page {
+    ($selection:literal) => {
+        concat!(
+            "SELECT * FROM permdock_requests WHERE ",
+            $selection,
+            " AND sequence > COALESCE((SELECT sequence FROM permdock_requests WHERE id = $1), 0)",
+            " ORDER BY sequence LIMIT $2"
+        )
+    };
+}
+
+#[async_trait]
+impl Store for SqliteStore {
+    async fn create(&self, record: &Record, cap: u32, now: i64) -> Result<Created, StoreError> {
+        let standing = sqlx::query_as(
+            "SELECT EXISTS (SELECT 1 FROM permdock_requests WHERE token = $1 AND generation >= $2),
+                    (SELECT COUNT(*) FROM permdock_requests WHERE requester = $3 AND status = 'pending' AND expires_at > $4)",
+        )
+        .bind(&record.token)
+        .bind(record.generation)
+        .bind(&record.requester)
+        .bind(now);
+        let insert = sqlx::query(
+            "INSERT INTO permdock_requests (id, token, generation, revision, tenant, requester, status, expires_at, document)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+        )
+        .bind(&record.id)
+        .bind(&record.token)
+        .bind(record.generation)
+        .bind(record.revision)
+        .bind(&record.tenant)
+        .bind(&record.requester)
+        .bind(&record.status)
+        .bind(record.expires_at)
+        .bind(&record.document);
+        self.write(async move |transaction| {
+            let (taken, pending): (bool, i64) = standing.fetch_one(&mut *transaction).await?;
+            if taken {
+                return Ok(Created::Taken);
+            }
+            if pending >= i64::from(cap) {
+                return Ok(Created::OverCap);
+            }
+            insert.execute(transaction).await?;
+            Ok(Created::Stored)
+        })
+        .await
+    }
+
+    async fn get(&self, id: &str) -> Result<Option<Record>, StoreError> {
+        self.one("SELECT * FROM permdock_requests WHERE id = $1", id).await
+    }
+
+    async fn latest(&self, token: &str) -> Result<Option<Record>, StoreError> {
+        self.one(
+            "SELECT * FROM permdock_requests WHERE token = $1 ORDER BY generation DESC LIMIT 1",
+            token,
+        )
+        .await
+    }
+
+    async fn update(&self, record: &Record) -> Result<bool, StoreError> {
+        let update = sqlx::query(
+            "UPDATE permdock_requests SET revision = $2, status = $3, expires_at = $4, document = $5
+             WHERE id = $1 AND revision = $2 - 1",
+        )
+        .bind(&record.id)
+        .bind(record.revision)
+        .bind(&record.status)
+        .bind(record.expires_at)
+        .bind(&record.document);
+        self.write(async move |transaction| {
+            Ok(update.execute(transaction).await?.rows_affected() == 1)
+        })
+        .await
+    }
+
+    async fn list(&self, query: Query<'_>) -> Result<Vec<Record>, StoreError> {
+        let page = |sql| sqlx::query(sql).bind(query.after).bind(i64::from(query.limit));
+        let page = match query.selection {
+            Selection::Pending { tenant, now } => {
+                page(page!("status = 'pending' AND tenant IS $3 AND expires_at > $4"))
+                    .bind(tenant)
+                    .bind(now)
+            }
+            Selection::Requester(requester) => page(page!("requester = $3")).bind(requester),
+        };
+        page.fetch_all(&self.pool).await?.iter().map(record).collect()
+    }
+}
+
+fn record(row: &SqliteRow) -> Result<Record, StoreError> {
+    Ok(Record {
+        id: row.try_get("id")?,
+        token: row.try_get("token")?,
+        generation: row.try_get("generation")?,
+        revision: row.try_get("revision")?,
+        tenant: row.try_get("tenant")?,
+        requester: row.try_get("requester")?,
+        status: row.try_get("status")?,
+        expires_at: row.try_get("expires_at")?,
+        document: row.try_get("document")?,
+    })
+}
