@@ -1,0 +1,118 @@
+//! Presents an actix-web request to the shared flow.
+
+use actix_web::dev::Payload;
+use actix_web::error::JsonPayloadError;
+use actix_web::web::{self, Bytes, Data, JsonBody};
+use actix_web::{FromRequest, HttpRequest};
+use percent_encoding::percent_decode_str;
+use permdock_approvals::http::{BodyError, Provide};
+use permdock_approvals::{BoxError, ConfigError};
+use permdock_core::{Policy, Subject};
+use serde_json::value::RawValue;
+
+use crate::reply::Answer;
+use crate::state::{AnyState, installed};
+
+/// A request, borrowed for the length of its check.
+pub struct Exchange<'a> {
+    pub(crate) request: &'a HttpRequest,
+    pub(crate) payload: &'a mut Payload,
+}
+
+/// An [`Exchange`] with the state that was installed for the policy `V`.
+pub struct Wired<'a, V> {
+    request: &'a HttpRequest,
+    payload: &'a mut Payload,
+    pub(crate) state: &'a dyn AnyState<V>,
+}
+
+impl<'a> Exchange<'a> {
+    pub(crate) fn wired<V: Policy>(self) -> Result<Wired<'a, V>, Answer> {
+        let Self { request, payload } = self;
+        let state = installed(request).map_err(|error| Answer::misconfigured(error, request))?;
+        Ok(Wired { request, payload, state })
+    }
+}
+
+impl<V: Policy> permdock_approvals::http::Exchange for Wired<'_, V> {
+    type Policy = V;
+    const ADAPTER: &'static str = "actix";
+
+    fn method(&self) -> &str {
+        self.request.method().as_str()
+    }
+
+    fn path(&self) -> &str {
+        self.request.path()
+    }
+
+    fn query(&self) -> &str {
+        self.request.query_string()
+    }
+
+    fn authority(&self) -> Option<&str> {
+        self.request.uri().authority().map(|authority| authority.as_str())
+    }
+
+    fn headers(&self, name: &'static str) -> impl Iterator<Item = &[u8]> {
+        self.request.headers().get_all(name).map(|value| value.as_bytes())
+    }
+
+    async fn parameters(&mut self) -> Option<Vec<(String, String)>> {
+        // The router leaves `%2F`, `%25` and `%2B` for `web::Path` to decode.
+        let decoded = |value| Some(percent_decode_str(value).decode_utf8().ok()?.into_owned());
+        self.request
+            .match_info()
+            .iter()
+            .map(|(name, value)| Some((name.to_owned(), decoded(value)?)))
+            .collect()
+    }
+
+    fn subject(&mut self) -> impl Future<Output = Result<Subject<V>, BoxError>> {
+        self.state.authenticate(self.request)
+    }
+
+    async fn body(&mut self, limit: usize) -> Result<Bytes, BodyError> {
+        let unreadable = |error: actix_web::Error| BodyError::Unreadable(error.to_string());
+        let stream =
+            web::Payload::from_request(self.request, self.payload).await.map_err(unreadable)?;
+        let bytes = stream
+            .to_bytes_limited(limit)
+            .await
+            .or(Err(BodyError::TooLarge))?
+            .map_err(unreadable)?;
+        *self.payload = bytes.clone().into();
+        Ok(bytes)
+    }
+
+    async fn decoded_body(&mut self, limit: usize) -> Result<Bytes, BodyError> {
+        let sent = self.body(limit).await?;
+        if self.header("content-encoding").is_none() {
+            return Ok(sent);
+        }
+        match JsonBody::<Box<RawValue>>::new(self.request, &mut sent.into(), None, false)
+            .limit(limit)
+            .await
+        {
+            Ok(json) => Ok(String::from(Box::<str>::from(json)).into()),
+            Err(
+                JsonPayloadError::Overflow { .. } | JsonPayloadError::OverflowKnownLength { .. },
+            ) => Err(BodyError::TooLarge),
+            Err(error) => Err(BodyError::Unreadable(error.to_string())),
+        }
+    }
+}
+
+impl<V, State: Send + Sync + 'static> Provide<State> for Wired<'_, V> {
+    type Held = std::sync::Arc<State>;
+
+    fn provide(&self) -> Result<Self::Held, ConfigError> {
+        let data = self.request.app_data::<Data<State>>().ok_or_else(|| {
+            let state = std::any::type_name::<State>();
+            ConfigError::Wiring(format!(
+                "a row loader takes `{state}`; register it with `.app_data(web::Data::new(…))`"
+            ))
+        })?;
+        Ok(data.clone().into_inner())
+    }
+}

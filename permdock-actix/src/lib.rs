@@ -1,0 +1,91 @@
+//! PermDock for actix-web: protected handlers, a router that accepts no unprotected one, and the
+//! routes that approvers use.
+//!
+//! ```
+//! use actix_web::{App, HttpRequest, HttpServer, web};
+//! use permdock_actix::prelude::*;
+//! use permdock_actix::routing::{get, post};
+//! use permdock_actix::{MemoryStore, Router, approval_routes};
+//!
+//! struct User { id: u64, roles: Vec<Role> }
+//!
+//! define_permissions! {
+//!     principal: User { id: id, roles: roles },
+//!     roles: [Developer, Lead],
+//!     deploy { collection: [Start] },
+//! }
+//!
+//! #[policy]
+//! fn deploys() {
+//!     allow(deploy::Start).to(Role::Developer).approval(by(Role::Lead));
+//! }
+//!
+//! struct State { permdock: PermDock<All> }
+//!
+//! impl PermDockState for State {
+//!     type Policy = All;
+//!
+//!     fn permdock(&self) -> &PermDock<All> { &self.permdock }
+//!
+//!     async fn subject(&self, request: &HttpRequest) -> Result<Subject, BoxError> {
+//!         // Your authentication goes here.
+//!         Ok(Subject::anonymous())
+//!     }
+//! }
+//!
+//! #[protect(deploy::Start)]
+//! async fn start() -> &'static str { "started" }
+//!
+//! #[public]
+//! async fn health() -> &'static str { "ok" }
+//!
+//! let routes = Router::new()
+//!     .route("/deploys", post(start))
+//!     .route("/health", get(health))
+//!     .nest("/approvals", approval_routes::<All>())
+//!     .with_state(web::Data::new(State { permdock: PermDock::new(MemoryStore::new()) }))?;
+//! let server = HttpServer::new(move || App::new().configure(routes.config()));
+//! # Ok::<(), permdock_actix::ConfigError>(())
+//! ```
+//!
+//! `#[protect]` also works in a plain `App` that calls [`install`], and [`Protect`] protects scopes
+//! and services without a macro.
+
+mod approver;
+mod declared;
+mod exchange;
+mod middleware;
+mod permit;
+mod protected;
+mod reply;
+mod router;
+pub mod routing;
+mod state;
+
+pub use approver::approval_routes;
+pub use middleware::{Protect, ProtectService};
+#[cfg(feature = "sqlite")]
+pub use permdock_approvals::SqliteStore;
+pub use permdock_approvals::{Access, BoxError, ConfigError, Load, MemoryStore, PermDock, Route};
+pub use permdock_macros::{actix_protect as protect, actix_public as public};
+pub use permit::Permit;
+pub use router::{Router, Routes, Wrapped};
+pub use state::{PermDockState, install};
+
+/// What a policy and its handlers import.
+pub mod prelude {
+    pub use permdock_core::prelude::*;
+
+    // `#[protect]` reaches this crate by this name, also when the dependency is renamed.
+    #[doc(hidden)]
+    pub use crate as permdock_actix;
+    pub use crate::{BoxError, Load, PermDock, PermDockState, Permit, protect, public};
+}
+
+/// For the macros.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::declared::{Declaration, DeclaredService, Public};
+    pub use crate::exchange::Exchange;
+    pub use crate::protected::{Gate, Opening, Protected, authorize};
+}

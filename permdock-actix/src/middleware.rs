@@ -1,0 +1,97 @@
+//! The same check as `#[protect]`, as middleware.
+
+use std::fmt;
+use std::future::{Ready, ready};
+use std::rc::Rc;
+
+use actix_web::body::EitherBody;
+use actix_web::dev::{Service, ServiceRequest, ServiceResponse, Transform, forward_ready};
+use actix_web::{Error, HttpMessage};
+use permdock_approvals::http::{DeserializeOwned, Fetch};
+use permdock_core::Permission;
+
+use crate::exchange::{Exchange, Wired};
+use crate::permit::Permit;
+use crate::protected::authorize;
+use crate::reply::Answer;
+use crate::state::LocalBoxFuture;
+
+type Check<P> = for<'a> fn(Exchange<'a>) -> LocalBoxFuture<'a, Result<Permit<P>, Answer>>;
+
+/// Enforces one permission on a route, a resource, a scope or a foreign service.
+///
+/// Behind it, a handler may take a [`Permit<P>`]. A refusal is an ordinary response, so outer
+/// middleware such as CORS still sees it. A row's id must be in the path that the wrapped thing
+/// matches: a scope does not know the parameters of the routes inside it.
+pub struct Protect<P: Permission> {
+    check: Check<P>,
+}
+
+impl<P: Permission> Protect<P> {
+    /// `State` is inferred from the row's loader.
+    pub fn new<State: 'static>(_permission: P) -> Self
+    where
+        P::Input: DeserializeOwned,
+        P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
+    {
+        Self { check: |exchange| Box::pin(authorize::<P, _, State>(exchange)) }
+    }
+}
+
+impl<P: Permission> Clone for Protect<P> {
+    fn clone(&self) -> Self {
+        Self { check: self.check }
+    }
+}
+
+impl<P: Permission> fmt::Debug for Protect<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Protect").field(&P::KEY).finish()
+    }
+}
+
+impl<Inner, B, P: Permission> Transform<Inner, ServiceRequest> for Protect<P>
+where
+    Inner: Service<ServiceRequest, Response = ServiceResponse<B>, Error = Error> + 'static,
+{
+    type Response = ServiceResponse<EitherBody<B>>;
+    type Error = Error;
+    type Transform = ProtectService<Inner, P>;
+    type InitError = ();
+    type Future = Ready<Result<Self::Transform, ()>>;
+
+    fn new_transform(&self, inner: Inner) -> Self::Future {
+        ready(Ok(ProtectService { inner: Rc::new(inner), check: self.check }))
+    }
+}
+
+/// The service of [`Protect`].
+pub struct ProtectService<Inner, P: Permission> {
+    inner: Rc<Inner>,
+    check: Check<P>,
+}
+
+impl<Inner, B, P: Permission> Service<ServiceRequest> for ProtectService<Inner, P>
+where
+    Inner: Service<ServiceRequest, Response = ServiceResponse<B>, Error = Error> + 'static,
+{
+    type Response = ServiceResponse<EitherBody<B>>;
+    type Error = Error;
+    type Future = LocalBoxFuture<'static, Result<Self::Response, Error>>;
+
+    forward_ready!(inner);
+
+    fn call(&self, mut request: ServiceRequest) -> Self::Future {
+        let (inner, check) = (Rc::clone(&self.inner), self.check);
+        Box::pin(async move {
+            let (head, payload) = request.parts_mut();
+            match check(Exchange { request: head, payload }).await {
+                Ok(permit) => {
+                    request.extensions_mut().insert(permit);
+                    Ok(inner.call(request).await?.map_into_left_body())
+                }
+                Err(refusal) => Ok(request.error_response(refusal).map_into_right_body()),
+            }
+        })
+    }
+}

@@ -1,0 +1,246 @@
+//! The checked router.
+
+use std::sync::Arc;
+
+use actix_web::dev::HttpServiceFactory;
+use actix_web::web::{self, Data, ServiceConfig};
+use actix_web::{FromRequest, Handler, Responder, Scope};
+use permdock_approvals::http::Manifest;
+use permdock_approvals::{Access, ConfigError, Route};
+use permdock_core::Permission;
+
+use crate::declared::{Declared, DeclaredService};
+use crate::middleware::Protect;
+use crate::routing::{Endpoint, MethodRouter};
+use crate::state::{PermDockState, install};
+
+/// Runs once in each worker.
+type Registration = Arc<dyn Fn(&mut ServiceConfig) + Send + Sync>;
+type ScopeRegistration = Box<dyn Fn(Scope, &mut ServiceConfig) + Send + Sync>;
+
+/// Routes that accept only handlers and services that say who may call them, so a forgotten check
+/// does not compile.
+///
+/// Build it once, before `HttpServer::new`. Paths without parameters are matched first, and the
+/// rest in the order that they were added. What is added to the `App` beside it is not checked.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Router {
+    entries: Vec<Entry>,
+    manifest: Manifest,
+}
+
+#[derive(Clone)]
+enum Entry {
+    Resource(String, Vec<Endpoint>),
+    Other(Registration),
+}
+
+/// What [`Router::route`] takes.
+#[diagnostic::on_unimplemented(
+    message = "these handlers were not checked for `#[protect]` or `#[public]`",
+    label = "this is not from `permdock_actix::routing`",
+    note = "write `permdock_actix::routing::get(handler)` instead of `web::get().to(handler)`"
+)]
+pub trait CheckedMethods {
+    /// The handlers.
+    fn checked(self) -> MethodRouter;
+}
+
+#[diagnostic::do_not_recommend]
+impl CheckedMethods for MethodRouter {
+    fn checked(self) -> Self {
+        self
+    }
+}
+
+/// What [`Router::nest`] takes.
+#[diagnostic::on_unimplemented(
+    message = "this scope's handlers were not checked for `#[protect]` or `#[public]`",
+    label = "this is not a `permdock_actix::Router`",
+    note = "build it with `permdock_actix::Router`, or add it to the `App` to leave it unchecked"
+)]
+pub trait CheckedScope {
+    /// The router, with its middleware.
+    fn checked(self) -> Wrapped;
+}
+
+#[diagnostic::do_not_recommend]
+impl CheckedScope for Router {
+    fn checked(self) -> Wrapped {
+        self.wrap(|scope| scope)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl CheckedScope for Wrapped {
+    fn checked(self) -> Self {
+        self
+    }
+}
+
+/// A [`Router`] with middleware, ready to be nested.
+#[must_use]
+pub struct Wrapped {
+    router: Router,
+    register: ScopeRegistration,
+}
+
+impl Router {
+    /// A router without routes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds the handlers of a path, built with [`routing`](crate::routing).
+    pub fn route(mut self, path: &str, handlers: impl CheckedMethods) -> Self {
+        let MethodRouter(endpoints) = handlers.checked();
+        for endpoint in &endpoints {
+            self.manifest.add(endpoint.method, path, endpoint.access);
+        }
+        self.add(Entry::Resource(path.to_owned(), endpoints))
+    }
+
+    /// Adds a handler that has a route attribute, such as `#[get("/payouts")]`.
+    pub fn service<T: DeclaredService>(mut self, _handler: T) -> Self {
+        for (method, path) in T::ROUTES {
+            self.manifest.add(method, path, T::ACCESS);
+        }
+        self.register(|config| _ = config.service(T::SERVICE))
+    }
+
+    /// Adds another checked router, as a scope.
+    pub fn nest(mut self, prefix: &str, router: impl CheckedScope) -> Self {
+        let Wrapped { mut router, register } = router.checked();
+        self.manifest.nest(prefix, std::mem::take(&mut router.manifest));
+        let prefix = prefix.trim_end_matches('/').to_owned();
+        self.register(move |config| {
+            register(web::scope(&prefix).configure(|config| router.configure(config)), config)
+        })
+    }
+
+    /// Gives this router's scope its middleware, guards or data, once it is nested:
+    /// `.nest("/admin", admin.wrap(|scope| scope.wrap(Logger::default())))`.
+    ///
+    /// Routes that the closure adds to the scope are not checked.
+    pub fn wrap<T: HttpServiceFactory + 'static>(
+        self,
+        wrap: impl Fn(Scope) -> T + Send + Sync + 'static,
+    ) -> Wrapped {
+        Wrapped {
+            router: self,
+            register: Box::new(move |scope, config| _ = config.service(wrap(scope))),
+        }
+    }
+
+    /// Adds the routes of another checked router.
+    pub fn merge(mut self, router: Self) -> Self {
+        self.manifest.nest("", router.manifest);
+        router.entries.into_iter().fold(self, Self::add)
+    }
+
+    /// Answers the requests that match no route.
+    pub fn fallback<F, Args>(mut self, handler: F) -> Self
+    where
+        F: Handler<Args, Output: Responder + 'static> + Send + Sync,
+        Args: Declared + FromRequest + 'static,
+    {
+        self.manifest.add_catch_all("", Args::ACCESS);
+        self.register(move |config| _ = config.default_service(web::to(handler.clone())))
+    }
+
+    /// Adds any service under a prefix, behind a permission. Each worker calls `service` once.
+    pub fn protected_service<P: Permission, T: HttpServiceFactory + 'static>(
+        mut self,
+        prefix: &str,
+        protect: Protect<P>,
+        service: impl Fn() -> T + Send + Sync + 'static,
+    ) -> Self {
+        self.manifest.add_catch_all(prefix, Access::of::<P>());
+        let prefix = prefix.to_owned();
+        self.register(move |config| {
+            _ = config.service(web::scope(&prefix).service(service()).wrap(protect.clone()))
+        })
+    }
+
+    /// Adds any service under a prefix, for anyone to call. Each worker calls `service` once.
+    pub fn public_service<T: HttpServiceFactory + 'static>(
+        mut self,
+        prefix: &str,
+        service: impl Fn() -> T + Send + Sync + 'static,
+    ) -> Self {
+        self.manifest.add_catch_all(prefix, Access::Public);
+        let prefix = prefix.to_owned();
+        self.register(move |config| _ = config.service(web::scope(&prefix).service(service())))
+    }
+
+    /// Every route so far, with its method, whole path and permission.
+    pub fn manifest(&self) -> &[Route] {
+        self.manifest.routes()
+    }
+
+    /// Finishes the router. Fails if a row permission protects a route that has no id for it.
+    pub fn with_state<S: PermDockState + Send + Sync>(
+        self,
+        state: Data<S>,
+    ) -> Result<Routes, ConfigError> {
+        self.manifest.check()?;
+        Ok(Routes(Arc::new(move |config| {
+            install(state.clone())(config);
+            self.configure(config);
+        })))
+    }
+
+    fn register(self, registration: impl Fn(&mut ServiceConfig) + Send + Sync + 'static) -> Self {
+        self.add(Entry::Other(Arc::new(registration)))
+    }
+
+    /// One resource per path, or the first would answer 405 for the methods of the second.
+    fn add(mut self, entry: Entry) -> Self {
+        let Entry::Resource(path, endpoints) = entry else {
+            self.entries.push(entry);
+            return self;
+        };
+        match self
+            .entries
+            .iter_mut()
+            .find(|entry| matches!(entry, Entry::Resource(known, _) if *known == path))
+        {
+            Some(Entry::Resource(_, known)) => known.extend(endpoints),
+            _ if path.contains('{') => self.entries.push(Entry::Resource(path, endpoints)),
+            _ => self.entries.insert(0, Entry::Resource(path, endpoints)),
+        }
+        self
+    }
+
+    fn configure(&self, config: &mut ServiceConfig) {
+        for entry in &self.entries {
+            match entry {
+                Entry::Other(register) => register(config),
+                Entry::Resource(path, endpoints) => {
+                    let paths = if path == "/" { vec!["/", ""] } else { vec![path.as_str()] };
+                    // A handler of its own for `HEAD` comes before the one for `GET`, and `any` last.
+                    let mut endpoints: Vec<&Endpoint> = endpoints.iter().collect();
+                    endpoints.sort_by_key(|endpoint| {
+                        (endpoint.method == "*", endpoint.method != "HEAD")
+                    });
+                    let routes = endpoints.into_iter().map(|endpoint| (endpoint.build)());
+                    config.service(
+                        routes.fold(web::resource(paths), |resource, route| resource.route(route)),
+                    );
+                }
+            }
+        }
+    }
+}
+
+/// A finished [`Router`]. Clone it into the closure of `HttpServer::new`.
+#[derive(Clone)]
+pub struct Routes(Registration);
+
+impl Routes {
+    /// For `App::configure`. It adds the routes, and the state as app data.
+    pub fn config(&self) -> impl FnOnce(&mut ServiceConfig) {
+        |config| self.0(config)
+    }
+}

@@ -1,0 +1,95 @@
+//! The link between the app's state and PermDock.
+
+use std::pin::Pin;
+
+use actix_web::HttpRequest;
+use actix_web::web::{Data, ServiceConfig};
+use permdock_approvals::http::misconfigured;
+use permdock_approvals::{BoxError, ConfigError, PermDock};
+use permdock_core::{Policy, Subject};
+
+pub(crate) type LocalBoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
+
+/// Implemented by the app's state: it holds the handle and authenticates requests.
+#[diagnostic::on_unimplemented(
+    message = "the state `{Self}` does not give PermDock its handle and subject",
+    note = "keep a `PermDock<All>` in the state, and add `impl PermDockState for {Self}`"
+)]
+pub trait PermDockState: 'static {
+    /// The `All` that `define_permissions!` generated.
+    type Policy: Policy;
+
+    /// The handle.
+    fn permdock(&self) -> &PermDock<Self::Policy>;
+
+    /// Who is calling. PermDock authenticates nobody: read a token or a session here, or take the
+    /// user that your own middleware left in `request.extensions()`.
+    ///
+    /// Missing or wrong credentials are `Subject::anonymous()`, which is answered with 401. An
+    /// error means that authentication is down, and is answered with 503.
+    fn subject(
+        &self,
+        request: &HttpRequest,
+    ) -> impl Future<Output = Result<Subject<Self::Policy>, BoxError>>;
+}
+
+/// Lets the handlers of a plain `App` or scope find PermDock: `App::new().configure(install(state))`.
+///
+/// It also registers `state` as app data. A checked [`Router`](crate::Router) does this itself.
+pub fn install<S: PermDockState>(state: Data<S>) -> impl FnOnce(&mut ServiceConfig) {
+    move |config| {
+        let installed: Installed<S::Policy> = match is_worker()
+            && state.permdock().store_is_private_to_this_thread()
+        {
+            false => Ok(Box::new(state.clone())),
+            true => Err(ConfigError::Setting(
+                "each worker has built a MemoryStore of its own, so workers would not see each other's approvals; build the store once, before `HttpServer::new`",
+            )),
+        };
+        if let Err(error) = &installed {
+            // Said at start-up too, before the first request gets its 500.
+            misconfigured(error.clone());
+        }
+        config.app_data(state).app_data(installed);
+    }
+}
+
+fn is_worker() -> bool {
+    std::thread::current()
+        .name()
+        .is_some_and(|name| name.starts_with("actix-server worker") || name.contains("|arbiter:"))
+}
+
+/// A handler knows its policy and not the state's type, so the state is stored by policy.
+type Installed<V> = Result<Box<dyn AnyState<V>>, ConfigError>;
+
+pub(crate) trait AnyState<V: Policy> {
+    fn handle(&self) -> &PermDock<V>;
+    fn authenticate<'a>(
+        &'a self,
+        request: &'a HttpRequest,
+    ) -> LocalBoxFuture<'a, Result<Subject<V>, BoxError>>;
+}
+
+impl<S: PermDockState> AnyState<S::Policy> for Data<S> {
+    fn handle(&self) -> &PermDock<S::Policy> {
+        self.permdock()
+    }
+
+    fn authenticate<'a>(
+        &'a self,
+        request: &'a HttpRequest,
+    ) -> LocalBoxFuture<'a, Result<Subject<S::Policy>, BoxError>> {
+        Box::pin(self.subject(request))
+    }
+}
+
+pub(crate) fn installed<V: Policy>(request: &HttpRequest) -> Result<&dyn AnyState<V>, ConfigError> {
+    match request.app_data::<Installed<V>>() {
+        Some(Ok(state)) => Ok(state.as_ref()),
+        Some(Err(error)) => Err(error.clone()),
+        None => Err(ConfigError::Setting(
+            "PermDock is not installed for this policy; add `.configure(permdock_actix::install(state))` to the App",
+        )),
+    }
+}

@@ -1,0 +1,29 @@
+//! Mounts the approver routes.
+
+use axum::extract::{Request, State};
+use permdock_approvals::Access;
+use permdock_approvals::http::{ENDPOINTS, serve};
+
+use crate::exchange::{Exchange, respond};
+use crate::router::Router;
+use crate::routing::MethodRouter;
+use crate::state::PermDockState;
+
+/// The routes through which people list, read, approve and reject requests.
+///
+/// Nest them under a prefix. For a plain `axum::Router`, call `.with_state(state)` on them first.
+pub fn approval_routes<S: PermDockState + Clone>() -> Router<S> {
+    ENDPOINTS.iter().fold(Router::new(), |router, &(method, path, endpoint)| {
+        let handler = move |State(state): State<S>, request: Request| async move {
+            let (mut parts, mut body) = request.into_parts();
+            let mut exchange = Exchange { parts: &mut parts, body: &mut body, state: &state };
+            respond(serve(state.permdock(), &mut exchange, endpoint).await)
+        };
+        let inner = if method == "GET" {
+            axum::routing::get(handler)
+        } else {
+            axum::routing::post(handler)
+        };
+        router.route(path, MethodRouter { inner, declared: vec![(method, Access::Approvals)] })
+    })
+}

@@ -1,0 +1,90 @@
+//! PermDock for axum: protected handlers, a router that accepts no unprotected one, and the routes
+//! that approvers use.
+//!
+//! ```
+//! use axum::http::request::Parts;
+//! use permdock_axum::prelude::*;
+//! use permdock_axum::routing::{get, post};
+//! use permdock_axum::{MemoryStore, Router, approval_routes};
+//!
+//! struct User { id: u64, roles: Vec<Role> }
+//!
+//! define_permissions! {
+//!     principal: User { id: id, roles: roles },
+//!     roles: [Developer, Lead],
+//!     deploy { collection: [Start] },
+//! }
+//!
+//! #[policy]
+//! fn deploys() {
+//!     allow(deploy::Start).to(Role::Developer).approval(by(Role::Lead));
+//! }
+//!
+//! #[derive(Clone)]
+//! struct App { permdock: PermDock<All> }
+//!
+//! impl PermDockState for App {
+//!     type Policy = All;
+//!
+//!     fn permdock(&self) -> &PermDock<All> { &self.permdock }
+//!
+//!     async fn subject(&self, request: &mut Parts) -> Result<Subject, BoxError> {
+//!         // Your authentication goes here.
+//!         Ok(Subject::anonymous())
+//!     }
+//! }
+//!
+//! #[protect(deploy::Start)]
+//! async fn start() -> &'static str { "started" }
+//!
+//! #[public]
+//! async fn health() -> &'static str { "ok" }
+//!
+//! let app: axum::Router = Router::new()
+//!     .route("/deploys", post(start))
+//!     .route("/health", get(health))
+//!     .nest("/approvals", approval_routes())
+//!     .with_state(App { permdock: PermDock::new(MemoryStore::new()) })?;
+//! # Ok::<(), permdock_axum::ConfigError>(())
+//! ```
+//!
+//! `#[protect]` also works in a plain `axum::Router`, and [`ProtectLayer`] protects routes and
+//! services without a macro.
+
+mod approver;
+mod declared;
+mod exchange;
+mod layer;
+mod permit;
+mod protected;
+mod router;
+pub mod routing;
+mod state;
+
+pub use approver::approval_routes;
+pub use declared::PublicService;
+pub use layer::{Protect, ProtectLayer};
+#[cfg(feature = "sqlite")]
+pub use permdock_approvals::SqliteStore;
+pub use permdock_approvals::{Access, BoxError, ConfigError, Load, MemoryStore, PermDock, Route};
+pub use permdock_macros::{axum_protect as protect, axum_public as public};
+pub use permit::Permit;
+pub use router::Router;
+pub use state::PermDockState;
+
+/// What a policy and its handlers import.
+pub mod prelude {
+    pub use permdock_core::prelude::*;
+
+    // `#[protect]` reaches this crate by this name, also when the dependency is renamed.
+    #[doc(hidden)]
+    pub use crate as permdock_axum;
+    pub use crate::{BoxError, Load, PermDock, PermDockState, Permit, protect, public};
+}
+
+/// For the macros.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::declared::{Public, PutDebugHandlerBelowProtectOrPublic};
+    pub use crate::protected::{Protected, check};
+}

@@ -1,0 +1,46 @@
+//! The link between the app's state and PermDock.
+
+use std::sync::Arc;
+
+use axum::http::request::Parts;
+use permdock_approvals::{BoxError, PermDock};
+use permdock_core::{Policy, Subject};
+
+/// Implemented by the router's state: it holds the handle and authenticates requests.
+#[diagnostic::on_unimplemented(
+    message = "the router's state, `{Self}`, does not give PermDock its handle and subject",
+    note = "keep a `PermDock<All>` in the state, and add `impl PermDockState for {Self}`"
+)]
+pub trait PermDockState: Send + Sync + 'static {
+    /// The `All` that `define_permissions!` generated.
+    type Policy: Policy<Principal: Send + Sync>;
+
+    /// The handle.
+    fn permdock(&self) -> &PermDock<Self::Policy>;
+
+    /// Who is calling. PermDock authenticates nobody: read a token or a session here, or take the
+    /// user that your own middleware left in `request.extensions`.
+    ///
+    /// Missing or wrong credentials are `Subject::anonymous()`, which is answered with 401. An
+    /// error means that authentication is down, and is answered with 503.
+    fn subject(
+        &self,
+        request: &mut Parts,
+    ) -> impl Future<Output = Result<Subject<Self::Policy>, BoxError>> + Send;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: PermDockState> PermDockState for Arc<S> {
+    type Policy = S::Policy;
+
+    fn permdock(&self) -> &PermDock<S::Policy> {
+        S::permdock(self)
+    }
+
+    fn subject(
+        &self,
+        request: &mut Parts,
+    ) -> impl Future<Output = Result<Subject<S::Policy>, BoxError>> + Send {
+        S::subject(self, request)
+    }
+}
