@@ -1,0 +1,13 @@
+//! Serves the payouts API on 127.0.0.1. `PORT` and `DATABASE_URL` configure it.
+
+use actix_web::{App, HttpServer};
+use payouts::{Db, demo};
+use permdock_actix::{BoxError, PermDock};
+
+#[actix_web::main]
+async fn main() -> Result<(), BoxError> {
+    tracing_subscriber::fmt().with_writer(std::io::stderr).init();
+    let (db, store) = Db::open(&demo::database_url()).await?;
+    let app = payouts_actix::app(db, PermDock::new(store))?;
+    Ok(HttpServer::new(move || App::new().configure(&app)).listen(demo::listen()?)?.run().await?)
+}

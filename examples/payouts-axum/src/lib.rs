@@ -1,0 +1,102 @@
+//! The payouts API on axum. Run it with `cargo run -p payouts-axum`.
+
+use axum::Json;
+use axum::extract::{FromRef, State};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use payouts::{All, Db, Payout, Refund, Subject, demo, payout, refund};
+use permdock_axum::prelude::*;
+use permdock_axum::routing::{get, post};
+use permdock_axum::{ConfigError, Router, approval_routes};
+
+#[derive(Clone, FromRef)]
+struct App {
+    db: Db,
+    permdock: PermDock<All>,
+}
+
+impl PermDockState for App {
+    type Policy = All;
+
+    fn permdock(&self) -> &PermDock<All> {
+        &self.permdock
+    }
+
+    async fn subject(&self, request: &mut Parts) -> Result<Subject, BoxError> {
+        Ok(demo::authenticate(request.headers.get(header::AUTHORIZATION).map(AsRef::as_ref)))
+    }
+}
+
+/// The whole API. A handler that is neither `#[protect]` nor `#[public]` would not compile here.
+pub fn app(db: Db, permdock: PermDock<All>) -> Result<axum::Router, ConfigError> {
+    Router::new()
+        .route("/health", get(health))
+        .route("/payouts", get(list).post(create))
+        .route("/payouts/{id}", get(read).patch(update))
+        .route("/payouts/{id}/release", post(release))
+        .route("/refunds", post(create_refund))
+        .nest("/approvals", approval_routes())
+        .with_state(App { db, permdock })
+}
+
+#[public]
+async fn health() -> &'static str {
+    "ok"
+}
+
+#[protect(payout::List)]
+async fn list(permit: Permit<payout::List>, State(db): State<Db>) -> Result<Json<Vec<Payout>>> {
+    Ok(Json(db.payouts(permit.subject()).await?))
+}
+
+#[protect(payout::Create)]
+async fn create(
+    permit: Permit<payout::Create>,
+    State(db): State<Db>,
+) -> Result<(StatusCode, Json<Payout>)> {
+    Ok((StatusCode::CREATED, Json(db.create(permit.subject(), permit.input()).await?)))
+}
+
+#[protect(payout::Read)]
+async fn read(payout: Permit<payout::Read>) -> Json<Payout> {
+    Json(payout.into_row())
+}
+
+#[protect(payout::Update)]
+async fn update(payout: Permit<payout::Update>, State(db): State<Db>) -> Result<Json<Payout>> {
+    Ok(Json(db.update(&payout, payout.input()).await?))
+}
+
+#[protect(payout::Release)]
+async fn release(payout: Permit<payout::Release>, State(db): State<Db>) -> Result<Json<Payout>> {
+    Ok(Json(db.release(&payout).await?))
+}
+
+#[protect(refund::Create)]
+async fn create_refund(
+    permit: Permit<refund::Create>,
+    State(db): State<Db>,
+) -> Result<(StatusCode, Json<Refund>)> {
+    Ok((StatusCode::CREATED, Json(db.refund(permit.input()).await?)))
+}
+
+type Result<T, E = Failure> = std::result::Result<T, E>;
+
+struct Failure(payouts::Error);
+
+impl From<payouts::Error> for Failure {
+    fn from(error: payouts::Error) -> Self {
+        Self(error)
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let problem = self.0.problem();
+        let status =
+            StatusCode::from_u16(problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        (status, [(header::CONTENT_TYPE, "application/problem+json")], Json(problem))
+            .into_response()
+    }
+}

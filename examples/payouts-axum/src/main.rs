@@ -1,0 +1,12 @@
+//! Serves the payouts API on 127.0.0.1. `PORT` and `DATABASE_URL` configure it.
+
+use payouts::{Db, demo};
+use permdock_axum::{BoxError, PermDock};
+
+#[tokio::main]
+async fn main() -> Result<(), BoxError> {
+    tracing_subscriber::fmt().with_writer(std::io::stderr).init();
+    let (db, store) = Db::open(&demo::database_url()).await?;
+    let app = payouts_axum::app(db, PermDock::new(store))?;
+    Ok(axum::serve(tokio::net::TcpListener::from_std(demo::listen()?)?, app).await?)
+}

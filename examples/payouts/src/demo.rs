@@ -1,0 +1,59 @@
+//! For the demo only: sign-in without a password, settings, and a guided tour.
+
+use std::env;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+
+use permdock_approvals::BoxError;
+use permdock_core::Actor;
+
+use crate::model::User;
+use crate::policy::Subject;
+
+/// DEMO AUTHENTICATION: believes `Authorization: Bearer <name>`. Never ship this.
+pub fn authenticate(authorization: Option<&[u8]>) -> Subject {
+    let name =
+        authorization.and_then(|header| str::from_utf8(header.strip_prefix(b"Bearer ")?).ok());
+    let user = |id: &str, org: &str, roles: &[&str]| {
+        let roles = roles.iter().map(|&role| role.to_owned()).collect();
+        Subject::new(User { id: id.to_owned(), org: org.to_owned(), roles })
+    };
+    match name.unwrap_or_default() {
+        "alice" => user("alice", "acme", &["clerk"]).human(),
+        id @ ("bob" | "carol") => user(id, "acme", &["finance"]).human(),
+        "dana" => user("dana", "acme", &["cfo"]).human(),
+        "erin" => user("erin", "acme", &["clerk", "finance"]).human(),
+        "victor" => user("victor", "acme", &["viewer"]).human(),
+        "gina" => user("gina", "globex", &["clerk", "finance"]).human(),
+        id @ "alice-agent" => {
+            user("alice", "acme", &["clerk"]).with_actor(Actor::agent(id)).with_all_scopes()
+        }
+        id @ "bob-agent" => {
+            user("bob", "acme", &["finance"]).with_actor(Actor::agent(id)).with_all_scopes()
+        }
+        "ci-key" => user("ci-key", "acme", &["finance"]),
+        _ => Subject::anonymous(),
+    }
+}
+
+/// `DATABASE_URL`, or a file under `target/`.
+pub fn database_url() -> String {
+    env::var("DATABASE_URL").unwrap_or_else(|_| "sqlite://target/payouts.db".to_owned())
+}
+
+/// Listens on 127.0.0.1 at `PORT` or 3000, and prints the tour.
+pub fn listen() -> Result<TcpListener, BoxError> {
+    let port = env::var("PORT").map_or(Ok(3000), |port| port.parse());
+    let address =
+        SocketAddr::from((Ipv4Addr::LOCALHOST, port.or(Err("PORT must be a number up to 65535"))?));
+    let listener = TcpListener::bind(address).map_err(|error| {
+        format!("cannot listen on {address} ({error}); set PORT to a free port")
+    })?;
+    listener.set_nonblocking(true)?;
+    print!("{}", tour(listener.local_addr()?));
+    Ok(listener)
+}
+
+/// Shell commands that walk through two approvals.
+pub fn tour(address: SocketAddr) -> String {
+    include_str!("tour.txt").replace("ADDRESS", &address.to_string())
+}

@@ -1,0 +1,50 @@
+//! The app's own types. They need nothing from PermDock.
+#![allow(missing_docs, reason = "the fields explain themselves")]
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug)]
+pub struct User {
+    pub id: String,
+    pub org: String,
+    pub roles: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, sqlx::FromRow)]
+pub struct Payout {
+    pub id: i64,
+    pub org: String,
+    pub author: String,
+    pub amount: i64,
+    pub payee: String,
+    pub frozen: bool,
+    pub released: bool,
+    /// Rises with every change.
+    pub revision: i64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NewPayout {
+    pub amount: i64,
+    pub payee: String,
+    #[serde(default)]
+    pub frozen: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PayoutChange {
+    pub amount: i64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NewRefund {
+    pub amount: i64,
+    pub to: String,
+}
+
+#[derive(Debug, Serialize, sqlx::FromRow)]
+pub struct Refund {
+    pub id: i64,
+    pub amount: i64,
+    pub to: String,
+}

@@ -1,0 +1,17 @@
+CREATE TABLE IF NOT EXISTS payouts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    org TEXT NOT NULL,
+    author TEXT NOT NULL,
+    amount BIGINT NOT NULL,
+    payee TEXT NOT NULL,
+    frozen BOOLEAN NOT NULL,
+    released BOOLEAN NOT NULL DEFAULT FALSE,
+    revision BIGINT NOT NULL DEFAULT 1
+);
+CREATE INDEX IF NOT EXISTS payouts_by_org ON payouts (org, id);
+
+CREATE TABLE IF NOT EXISTS refunds (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    amount BIGINT NOT NULL,
+    "to" TEXT NOT NULL
+);
