@@ -3,21 +3,21 @@
 use crate::canonical::Bindable;
 use crate::rule::{Given, Missing, Values};
 use crate::shape::{HasData, HasInput};
-use crate::vocabulary::{PrincipalOf, Target};
+use crate::vocabulary::{GivenOf, Target};
 
-type Data<T> = <<T as Target>::Shape as HasData<T>>::Data;
+// With the result's type as a parameter, an unmet bound is reported once and not at each use.
 
 #[inline(always)]
-pub fn data<'a, T: Target<Shape: HasData<T>>, U>(
-    given: &Given<'a, T::Row, T::Input, U>,
-) -> Result<&'a Data<T>, Missing> {
+pub fn data<'a, T: Target<Shape: HasData<T, Data = D>>, D>(
+    given: &GivenOf<'a, T>,
+) -> Result<&'a D, Missing> {
     T::Shape::data(given)
 }
 
 #[inline(always)]
-pub fn input<'a, T: Target<Shape: HasInput<T>>, U>(
-    given: &Given<'a, T::Row, T::Input, U>,
-) -> Result<&'a <T::Shape as HasInput<T>>::Input, Missing> {
+pub fn input<'a, T: Target<Shape: HasInput<T, Input = I>>, I>(
+    given: &GivenOf<'a, T>,
+) -> Result<&'a I, Missing> {
     T::Shape::input(given)
 }
 
@@ -35,27 +35,3 @@ pub fn holds(condition: impl FnOnce() -> bool) -> bool {
 pub fn show<T: Bindable>(values: Values<'_>, value: &T) {
     values(value);
 }
-
-// The rest only gives closures their types in rust-analyzer's copy of a policy.
-
-pub fn hint_data<T: Target<Shape: HasData<T>>>(_: T, _: impl Fn(&Data<T>) -> bool) {}
-
-pub fn hint_data_user<T: Target<Shape: HasData<T>>>(
-    _: T,
-    _: impl Fn(&Data<T>, &PrincipalOf<T>) -> bool,
-) {
-}
-
-pub fn hint_data_user_input<T: Target<Shape: HasData<T>>>(
-    _: T,
-    _: impl Fn(&Data<T>, &PrincipalOf<T>, &T::Input) -> bool,
-) {
-}
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __as_written {
-    ($($statements:tt)*) => { { $($statements)* } };
-}
-
-pub use __as_written as as_written;

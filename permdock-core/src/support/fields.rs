@@ -15,6 +15,16 @@ impl<'a, T> Field<'a, Option<T>> {
     }
 }
 
+impl<'a, T> Field<'a, T> {
+    #[inline(always)]
+    pub fn name(self) -> &'a dyn Display
+    where
+        T: Name,
+    {
+        self.0.name()
+    }
+}
+
 pub trait AlwaysPresent<'a, T> {
     fn present(self) -> Option<&'a T>;
 }

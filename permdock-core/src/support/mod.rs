@@ -2,6 +2,7 @@
 
 mod conditions;
 mod constants;
+mod editor;
 mod fields;
 mod ownership;
 mod role_enum;
@@ -10,6 +11,7 @@ mod term_checks;
 
 pub use self::conditions::*;
 pub use self::constants::*;
+pub use self::editor::*;
 pub use self::fields::*;
 pub use self::ownership::*;
 pub use self::role_enum::*;

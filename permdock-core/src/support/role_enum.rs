@@ -23,6 +23,7 @@ macro_rules! __implement_role {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl $crate::__private::Claims<$policy> for $role {
             #[inline]
             fn claim(&self) -> $crate::__private::Claim<'_> {

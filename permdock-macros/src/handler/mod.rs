@@ -162,7 +162,7 @@ fn as_protected(
     let Parameters { permit, patterns, types } = parameters;
     let (permit_pattern, permit) = match permit {
         Some((pattern, ty)) => (pattern.to_token_stream(), ty.to_token_stream()),
-        None => (quote!(_), located(permission, quote!(#adapter::Permit<#permission>))),
+        None => (quote!(_), quote!(#adapter::Permit<#permission>)),
     };
     let inferred = located(permission, quote!(_));
     let (proof, beside) = match framework {

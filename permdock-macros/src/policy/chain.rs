@@ -13,6 +13,30 @@ pub struct Statement {
     pub tokens: TokenStream,
 }
 
+impl Statement {
+    /// Whether it stops at a dot, as in `user.`. The compiler parses a function before it runs an
+    /// attribute on it, so it has reported this already, and the build fails without our help.
+    pub fn is_half_typed(&self) -> bool {
+        fn dangles(tokens: TokenStream) -> bool {
+            let tokens = flattened(tokens);
+            tokens.iter().enumerate().any(|(at, token)| match token {
+                TokenTree::Group(group) => {
+                    let is_macro_input =
+                        tokens[..at].last().is_some_and(|last| is_punct(last, '!'));
+                    !is_macro_input && dangles(group.stream())
+                }
+                _ => {
+                    let is_dot =
+                        |at: usize| tokens.get(at).is_some_and(|token| is_punct(token, '.'));
+                    let is_lone_dot = is_dot(at) && !is_dot(at + 1) && !is_dot(at.wrapping_sub(1));
+                    is_lone_dot && matches!(tokens.get(at + 1), None | Some(TokenTree::Punct(_)))
+                }
+            })
+        }
+        dangles(self.tokens.clone()) && syn::parse2::<Expr>(self.tokens.clone()).is_err()
+    }
+}
+
 pub fn statements(body: TokenStream) -> Vec<Statement> {
     let mut statements = Vec::new();
     let mut tokens = flattened(body).into_iter().peekable();

@@ -2,7 +2,7 @@
 //!
 //! The closure's body stays raw tokens, so the compiler reports a half-typed one just once.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::visit::Visit;
@@ -17,6 +17,7 @@ pub struct Condition {
     /// The data, the user and the input, each `None` unless the body reads it.
     pub parameters: [Option<Parameter>; 3],
     pub body: TokenStream,
+    pub parentheses: Span,
     /// What an approval is bound to.
     pub spelling: String,
     pub constants: Vec<ExprPath>,
@@ -52,6 +53,7 @@ pub fn parse(call: &Call, errors: &mut Errors) -> Option<Condition> {
         .map(|parameter| Some(parameter).filter(|parameter| parameter.is_read(&body)));
     Some(Condition {
         parameters: std::array::from_fn(|_| read.next().flatten()),
+        parentheses: call.arguments.span(),
         spelling: spelling(written),
         constants: constants(&body),
         body,

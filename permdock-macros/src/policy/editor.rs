@@ -77,12 +77,13 @@ fn shown(list: TokenStream, target: &TokenStream) -> TokenStream {
         return list;
     };
     let tokens: Vec<TokenTree> = array.stream().into_iter().collect();
-    let fields = tokens.split(|token| is_punct(token, ',')).filter_map(|field| match field {
-        [] => None,
+    let fields = tokens.split(|token| is_punct(token, ',')).map(|field| match field {
+        // Holds the place of the field that is about to be typed.
+        [] => quote!(let _ = &__data.clone();),
         [TokenTree::Ident(first), rest @ ..] if first == "input" && !rest.is_empty() => {
-            Some(quote!(let _ = &__input #(#rest)*;))
+            quote!(let _ = &__input #(#rest)*;)
         }
-        field => Some(quote!(let _ = &__data.#(#field)*;)),
+        field => quote!(let _ = &__data.#(#field)*;),
     });
     quote!(__permdock::hint_data_user_input(#target, |__data, _, __input| { #(#fields)* true }))
 }

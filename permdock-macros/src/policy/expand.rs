@@ -70,16 +70,14 @@ fn implementation(table: &Table<'_>, aliases: &[Vec<Ident>], incomplete: bool) -
     let (data, code): (Vec<_>, Vec<_>) =
         incomplete.then(|| broken.clone()).into_iter().chain(entries).unzip();
     let cfg = Cfg::any(rules.iter().map(|(_, rule)| &rule.attributes.cfg));
-    let header = located(path, quote!(impl __permdock::OwnedByOnlyOnePolicyFunction for #alias));
-    quote! {
-        #cfg
-        type #alias = #path;
-        #cfg
-        #header {
+    let implementation = quote! {
+        impl __permdock::OwnedByOnlyOnePolicyFunction for #alias {
             const OWN_RULES: &'static [__permdock::Rule] = &[#(#data),*];
             const OWN_CODE: &'static [__permdock::CodeOf<Self>] = &[#(#code),*];
         }
-    }
+    };
+    let implementation = located(path, implementation);
+    quote!(#cfg type #alias = #path; #cfg #implementation)
 }
 
 /// Literal names are compared here, so that the compiler need not compare every pair.

@@ -1,6 +1,6 @@
 //! Emits the typed half of a rule for one target: its condition and its shown fields.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::condition::{Condition, Parameter};
@@ -27,11 +27,14 @@ fn when(condition: &Condition, target: &Ident) -> TokenStream {
     let data = data.as_ref().map(|data| bind(data, &read_data(&data.pattern, target)));
     let user = user.as_ref().map(|user| bind(user, &quote!(__permdock::principal(__given))));
     let input = input.as_ref().map(|input| bind(input, &read_input(&input.pattern, target)));
+    // The same parentheses, so that a syntax error is the very one the compiler has reported.
     let body = &condition.body;
+    let mut arguments = Group::new(Delimiter::Parenthesis, quote!(|| #body));
+    arguments.set_span(condition.parentheses);
     quote! {
         |__given| {
             #data #user #input
-            ::core::result::Result::Ok(__permdock::holds(|| #body))
+            ::core::result::Result::Ok(__permdock::holds #arguments)
         }
     }
 }
@@ -72,16 +75,18 @@ fn show(fields: &[Field], target: &Ident) -> TokenStream {
     let input =
         of_input.map(|field| read_input(field, target)).map(|input| quote!(let __input = #input?;));
     let values = fields.iter().map(|field| {
-        let borrow = located(field, quote!(&));
-        match field.after("input") {
-            Some(field) => quote!(#borrow __input.#field),
-            None => quote!(#borrow __data.#field),
-        }
+        let value = match field.after("input") {
+            Some(field) => quote!(__input.#field),
+            None => quote!(__data.#field),
+        };
+        let local = located(field, quote!(__value));
+        let show = located(field, quote!(__permdock::show(__values, #local)));
+        quote!(let #local = &#value; #show;)
     });
     quote! {
         |__given, __values| {
             #data #input
-            #(__permdock::show(__values, #values);)*
+            #(#values)*
             ::core::result::Result::Ok(())
         }
     }

@@ -100,7 +100,8 @@ impl Emitter<'_> {
         let constant = self.constant.clone();
         let by = self.clauses(&stage.by);
         let quorum = stage.quorum.as_ref().map_or(quote!(1), |quorum| {
-            let value = self.value(quote!(i128), quote!(__permdock::whole(#quorum) as i128));
+            let value = self
+                .value(quote!(i128), located(quorum, quote!(__permdock::whole(#quorum) as i128)));
             let check =
                 located(quorum, quote!(__permdock::check_quorum(#value, &#constant, #position)));
             self.items.push(quote!(const _: () = #check;));

@@ -52,7 +52,9 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
         #vis fn #name() {
             use permdock_core::__private as __permdock;
             #hints
-            #tables
+            // With these too, an editor would offer several definitions for each name.
+            #[cfg(not(rust_analyzer))]
+            { #tables }
         }
         #errors
     }

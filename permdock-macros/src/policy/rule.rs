@@ -57,6 +57,9 @@ pub fn policy(statements: Vec<Statement>, errors: &mut Errors) -> Policy {
 }
 
 fn rule(statement: &Statement, errors: &mut Errors) -> Option<Rule> {
+    if statement.is_half_typed() {
+        return None;
+    }
     let before = errors.count();
     let chain = Chain::parse(statement.tokens.clone())
         .filter(|chain| nearest(&chain.head.name.to_string(), EFFECTS.iter().copied()).is_some());

@@ -73,7 +73,7 @@ fn policy(vocabulary: &Vocabulary) -> TokenStream {
     // An error in place of the type silences every error that would follow from it.
     let missing =
         "`define_permissions!` needs a principal, as in `principal: User { id: id, roles: roles }`";
-    let ty = principal.map_or(quote!(::core::compile_error!(#missing)), |principal| {
+    let ty = principal.map_or(quote!([(); ::core::compile_error!(#missing)]), |principal| {
         principal.ty.to_token_stream()
     });
     let carries = carries(&quote!(All), &ty);
@@ -121,9 +121,10 @@ fn claims(principal: &Principal) -> TokenStream {
         let field = field.as_ref()?;
         let each = located(field, quote!(.iter()));
         let role = located(field, quote!(__role));
+        let claim = located(field, quote!(__permdock::Claims::<Self>::claim(#role)));
         Some(quote! {
             for #role in __principal.#field #each {
-                __visit(__permdock::Claims::<Self>::claim(#role), #global);
+                __visit(#claim, #global);
             }
         })
     });

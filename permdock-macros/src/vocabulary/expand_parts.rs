@@ -23,22 +23,14 @@ pub fn own_rules() -> TokenStream {
     }
 }
 
-/// `&owner.field`, underlining the field.
-fn borrow(owner: &TokenStream, field: &Field) -> TokenStream {
-    let start = located(field, quote!(&));
-    quote!(#start #owner.#field)
-}
-
 /// The field as `Option<&T>`, whether or not it is an `Option`.
 pub fn present(owner: &TokenStream, field: &Field) -> TokenStream {
-    let field_ref = borrow(owner, field);
-    located(field, quote!(__permdock::Field(#field_ref).present()))
+    located(field, quote!(__permdock::Field(&#owner.#field).present()))
 }
 
 /// The field as `&dyn Display`.
 pub fn name(owner: &TokenStream, field: &Field) -> TokenStream {
-    let field_ref = borrow(owner, field);
-    quote!(__permdock::Name::name(#field_ref))
+    located(field, quote!(__permdock::Field(&#owner.#field).name()))
 }
 
 /// The field as `Option<&dyn Display>`.
@@ -47,5 +39,5 @@ pub fn optional_name(owner: &TokenStream, field: Option<&Field>) -> TokenStream 
         return quote!(::core::option::Option::None);
     };
     let present = present(owner, field);
-    quote!(__permdock::optional_name(#present))
+    located(field, quote!(__permdock::optional_name(#present)))
 }

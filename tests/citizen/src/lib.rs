@@ -1,0 +1,9 @@
+//! The macros in awkward company. That this crate compiles, and passes clippy, is half the test.
+#![deny(warnings, missing_docs, missing_debug_implementations, rust_2018_idioms, unreachable_pub)]
+#![deny(clippy::pedantic, unused_qualifications, unused_results, trivial_casts)]
+#![forbid(unsafe_code)]
+
+pub mod handlers;
+#[cfg(test)]
+mod private_types;
+pub mod vocabulary;

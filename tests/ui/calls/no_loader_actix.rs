@@ -1,0 +1,24 @@
+use permdock_actix::prelude::*;
+use permdock_actix::{Router, routing::get};
+
+pub struct User {
+    id: u64,
+}
+
+pub struct Invoice {
+    id: u64,
+}
+
+define_permissions! {
+    principal: User { id: id },
+    invoice: Invoice { id: id, actions: [Read] },
+}
+
+#[protect(invoice::Read)]
+async fn read(invoice: Permit<invoice::Read>) -> String {
+    invoice.id.to_string()
+}
+
+fn main() {
+    let _ = Router::new().route("/{id}", get(read));
+}

@@ -1,0 +1,7 @@
+use permdock_axum::prelude::*;
+
+pub fn forge() -> Permit<payouts::payout::List> {
+    Permit(())
+}
+
+fn main() {}

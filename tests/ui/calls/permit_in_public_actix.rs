@@ -1,0 +1,8 @@
+use permdock_actix::prelude::*;
+
+#[public]
+async fn list(permit: Permit<payouts::payout::List>) -> String {
+    format!("{permit:?}")
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use permdock_axum::prelude::*;
+
+#[protect(payouts::payout::List)]
+#[public]
+async fn list() -> String {
+    String::new()
+}
+
+fn main() {}

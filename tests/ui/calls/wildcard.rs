@@ -1,0 +1,5 @@
+use payouts::{Subject, payout};
+
+fn main() {
+    let _ = Subject::anonymous().can(payout::All, ());
+}

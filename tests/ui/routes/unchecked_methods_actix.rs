@@ -1,0 +1,10 @@
+use actix_web::web;
+use permdock_actix::Router;
+
+async fn export() -> &'static str {
+    "everything"
+}
+
+fn main() {
+    let _ = Router::new().route("/export", web::get().to(export));
+}
