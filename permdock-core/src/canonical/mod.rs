@@ -42,6 +42,10 @@ impl<T: Serialize + ?Sized> Bindable for T {
     }
 }
 
+fn repeated_key(key: &[u8]) -> Unbindable {
+    Unbindable::new(format_args!("the key {:.80} is repeated", String::from_utf8_lossy(key)))
+}
+
 fn write_scalar(out: &mut Vec<u8>, scalar: &(impl Serialize + ?Sized)) -> Result<(), Unbindable> {
     serde_json::to_writer(out, scalar).map_err(Unbindable::new)
 }

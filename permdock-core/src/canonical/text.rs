@@ -6,7 +6,7 @@ use serde::Deserializer;
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{Unbindable, write_scalar};
+use super::{Unbindable, repeated_key, write_scalar};
 
 /// Each level reads its text again, so the depth bounds the work.
 const MAX_DEPTH: usize = 32;
@@ -47,8 +47,7 @@ impl Container<'_> {
     fn write_object(&mut self, mut entries: Vec<(Vec<u8>, &RawValue)>) -> Result<(), Unbindable> {
         entries.sort_by(|left, right| left.0.cmp(&right.0));
         if let Some(pair) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            let key = String::from_utf8_lossy(&pair[0].0);
-            return Err(Unbindable::new(format_args!("the key {key:.80} is repeated")));
+            return Err(repeated_key(&pair[0].0));
         }
         self.out.push(b'{');
         for (position, (key, value)) in entries.iter().enumerate() {

@@ -7,9 +7,13 @@ use std::ops::Range;
 
 use serde::ser::{self, Serialize, Serializer};
 
-use super::{Unbindable, write_scalar};
+use super::{Unbindable, canonical_text, repeated_key, write_scalar};
 
 type Written = Result<(), Unbindable>;
+
+/// `serde_json` passes a `RawValue`, or a number of arbitrary precision, as a struct with a name
+/// like this, whose one field holds the JSON text.
+const EMBEDDED_JSON: &str = "$serde_json::private::";
 
 pub(super) struct Canonical<'a>(pub(super) &'a mut Vec<u8>);
 
@@ -27,6 +31,7 @@ impl<'a> Canonical<'a> {
             members: (brackets[0] == b'{').then(Vec::new),
             close: brackets[1],
             in_variant: variant.is_some(),
+            embeds_json: false,
         })
     }
 
@@ -133,8 +138,8 @@ impl<'a> Serializer for Canonical<'a> {
         self.open(*b"{}", None)
     }
 
-    fn serialize_struct(self, _: &str, _: usize) -> Result<Container<'a>, Unbindable> {
-        self.open(*b"{}", None)
+    fn serialize_struct(self, name: &str, _: usize) -> Result<Container<'a>, Unbindable> {
+        Ok(Container { embeds_json: name.starts_with(EMBEDDED_JSON), ..self.open(*b"{}", None)? })
     }
 
     fn serialize_struct_variant(
@@ -147,10 +152,9 @@ impl<'a> Serializer for Canonical<'a> {
         self.open(*b"{}", Some(variant))
     }
 
-    /// Serde has no notion of a set, so the collection's type name is the only sign of one.
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Written {
         let mut container = self.open(*b"[]", None)?;
-        if type_name::<I>().split('<').next().is_some_and(|name| name.ends_with("::HashSet")) {
+        if is_hash_set::<I>() {
             container.members = Some(Vec::new());
         }
         items.into_iter().try_for_each(|item| container.item(&item))?;
@@ -158,13 +162,26 @@ impl<'a> Serializer for Canonical<'a> {
     }
 }
 
+/// Serde has no notion of a set, so the collection's type name is the only sign of one.
+fn is_hash_set<T>() -> bool {
+    let outermost = type_name::<T>().split(['<', '[', '(']).next();
+    outermost.is_some_and(|name| name.ends_with("::HashSet"))
+}
+
+/// Where a member lies after its container's start. A set's members have an empty key.
+struct Member {
+    whole: Range<usize>,
+    key: Range<usize>,
+}
+
 pub(super) struct Container<'a> {
     out: &'a mut Vec<u8>,
     start: usize,
-    /// Where each member lies after `start`, if they are to be sorted.
-    members: Option<Vec<Range<usize>>>,
+    /// Kept only if they are to be sorted.
+    members: Option<Vec<Member>>,
     close: u8,
     in_variant: bool,
+    embeds_json: bool,
 }
 
 impl Container<'_> {
@@ -174,14 +191,14 @@ impl Container<'_> {
         }
         let offset = self.out.len() - self.start;
         if let Some(members) = &mut self.members {
-            members.push(offset..offset);
+            members.push(Member { whole: offset..offset, key: offset..offset });
         }
     }
 
     fn value(&mut self, value: &(impl Serialize + ?Sized)) -> Written {
         value.serialize(Canonical(self.out))?;
         if let Some(member) = self.members.as_mut().and_then(|members| members.last_mut()) {
-            member.end = self.out.len() - self.start;
+            member.whole.end = self.out.len() - self.start;
         }
         Ok(())
     }
@@ -200,20 +217,51 @@ impl Container<'_> {
             let key = self.out.split_off(start);
             write_scalar(self.out, &String::from_utf8_lossy(&key))?;
         }
+        if let Some(member) = self.members.as_mut().and_then(|members| members.last_mut()) {
+            member.key.end = self.out.len() - self.start;
+        }
         self.out.push(b':');
         Ok(())
     }
 
-    fn finish(self) -> Written {
+    fn sort(&mut self, mut members: Vec<Member>) -> Written {
         let written = &self.out[self.start..];
-        if let Some(mut members) = self.members
-            && !members.is_sorted_by_key(|member| &written[member.clone()])
+        let whole = |member: &Member| &written[member.whole.clone()];
+        let key = |member: &Member| &written[member.key.clone()];
+        let was_sorted = members.is_sorted_by_key(whole);
+        members.sort_by_key(whole);
+        // Sorting would hide which of a repeated key's values comes last.
+        if let Some(pair) = members
+            .windows(2)
+            .find(|pair| !pair[0].key.is_empty() && key(&pair[0]) == key(&pair[1]))
         {
-            members.sort_by_key(|member| &written[member.clone()]);
-            let sorted: Vec<&[u8]> = members.into_iter().map(|member| &written[member]).collect();
-            let sorted = sorted.join(&b',');
+            return Err(repeated_key(key(&pair[0])));
+        }
+        if !was_sorted {
+            let sorted = members.iter().map(whole).collect::<Vec<_>>().join(&b',');
             self.out.truncate(self.start);
             self.out.extend(sorted);
+        }
+        Ok(())
+    }
+
+    /// Replaces the object that has been written with the JSON that its one member holds.
+    fn unwrap_json(self) -> Written {
+        let member = self.members.as_ref().and_then(|members| members.first());
+        let text = member.and_then(|member| self.out.get(self.start + member.key.end + 1..));
+        let text: String =
+            serde_json::from_slice(text.unwrap_or_default()).map_err(Unbindable::new)?;
+        self.out.truncate(self.start - 1);
+        self.out.extend(canonical_text(text.as_bytes())?);
+        Ok(())
+    }
+
+    fn finish(mut self) -> Written {
+        if self.embeds_json {
+            return self.unwrap_json();
+        }
+        if let Some(members) = self.members.take() {
+            self.sort(members)?;
         }
         self.out.push(self.close);
         if self.in_variant {
