@@ -82,6 +82,8 @@ impl Approvers {
                 None => stages.push(stage),
             }
         }
+        // Rules can be reordered without changing the token, so the terms must not change either.
+        stages.sort_by(|left, right| left.by.cmp(&right.by));
         Self { stages, distinct: approvals.iter().any(|approval| approval.distinct) }
     }
 }
