@@ -3,7 +3,7 @@
 use permdock_core::__private::{Arguments, Call, Outcome, Proposal, outcome, propose, refused};
 use permdock_core::{Args, Denial, Detail, Permission, Policy, Reason, Subject, Token};
 
-use super::ledger::{MAX_TRIES, contended};
+use super::ledger::{MAX_TRIES, contended, failed};
 use super::permdock::{PermDock, Shared};
 use crate::error::ConfigError;
 use crate::refusal::{Denied, Refusal};
@@ -123,7 +123,9 @@ impl<V: Policy> PermDock<V> {
 impl Shared {
     async fn settle(&self, proposal: &Proposal, attempt: Attempt<'_>) -> Result<RequestId, Halt> {
         let other = match attempt.presented {
-            Presented::Token(token) if token == proposal.token => return self.spend(token).await,
+            Presented::Token(token) if token == proposal.token => {
+                return self.spend(proposal).await;
+            }
             Presented::Token(token) => self.ledger.latest(token).await?,
             Presented::Garbage => None,
             Presented::Nothing => {
@@ -159,10 +161,15 @@ impl Shared {
         Err(contended().into())
     }
 
-    async fn spend(&self, token: Token) -> Result<RequestId, Halt> {
+    async fn spend(&self, proposal: &Proposal) -> Result<RequestId, Halt> {
         for _ in 0..MAX_TRIES {
-            let request =
-                self.ledger.latest(token).await?.ok_or(Halt::detail("approval-not-found", None))?;
+            let latest = self.ledger.latest(proposal.token).await?;
+            let request = latest.ok_or(Halt::detail("approval-not-found", None))?;
+            // The token covers the terms, so they differ only if the record was changed.
+            if request.approvers != proposal.approvers {
+                let flaw = format!("request {} names other approvers than the policy", request.id);
+                return Err(failed(flaw).into());
+            }
             let consumed =
                 request.consumed(self.ledger.now()).ok_or_else(|| Halt::state(&request))?;
             if self.ledger.replace(consumed).await?.is_some() {

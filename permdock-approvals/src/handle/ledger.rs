@@ -21,7 +21,7 @@ pub(crate) struct Ledger {
     pub(crate) deadline: Duration,
 }
 
-fn failed(source: impl Into<BoxError>) -> Outage {
+pub(super) fn failed(source: impl Into<BoxError>) -> Outage {
     Outage::Failed { what: STORE, source: source.into() }
 }
 
@@ -44,14 +44,29 @@ impl Ledger {
         Ok(Request::from_record(record).map_err(failed)?.read_at(self.now()))
     }
 
+    /// A store that compares keys loosely must not pass one call's approval off as another's.
+    fn read_found(
+        &self,
+        record: Option<Record>,
+        is_wanted: impl Fn(&Record) -> bool,
+    ) -> Result<Option<Request>, Outage> {
+        match record {
+            Some(record) if is_wanted(&record) => self.read(&record).map(Some),
+            Some(_) => Err(failed("it returned another request than the one asked for")),
+            None => Ok(None),
+        }
+    }
+
     pub(super) async fn get(&self, id: RequestId) -> Result<Option<Request>, Outage> {
-        let record = within(self.deadline, STORE, self.store()?.get(&id.to_string())).await?;
-        record.map(|record| self.read(&record)).transpose()
+        let id = id.to_string();
+        let record = within(self.deadline, STORE, self.store()?.get(&id)).await?;
+        self.read_found(record, |record| record.id == id)
     }
 
     pub(super) async fn latest(&self, token: Token) -> Result<Option<Request>, Outage> {
-        let record = within(self.deadline, STORE, self.store()?.latest(&token.to_string())).await?;
-        record.map(|record| self.read(&record)).transpose()
+        let token = token.to_string();
+        let record = within(self.deadline, STORE, self.store()?.latest(&token)).await?;
+        self.read_found(record, |record| record.token == token)
     }
 
     /// Each record's id, with its request unless that is damaged: one must not hide the others.

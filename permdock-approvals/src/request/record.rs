@@ -1,5 +1,7 @@
 //! A request as a store keeps it.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::model::{Bookkeeping, FORMAT, Request, Status};
@@ -50,8 +52,12 @@ impl Request {
         let eligible = &self.bookkeeping.eligible;
         let matches_columns = record.id == self.id.to_string()
             && record.token == self.token.to_string()
+            && record.generation == self.bookkeeping.generation
             && record.revision == self.bookkeeping.revision
-            && record.status == self.state();
+            && record.tenant == self.bookkeeping.tenant
+            && record.requester == super::person::key(&self.subject.principal)
+            && record.status == self.state()
+            && record.expires_at == self.expires_at.as_millisecond();
         if self.v != FORMAT {
             Some("a newer version of PermDock wrote it")
         } else if !matches_columns {
@@ -64,10 +70,19 @@ impl Request {
             || eligible.iter().flatten().any(|&stage| stage >= stages.len())
         {
             Some("its signatures do not fit its stages")
+        } else if !self.has_distinct_signers() {
+            Some("someone signed it twice, or signed their own request")
         } else if self.status == Status::Approved && !quorum::seat(stages, eligible).complete {
             Some("it is approved without its quorum")
         } else {
             None
         }
+    }
+
+    fn has_distinct_signers(&self) -> bool {
+        let principal = &self.subject.principal;
+        let barred = self.approvers.distinct.then_some((&principal.id, &principal.issuer));
+        let mut seen: HashSet<_> = barred.into_iter().collect();
+        self.approvals.iter().all(|signature| seen.insert((&signature.by, &signature.issuer)))
     }
 }
