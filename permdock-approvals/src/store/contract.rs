@@ -46,7 +46,7 @@ pub enum Created {
 pub struct Query<'a> {
     /// Which records.
     pub selection: Selection<'a>,
-    /// Only those created after the record with this id.
+    /// Only those created after the record with this id, and none if there is no such record.
     pub after: Option<&'a str>,
     /// At most this many.
     pub limit: u32,
@@ -98,7 +98,7 @@ pub trait Store: Send + Sync + 'static {
     /// The record with this id.
     async fn get(&self, id: &str) -> Result<Option<Record>, StoreError>;
 
-    /// This token's record of the highest generation.
+    /// This token's record of the highest generation. Tokens are case-sensitive.
     async fn latest(&self, token: &str) -> Result<Option<Record>, StoreError>;
 
     /// Replaces the record with this id, only if the stored revision is one less than the new one.

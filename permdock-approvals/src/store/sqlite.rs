@@ -1,14 +1,25 @@
 //! The SQLite store.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteRow};
+use sqlx::sqlite::{
+    SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous,
+};
 use sqlx::{Connection, Executor, Row, SqliteConnection, SqlitePool};
 use tokio::sync::Mutex;
 
 use super::contract::{Created, Query, Record, Selection, Store, StoreError};
 use super::migrations;
+
+/// Together, the five seconds that SQLite waits for any other lock.
+const OPEN_RETRIES: u32 = 250;
+const OPEN_PAUSE: Duration = Duration::from_millis(20);
+
+/// By level, the settings weaker than `EXTRA`. Even `FULL` can lose a commit outside WAL mode.
+const WEAKER_SYNC: [&str; 3] =
+    ["PRAGMA synchronous = OFF", "PRAGMA synchronous = NORMAL", "PRAGMA synchronous = FULL"];
 
 /// Keeps requests in SQLite, in tables whose names start with `permdock_`.
 ///
@@ -17,8 +28,6 @@ use super::migrations;
 #[derive(Clone, Debug)]
 pub struct SqliteStore {
     pool: SqlitePool,
-    /// The statement that restores the pool's setting, if that is weaker than `FULL`.
-    relax: Option<&'static str>,
     /// Writers queue here, since SQLite would have them sleep and retry.
     turn: Arc<Mutex<()>>,
 }
@@ -29,18 +38,25 @@ impl SqliteStore {
         let options = url
             .parse::<SqliteConnectOptions>()?
             .create_if_missing(true)
-            .journal_mode(SqliteJournalMode::Wal);
-        Self::new(SqlitePool::connect_with(options).await?).await
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Extra);
+        // An in-memory database would vanish with its last connection.
+        let pool = SqlitePoolOptions::new().idle_timeout(None).max_lifetime(None);
+        let mut retries = 0..OPEN_RETRIES;
+        loop {
+            match pool.clone().connect_with(options.clone()).await {
+                // SQLite does not wait for the lock that switching a new file to WAL takes.
+                Err(error) if is_busy(&error) && retries.next().is_some() => {
+                    tokio::time::sleep(OPEN_PAUSE).await;
+                }
+                connected => return Self::new(connected?).await,
+            }
+        }
     }
 
     /// Uses the app's own pool, and creates or migrates the tables.
     pub async fn new(pool: SqlitePool) -> Result<Self, StoreError> {
-        let relax = match sqlx::query_scalar("PRAGMA synchronous").fetch_one(&pool).await? {
-            0 => Some("PRAGMA synchronous = OFF"),
-            1 => Some("PRAGMA synchronous = NORMAL"),
-            _ => None,
-        };
-        let store = Self { pool, relax, turn: Arc::default() };
+        let store = Self { pool, turn: Arc::default() };
         store.write(async |transaction| migrations::apply(transaction).await).await?;
         Ok(store)
     }
@@ -53,13 +69,19 @@ impl SqliteStore {
     ) -> Result<T, StoreError> {
         let _turn = self.turn.lock().await;
         let mut connection = self.pool.acquire().await?;
-        if self.relax.is_some() {
-            connection.execute("PRAGMA synchronous = FULL").await?;
+        // The setting belongs to the connection, and the app may change it at any time.
+        let level: u8 = sqlx::query_scalar("PRAGMA synchronous")
+            .persistent(false)
+            .fetch_one(&mut *connection)
+            .await?;
+        let relax = WEAKER_SYNC.get(usize::from(level));
+        if relax.is_some() {
+            connection.execute("PRAGMA synchronous = EXTRA").await?;
         }
         let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
         let done = work(&mut transaction).await?;
         transaction.commit().await?;
-        if let Some(relax) = self.relax {
+        if let Some(&relax) = relax {
             // The write has happened. At worst, this connection stays stricter than it was.
             _ = connection.execute(relax).await;
         }
@@ -77,12 +99,20 @@ impl SqliteStore {
     }
 }
 
+fn is_busy(error: &sqlx::Error) -> bool {
+    const SQLITE_BUSY: u32 = 5;
+    let code = error.as_database_error().and_then(|error| error.code()?.parse::<u32>().ok());
+    // An extended code keeps the primary one in its low byte.
+    code.is_some_and(|code| code & 0xff == SQLITE_BUSY)
+}
+
 macro_rules! page {
     ($selection:literal) => {
         concat!(
             "SELECT * FROM permdock_requests WHERE ",
             $selection,
-            " AND sequence > COALESCE((SELECT sequence FROM permdock_requests WHERE id = $1), 0)",
+            " AND sequence > CASE WHEN $1 IS NULL THEN 0",
+            " ELSE (SELECT sequence FROM permdock_requests WHERE id = $1) END",
             " ORDER BY sequence LIMIT $2"
         )
     };
