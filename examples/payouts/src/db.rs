@@ -24,7 +24,7 @@ impl Error {
         let (status, title) = match self {
             Self::Changed => (409, "Conflict"),
             Self::Database(cause) => {
-                tracing::error!(%cause, "a query failed");
+                tracing::error!(?cause, "a query failed");
                 (503, "Service Unavailable")
             }
         };
