@@ -61,6 +61,7 @@ mod reply;
 mod router;
 pub mod routing;
 mod state;
+mod table;
 
 pub use approver::approval_routes;
 pub use middleware::{Protect, ProtectService};

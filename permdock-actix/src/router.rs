@@ -11,29 +11,23 @@ use permdock_core::Permission;
 
 use crate::declared::{Declared, DeclaredService};
 use crate::middleware::Protect;
-use crate::routing::{Endpoint, MethodRouter};
+use crate::routing::MethodRouter;
 use crate::state::{PermDockState, install};
+use crate::table::{Registration, Table};
 
-/// Runs once in each worker.
-type Registration = Arc<dyn Fn(&mut ServiceConfig) + Send + Sync>;
 type ScopeRegistration = Box<dyn Fn(Scope, &mut ServiceConfig) + Send + Sync>;
 
 /// Routes that accept only handlers and services that say who may call them, so a forgotten check
 /// does not compile.
 ///
-/// Build it once, before `HttpServer::new`. Paths without parameters are matched first, and the
-/// rest in the order that they were added. What is added to the `App` beside it is not checked.
+/// Build it once, before `HttpServer::new`. Paths without parameters are matched first, anything
+/// under a nested prefix before what is nested there, and the rest in the order that they were
+/// added. What is added to the `App` beside it is not checked.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Router {
-    entries: Vec<Entry>,
+    table: Table,
     manifest: Manifest,
-}
-
-#[derive(Clone)]
-enum Entry {
-    Resource(String, Vec<Endpoint>),
-    Other(Registration),
 }
 
 /// What [`Router::route`] takes.
@@ -98,7 +92,8 @@ impl Router {
         for endpoint in &endpoints {
             self.manifest.add(endpoint.method, path, endpoint.access);
         }
-        self.add(Entry::Resource(path.to_owned(), endpoints))
+        self.table.add_resource(path, endpoints);
+        self
     }
 
     /// Adds a handler that has a route attribute, such as `#[get("/payouts")]`.
@@ -106,17 +101,20 @@ impl Router {
         for (method, path) in T::ROUTES {
             self.manifest.add(method, path, T::ACCESS);
         }
-        self.register(|config| _ = config.service(T::SERVICE))
+        let path = T::ROUTES.first().map_or("", |(_, path)| path);
+        self.table.add_service(path, Arc::new(|config| _ = config.service(T::SERVICE)));
+        self
     }
 
     /// Adds another checked router, as a scope.
     pub fn nest(mut self, prefix: &str, router: impl CheckedScope) -> Self {
-        let Wrapped { mut router, register } = router.checked();
-        self.manifest.nest(prefix, std::mem::take(&mut router.manifest));
-        let prefix = prefix.trim_end_matches('/').to_owned();
-        self.register(move |config| {
-            register(web::scope(&prefix).configure(|config| router.configure(config)), config)
-        })
+        let Wrapped { router: Self { table, manifest }, register } = router.checked();
+        self.manifest.nest(prefix, manifest);
+        self.table.inherit_clash(&table);
+        self.table.add_scope(prefix, move |scope, config| {
+            register(scope.configure(|config| table.configure(config)), config)
+        });
+        self
     }
 
     /// Gives this router's scope its middleware, guards or data, once it is nested:
@@ -136,7 +134,8 @@ impl Router {
     /// Adds the routes of another checked router.
     pub fn merge(mut self, router: Self) -> Self {
         self.manifest.nest("", router.manifest);
-        router.entries.into_iter().fold(self, Self::add)
+        self.table.merge(router.table);
+        self
     }
 
     /// Answers the requests that match no route.
@@ -146,7 +145,10 @@ impl Router {
         Args: Declared + FromRequest + 'static,
     {
         self.manifest.add_catch_all("", Args::ACCESS);
-        self.register(move |config| _ = config.default_service(web::to(handler.clone())))
+        self.table.set_fallback(Arc::new(move |config| {
+            _ = config.default_service(web::to(handler.clone()))
+        }));
+        self
     }
 
     /// Adds any service under a prefix, behind a permission. Each worker calls `service` once.
@@ -157,10 +159,10 @@ impl Router {
         service: impl Fn() -> T + Send + Sync + 'static,
     ) -> Self {
         self.manifest.add_catch_all(prefix, Access::of::<P>());
-        let prefix = prefix.to_owned();
-        self.register(move |config| {
-            _ = config.service(web::scope(&prefix).service(service()).wrap(protect.clone()))
-        })
+        self.table.add_scope(prefix, move |scope, config| {
+            _ = config.service(scope.service(service()).wrap(protect.clone()))
+        });
+        self
     }
 
     /// Adds any service under a prefix, for anyone to call. Each worker calls `service` once.
@@ -170,8 +172,9 @@ impl Router {
         service: impl Fn() -> T + Send + Sync + 'static,
     ) -> Self {
         self.manifest.add_catch_all(prefix, Access::Public);
-        let prefix = prefix.to_owned();
-        self.register(move |config| _ = config.service(web::scope(&prefix).service(service())))
+        self.table
+            .add_scope(prefix, move |scope, config| _ = config.service(scope.service(service())));
+        self
     }
 
     /// Every route so far, with its method, whole path and permission.
@@ -179,58 +182,18 @@ impl Router {
         self.manifest.routes()
     }
 
-    /// Finishes the router. Fails if a row permission protects a route that has no id for it.
+    /// Finishes the router. Fails if a row permission protects a route that has no id for it, or
+    /// if two things are nested at one prefix.
     pub fn with_state<S: PermDockState + Send + Sync>(
         self,
         state: Data<S>,
     ) -> Result<Routes, ConfigError> {
         self.manifest.check()?;
+        self.table.check()?;
         Ok(Routes(Arc::new(move |config| {
             install(state.clone())(config);
-            self.configure(config);
+            self.table.configure(config);
         })))
-    }
-
-    fn register(self, registration: impl Fn(&mut ServiceConfig) + Send + Sync + 'static) -> Self {
-        self.add(Entry::Other(Arc::new(registration)))
-    }
-
-    /// One resource per path, or the first would answer 405 for the methods of the second.
-    fn add(mut self, entry: Entry) -> Self {
-        let Entry::Resource(path, endpoints) = entry else {
-            self.entries.push(entry);
-            return self;
-        };
-        match self
-            .entries
-            .iter_mut()
-            .find(|entry| matches!(entry, Entry::Resource(known, _) if *known == path))
-        {
-            Some(Entry::Resource(_, known)) => known.extend(endpoints),
-            _ if path.contains('{') => self.entries.push(Entry::Resource(path, endpoints)),
-            _ => self.entries.insert(0, Entry::Resource(path, endpoints)),
-        }
-        self
-    }
-
-    fn configure(&self, config: &mut ServiceConfig) {
-        for entry in &self.entries {
-            match entry {
-                Entry::Other(register) => register(config),
-                Entry::Resource(path, endpoints) => {
-                    let paths = if path == "/" { vec!["/", ""] } else { vec![path.as_str()] };
-                    // A handler of its own for `HEAD` comes before the one for `GET`, and `any` last.
-                    let mut endpoints: Vec<&Endpoint> = endpoints.iter().collect();
-                    endpoints.sort_by_key(|endpoint| {
-                        (endpoint.method == "*", endpoint.method != "HEAD")
-                    });
-                    let routes = endpoints.into_iter().map(|endpoint| (endpoint.build)());
-                    config.service(
-                        routes.fold(web::resource(paths), |resource, route| resource.route(route)),
-                    );
-                }
-            }
-        }
     }
 }
 
