@@ -58,7 +58,20 @@ impl<V: Policy> permdock_approvals::http::Exchange for Wired<'_, V> {
         self.request.headers().get_all(name).map(|value| value.as_bytes())
     }
 
+    fn is_routed(&self) -> bool {
+        // A scope's middleware runs with the rest of the path unmatched. That hides nothing only
+        // if a route spells the rest out.
+        let rest = self.request.match_info().unprocessed();
+        let depth = |path: &str| path.matches('/').count();
+        let spells_out =
+            |route: String| route.ends_with(rest) && depth(&route) == depth(self.path());
+        rest.is_empty()
+            || !rest.contains('{') && self.request.match_pattern().is_some_and(spells_out)
+    }
+
     async fn parameters(&mut self) -> Option<Vec<(String, String)>> {
+        // The router has replaced any broken bytes, which would give one row many names.
+        percent_decode_str(self.path()).decode_utf8().ok()?;
         // The router leaves `%2F`, `%25` and `%2B` for `web::Path` to decode.
         let decoded = |value| Some(percent_decode_str(value).decode_utf8().ok()?.into_owned());
         self.request

@@ -22,7 +22,8 @@ type Check<P> = for<'a> fn(Exchange<'a>) -> LocalBoxFuture<'a, Result<Permit<P>,
 ///
 /// Behind it, a handler may take a [`Permit<P>`]. A refusal is an ordinary response, so outer
 /// middleware such as CORS still sees it. A row's id must be in the path that the wrapped thing
-/// matches: a scope does not know the parameters of the routes inside it.
+/// matches: a scope does not know the parameters of the routes inside it, so name the one in its
+/// prefix `<resource>_id`.
 pub struct Protect<P: Permission> {
     check: Check<P>,
 }

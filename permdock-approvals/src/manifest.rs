@@ -77,7 +77,8 @@ impl Manifest {
     pub fn check(&self) -> Result<(), ConfigError> {
         for Route { method, path, access } in &self.0 {
             if let Access::Protected { permission, row: Some(resource) } = *access
-                && id_parameter(resource, &parameter_names(path)).is_none()
+                && id_parameter(resource, &parameter_names(path), || !path.ends_with("/*"))
+                    .is_none()
             {
                 let route = format!("`{method} {path}`");
                 return Err(ConfigError::NoIdParameter { permission, resource, route });
@@ -88,11 +89,16 @@ impl Manifest {
 }
 
 /// The position of the one parameter called `<resource>_id`, else of a last one called `id`.
-pub(crate) fn id_parameter(resource: &str, names: &[&str]) -> Option<usize> {
+/// No parameter is known to be the last unless `names` are those of the whole route.
+pub(crate) fn id_parameter(
+    resource: &str,
+    names: &[&str],
+    is_whole_route: impl FnOnce() -> bool,
+) -> Option<usize> {
     let mut named = (0..names.len()).filter(|&at| names[at].strip_suffix("_id") == Some(resource));
     match (named.next(), named.next()) {
         (Some(only), None) => Some(only),
-        (None, _) if names.last() == Some(&"id") => Some(names.len() - 1),
+        (None, _) if names.last() == Some(&"id") && is_whole_route() => Some(names.len() - 1),
         _ => None,
     }
 }

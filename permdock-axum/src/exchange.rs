@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use axum::body::{Body, Bytes};
 use axum::extract::rejection::RawPathParamsRejection;
-use axum::extract::{FromRef, FromRequestParts, OriginalUri, RawPathParams};
+use axum::extract::{FromRef, FromRequestParts, MatchedPath, OriginalUri, RawPathParams};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
@@ -49,6 +49,10 @@ impl<S: PermDockState> permdock_approvals::http::Exchange for Exchange<'_, S> {
 
     fn headers(&self, name: &'static str) -> impl Iterator<Item = &[u8]> {
         self.parts.headers.get_all(name).into_iter().map(|value| value.as_bytes())
+    }
+
+    fn is_routed(&self) -> bool {
+        self.parts.extensions.get::<MatchedPath>().is_some()
     }
 
     async fn parameters(&mut self) -> Option<Vec<(String, String)>> {

@@ -1,7 +1,7 @@
 //! What a request adds to a call's token: all that its handler could read from path, query or body.
 
 use super::exchange::Exchange;
-use super::input::check_length;
+use super::input::{announced_length, check_length};
 use super::problems::{Refused, bad_body, not_found};
 use crate::handle::Presented;
 
@@ -22,6 +22,10 @@ pub(super) async fn extras(
         })
         .map(|(_, (name, value))| (format!("path:{name}"), value.into_bytes()))
         .collect();
+    if !exchange.is_routed() {
+        // Whatever lies behind the check has yet to pick an action by these two.
+        extras.push(("target".to_owned(), [exchange.method(), exchange.path()].join(" ").into()));
+    }
     if !exchange.query().is_empty() {
         extras.push(("query".to_owned(), exchange.query().into()));
     }
@@ -29,8 +33,8 @@ pub(super) async fn extras(
         return Ok(extras);
     }
 
-    let is_framed =
-        exchange.header("content-length").or(exchange.header("transfer-encoding")).is_some();
+    let is_framed = announced_length(exchange).is_some_and(|length| length > 0)
+        || exchange.header("transfer-encoding").is_some();
     if let Some(protocol) =
         exchange.header("upgrade").filter(|protocol| protocol.eq_ignore_ascii_case(b"websocket"))
         && exchange.method() == "GET"

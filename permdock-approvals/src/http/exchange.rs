@@ -23,6 +23,9 @@ pub trait Exchange {
     fn authority(&self) -> Option<&str>;
     fn headers(&self, name: &'static str) -> impl Iterator<Item = &[u8]>;
 
+    /// Whether the parameters are all that can vary in the path. They are not in front of a
+    /// fallback, a nested service, or routes that have yet to be matched.
+    fn is_routed(&self) -> bool;
     /// The decoded path parameters in route order, unless one is not UTF-8.
     fn parameters(&mut self) -> impl Future<Output = Option<Vec<(String, String)>>>;
     /// Runs the app's authentication.

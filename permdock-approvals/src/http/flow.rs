@@ -95,7 +95,7 @@ where
     let parameters = exchange.parameters().await.ok_or_else(missing)?;
     let names: Vec<&str> = parameters.iter().map(|(name, _)| name.as_str()).collect();
     let resource = P::Resource::INFO.name;
-    let position = id_parameter(resource, &names).ok_or_else(|| {
+    let position = id_parameter(resource, &names, || exchange.is_routed()).ok_or_else(|| {
         problems::misconfigured(ConfigError::NoIdParameter {
             permission: P::KEY,
             resource,

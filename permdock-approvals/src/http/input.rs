@@ -6,12 +6,13 @@ use serde::de::DeserializeOwned;
 use super::exchange::Exchange;
 use super::problems::{Refused, bad_body, invalid};
 
+pub(super) fn announced_length(exchange: &impl Exchange) -> Option<u64> {
+    str::from_utf8(exchange.header("content-length")?).ok()?.parse().ok()
+}
+
 /// Refuses a body that announces its excess before reading any of it.
 pub(super) fn check_length(exchange: &impl Exchange, limit: usize) -> Result<(), Refused> {
-    let length = exchange
-        .header("content-length")
-        .and_then(|length| str::from_utf8(length).ok()?.parse::<u64>().ok());
-    match length {
+    match announced_length(exchange) {
         Some(length) if length > limit as u64 => Err(bad_body(super::BodyError::TooLarge, limit)),
         _ => Ok(()),
     }
