@@ -1,0 +1,81 @@
+//! `can` and `decide` beside a hand-written match and three policy engines.
+
+mod casbin;
+mod cedar;
+mod engine;
+mod native;
+mod regorus;
+mod workload;
+
+use self::casbin::Casbin;
+use self::cedar::Cedar;
+use self::engine::{Engine, Facts, Id, Peer};
+use self::native::Native;
+use self::regorus::Regorus;
+use self::workload::{Case, REPLAY, Replay};
+use crate::Result;
+use crate::report::{Target, ratio, time};
+use crate::timing::race;
+
+macro_rules! section {
+    ($name:ident, $id:ty, $from_number:expr) => {
+        pub mod $name {
+            use super::Native;
+
+            super::native::native!($id);
+
+            pub fn run() -> crate::Result {
+                let (cases, answers, native) = measure($from_number);
+                super::compare(&cases, Role::name, &answers, &native)
+            }
+        }
+    };
+}
+
+section!(integer, u64, |number| number);
+section!(string, String, |number| format!("id_{number:016}"));
+section!(uuid, ::uuid::Uuid, |number| {
+    ::uuid::Uuid::from_u128(fastrand::Rng::with_seed(number).u128(..))
+});
+
+fn compare<I: Id, Role: Copy>(
+    cases: &[Case<I, Role>],
+    role_name: fn(Role) -> &'static str,
+    answers: &[bool],
+    native: &Native,
+) -> Result {
+    let facts: Vec<_> = cases.iter().map(|case| Facts::of(case, role_name)).collect();
+    let casbin = Peer::agreeing(Casbin::new()?, &facts, answers)?;
+    let regorus = Peer::agreeing(Regorus::new()?, &facts, answers)?;
+    let cedar = Peer::agreeing(Cedar::new()?, &facts, answers)?;
+
+    let replay = Replay::seeded();
+    let times = race(
+        REPLAY,
+        [
+            &mut || casbin.prebuilt(&replay),
+            &mut || regorus.prebuilt(&replay),
+            &mut || cedar.prebuilt(&replay),
+            &mut || casbin.built(&replay, &facts),
+            &mut || regorus.built(&replay, &facts),
+            &mut || cedar.built(&replay, &facts),
+        ],
+    );
+    let (prebuilt, built) = times.split_at(3);
+    let names = [Casbin::NAME, Regorus::NAME, Cedar::NAME];
+
+    time("hand-written match", native.by_hand);
+    time("can", native.can);
+    time("decide, nothing read", native.decide);
+    time("can, subject built per request", native.can_built);
+    for (name, (&prebuilt, &built)) in names.iter().zip(prebuilt.iter().zip(built)) {
+        time(name, prebuilt);
+        time(&format!("{name}, input built per request"), built);
+    }
+    let fastest = |times: &[f64]| times.iter().copied().fold(f64::INFINITY, f64::min);
+    ratio("can / hand-written", native.can / native.by_hand, Target::AtMost(1.5));
+    ratio("decide / hand-written", native.decide / native.by_hand, Target::AtMost(3.0));
+    ratio("fastest engine / can", fastest(prebuilt) / native.can, Target::AtLeast(100.0));
+    ratio("the same, built per request", fastest(built) / native.can_built, Target::AtLeast(30.0));
+    Ok(())
+}
