@@ -1,7 +1,8 @@
 //! The one evaluator.
 //!
 //! It is generic over the permission, whose tables are constants. Once inlined, the tables fold
-//! away and leave the comparisons that a person would have written by hand.
+//! away and leave the comparisons that a person would have written by hand. What is left of the
+//! time is mispredicted branches, so flags that vary between calls are joined with `&` and `|`.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -93,7 +94,7 @@ pub(crate) fn evaluate<P: Permission>(call: Call<'_, P>, observer: &mut impl Obs
     walk.table::<P::Resource>(&call.given_to_resource());
     walk.table::<P::Policy>(&call.given_to_all());
 
-    if walk.denied || !walk.allowed || call.subject.undelegated(P::SCOPE).is_some() {
+    if call.subject.undelegated(P::SCOPE).is_some() | walk.denied | !walk.allowed {
         Outcome::Denied
     } else if !walk.needs_approval {
         Outcome::Granted
@@ -137,7 +138,9 @@ impl<P: Permission, O: Observer> Walk<'_, P, O> {
     fn rule<T: Target<Policy = P::Policy>>(&mut self, position: usize, given: &GivenOf<'_, T>) {
         let (rule, code) = (&T::RULES[position], &T::CODE[position]);
         let adds_nothing = rule.effect == Effect::Allow && rule.approval.is_none() && self.allowed;
-        if !O::THOROUGH && (self.denied || adds_nothing) {
+        // Testing a few bits costs less than the branch that would skip them.
+        let worth_skipping = code.when.is_some() || rule.approval.is_some();
+        if !O::THOROUGH && worth_skipping && (self.denied | adds_nothing) {
             return;
         }
         let mut finding = self.standing.find::<T>(rule, code, given);
@@ -178,12 +181,12 @@ impl<'a, V: Policy> Standing<'a, V> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn find<T: Target>(&self, rule: &Rule, code: &CodeOf<T>, given: &GivenOf<'_, T>) -> Finding {
-        if !rule.to.iter().any(|clause| self.fits(clause)) {
-            return Finding::NotAddressed;
-        }
-        let confined = rule.effect == Effect::Allow && !self.in_tenant;
-        if confined && !rule.to.iter().any(|clause| self.crosses_tenants(clause)) {
-            return Finding::OtherTenant;
+        let addressed = rule.to.iter().any(|clause| self.fits(clause));
+        let reaches = (rule.effect != Effect::Allow)
+            | self.in_tenant
+            | rule.to.iter().any(|clause| self.crosses_tenants(clause));
+        if !(addressed & reaches) {
+            return if addressed { Finding::OtherTenant } else { Finding::NotAddressed };
         }
         let Some(when) = code.when else {
             return Finding::Matched;
