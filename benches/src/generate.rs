@@ -28,7 +28,7 @@ fn ten_rules(number: usize, roles: usize) -> String {
     allow([{r}::Read, {r}::List]).to({a});
     allow({r}::Read).to(authenticated()).when(|row, user| row.author == user.id);
     allow({r}::Create).to(any_of([{a}, {b}]));
-    allow({r}::Update).to({b}).when(|row, user| row.author == user.id && row.amount < {number});
+    allow({r}::Update).to({b}).when(|row, user| row.author == user.id && row.amount != {number});
     allow([{r}::Update, {r}::Delete]).to({c});
     allow({r}::Release).to({b});
     allow({r}::Delete).to({b}).approval(by({c}).quorum(2).ttl("30m").stale_on(ResourceChange));

@@ -75,7 +75,12 @@ fn compare<I: Id, Role: Copy>(
     let fastest = |times: &[f64]| times.iter().copied().fold(f64::INFINITY, f64::min);
     ratio("can / hand-written", native.can / native.by_hand, Target::AtMost(1.5));
     ratio("decide / hand-written", native.decide / native.by_hand, Target::AtMost(3.0));
+    ratio("fastest engine / hand-written", fastest(prebuilt) / native.by_hand, None);
     ratio("fastest engine / can", fastest(prebuilt) / native.can, Target::AtLeast(100.0));
-    ratio("the same, built per request", fastest(built) / native.can_built, Target::AtLeast(30.0));
+    ratio(
+        "fastest engine / can, built per request",
+        fastest(built) / native.can_built,
+        Target::AtLeast(30.0),
+    );
     Ok(())
 }
