@@ -89,4 +89,5 @@ pub mod __private {
     pub use crate::declared::{Declaration, DeclaredService, Public};
     pub use crate::exchange::Exchange;
     pub use crate::protected::{Gate, Opening, Protected, authorize};
+    pub use permdock_approvals::http::{Checked, check};
 }

@@ -48,6 +48,24 @@ impl CheckedMethods for MethodRouter {
     }
 }
 
+/// What [`Router::merge`] takes.
+#[diagnostic::on_unimplemented(
+    message = "this router's handlers were not checked for `#[protect]` or `#[public]`",
+    label = "this is not a `permdock_actix::Router`",
+    note = "build it with `permdock_actix::Router`, or add it to the `App` to leave it unchecked"
+)]
+pub trait CheckedRouter {
+    /// The router.
+    fn checked(self) -> Router;
+}
+
+#[diagnostic::do_not_recommend]
+impl CheckedRouter for Router {
+    fn checked(self) -> Self {
+        self
+    }
+}
+
 /// What [`Router::nest`] takes.
 #[diagnostic::on_unimplemented(
     message = "this scope's handlers were not checked for `#[protect]` or `#[public]`",
@@ -132,7 +150,8 @@ impl Router {
     }
 
     /// Adds the routes of another checked router.
-    pub fn merge(mut self, router: Self) -> Self {
+    pub fn merge(mut self, router: impl CheckedRouter) -> Self {
+        let router = router.checked();
         self.manifest.nest("", router.manifest);
         self.table.merge(router.table);
         self

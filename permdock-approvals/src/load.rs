@@ -24,7 +24,7 @@ use crate::error::BoxError;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no loader, so a route cannot be protected by one of its permissions",
-    label = "this permission is decided on a `{Self}`",
+    label = "this permission is decided on a row of type `{Self}`",
     note = "add `impl Load<YourState> for {Self}`, with `type Id` and `async fn load`"
 )]
 pub trait Load<State>: Sized {

@@ -65,6 +65,18 @@ macro_rules! declared {
 
 declared!((), (), (), (), (), (), (), (), (), (), (), (), (), (), ());
 
+/// axum's `Handler`, with an error that also names what `#[protect]` needs.
+#[diagnostic::on_unimplemented(
+    message = "this function cannot handle requests in a router whose state is `{S}`",
+    label = "not a handler for this state",
+    note = "a `#[protect]` handler needs `impl PermDockState for {S}`, and its row's loader must take that state or something `FromRef` it",
+    note = "to check the other parameters and the return type, add `#[axum::debug_handler]` below `#[protect]` or `#[public]`"
+)]
+pub trait Handler<T, S>: axum::handler::Handler<T, S> {}
+
+#[diagnostic::do_not_recommend]
+impl<H: axum::handler::Handler<T, S>, T, S> Handler<T, S> for H {}
+
 /// Implemented by the services that the checked router accepts.
 #[diagnostic::on_unimplemented(
     message = "this service does not say who may call it",

@@ -1,7 +1,5 @@
 //! Translates axum's requests and responses to and from the shared flow.
 
-use std::marker::PhantomData;
-
 use axum::body::{Body, Bytes};
 use axum::extract::rejection::RawPathParamsRejection;
 use axum::extract::{FromRef, FromRequestParts, MatchedPath, OriginalUri, RawPathParams};
@@ -87,17 +85,6 @@ impl<S, State: FromRef<S> + Send + 'static> Provide<State> for Exchange<'_, S> {
 
     fn provide(&self) -> Result<State, ConfigError> {
         Ok(State::from_ref(self.state))
-    }
-}
-
-/// A source of any state, for checking a loader before the router's state is known.
-pub struct AnyState(PhantomData<()>);
-
-impl<State: Send + 'static> Provide<State> for AnyState {
-    type Held = State;
-
-    fn provide(&self) -> Result<State, ConfigError> {
-        Err(ConfigError::Setting("there is no state to load a row with"))
     }
 }
 

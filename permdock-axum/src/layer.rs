@@ -11,6 +11,7 @@ use axum::response::{IntoResponse, Response};
 use permdock_approvals::BoxError;
 use tower::{Layer, Service};
 
+use crate::exchange::respond;
 use crate::permit::Permit;
 use crate::protected::Enforceable;
 use crate::state::PermDockState;
@@ -85,14 +86,14 @@ where
         // The instance that was polled is the one that is ready, so the clone stays behind.
         let clone = self.inner.clone();
         let mut inner = std::mem::replace(&mut self.inner, clone);
-        let (state, request) = (self.layer.state.clone(), request.map(Body::new));
+        let (state, (mut parts, mut body)) =
+            (self.layer.state.clone(), request.map(Body::new).into_parts());
         Box::pin(async move {
-            let (permit, mut request) = match P::enforce(request, &state).await {
-                Ok(granted) => granted,
-                Err(refusal) => return Ok(refusal),
-            };
-            permit.leave_in(request.extensions_mut());
-            inner.call(request).await.map(IntoResponse::into_response)
+            match P::enforce(&mut parts, &mut body, &state).await {
+                Ok(permit) => permit.leave_in(&mut parts.extensions),
+                Err(refusal) => return Ok(respond(*refusal)),
+            }
+            inner.call(Request::from_parts(parts, body)).await.map(IntoResponse::into_response)
         })
     }
 }

@@ -86,5 +86,6 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::declared::{Public, PutDebugHandlerBelowProtectOrPublic};
-    pub use crate::protected::{Protected, check};
+    pub use crate::protected::Protected;
+    pub use permdock_approvals::http::{Checked, check};
 }

@@ -2,22 +2,28 @@
 
 use std::marker::PhantomData;
 
+use axum::body::Body;
 use axum::extract::{FromRequest, Request};
+use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use permdock_approvals::http::{DeserializeOwned, Fetch, Loaded, PermitFor, authorize, may_ask};
+use permdock_approvals::http::{
+    DeserializeOwned, Fetch, Loaded, PermitFor, Reply, authorize, may_ask,
+};
 use permdock_core::Permission;
 
-use crate::exchange::{AnyState, Exchange, respond};
+use crate::exchange::{Exchange, respond};
 use crate::permit::Permit;
 use crate::state::PermDockState;
 
 /// A permission that the state `S` can enforce, loading its row with a `State`.
 pub trait Enforceable<S: PermDockState, State>: Permission<Policy = S::Policy> {
-    /// Enforces it on `request`, which can still be read afterwards.
+    /// Enforces it on a request, which can still be read afterwards. It is lent in parts, because
+    /// moving a whole request through nested futures costs more than the check.
     fn enforce(
-        request: Request,
+        parts: &mut Parts,
+        body: &mut Body,
         state: &S,
-    ) -> impl Future<Output = Result<(Permit<Self>, Request), Response>> + Send;
+    ) -> impl Future<Output = Result<Permit<Self>, Box<Reply>>> + Send;
 }
 
 impl<P, S, State> Enforceable<S, State> for P
@@ -27,24 +33,24 @@ where
     P::Shape: for<'a> Fetch<P, Exchange<'a, S>, State>,
     Loaded<P>: Send + Sync,
 {
-    async fn enforce(request: Request, state: &S) -> Result<(Permit<P>, Request), Response> {
-        let (mut parts, mut body) = request.into_parts();
+    #[inline]
+    async fn enforce(
+        parts: &mut Parts,
+        body: &mut Body,
+        state: &S,
+    ) -> Result<Permit<P>, Box<Reply>> {
         // A layer that checked the same permission has spent the approval already.
-        let earlier =
-            if const { may_ask::<P>() } { Permit::take_from(&mut parts.extensions) } else { None };
-        let permit = match earlier {
-            Some(permit) => permit,
-            None => {
-                let mut exchange = Exchange { parts: &mut parts, body: &mut body, state };
-                let authorized = authorize::<P, _, State>(state.permdock(), &mut exchange).await;
-                Permit::from_authorized(authorized.map_err(|reply| respond(*reply))?)
-            }
-        };
-        Ok((permit, Request::from_parts(parts, body)))
+        if const { may_ask::<P>() }
+            && let Some(permit) = Permit::take_from(&mut parts.extensions)
+        {
+            return Ok(permit);
+        }
+        let mut exchange = Exchange { parts, body, state };
+        authorize::<P, _, State>(state.permdock(), &mut exchange).await.map(Permit::from_authorized)
     }
 }
 
-/// Decides first, then extracts `Rest`. `Checked` only carries the result of [`check`].
+/// Decides first, then extracts `Rest`. `Checked` only carries the result of the macro's check.
 pub struct Protected<Permit, Rest, Checked>(pub Permit, pub Rest, pub PhantomData<Checked>);
 
 /// Carries what axum and the loader infer.
@@ -60,17 +66,16 @@ where
 {
     type Rejection = Response;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, Response> {
-        let (permit, request) = P::enforce(request, state).await?;
-        let rest = Rest::from_request(request, state).await.map_err(IntoResponse::into_response)?;
-        Ok(Self(permit, rest, PhantomData))
+    fn from_request(
+        request: Request,
+        state: &S,
+    ) -> impl Future<Output = Result<Self, Response>> + Send {
+        let (mut parts, mut body) = request.into_parts();
+        async move {
+            let permit =
+                P::enforce(&mut parts, &mut body, state).await.map_err(|reply| respond(*reply))?;
+            let rest = Rest::from_request(Request::from_parts(parts, body), state).await;
+            Ok(Self(permit, rest.map_err(IntoResponse::into_response)?, PhantomData))
+        }
     }
-}
-
-/// Compiles if `P` can protect a handler that takes the permit `T`, whatever the router's state.
-pub const fn check<P, T: PermitFor<P>, State>() -> usize
-where
-    P: Permission<Input: DeserializeOwned, Shape: Fetch<P, AnyState, State>>,
-{
-    0
 }

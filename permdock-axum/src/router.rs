@@ -3,13 +3,12 @@
 use std::convert::Infallible;
 
 use axum::extract::Request;
-use axum::handler::Handler;
 use axum::response::IntoResponse;
 use permdock_approvals::http::Manifest;
 use permdock_approvals::{ConfigError, Route};
 use tower::Service;
 
-use crate::declared::{Declared, DeclaredService};
+use crate::declared::{Declared, DeclaredService, Handler};
 use crate::routing::{MethodRouter, RouteLayer};
 
 /// An `axum::Router` that accepts only handlers and services that say who may call them, so a

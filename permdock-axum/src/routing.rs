@@ -3,13 +3,12 @@
 use std::convert::Infallible;
 
 use axum::extract::Request;
-use axum::handler::Handler;
 use axum::response::IntoResponse;
 use axum::routing::Route;
 use permdock_approvals::Access;
 use tower::{Layer, Service};
 
-use crate::declared::Declared;
+use crate::declared::{Declared, Handler};
 
 /// The handlers of one path, each of them `#[protect]` or `#[public]`.
 #[derive(Clone, Debug)]

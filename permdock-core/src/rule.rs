@@ -10,7 +10,8 @@ pub enum Effect {
     Allow,
 }
 
-/// One statement of a policy. A table lists its denies, then its asks, then its allows.
+/// One statement of a policy. A table lists its denies, unconditional ones first, then its asks
+/// and its allows.
 #[derive(Clone, Copy, Debug)]
 pub struct Rule {
     pub effect: Effect,

@@ -12,6 +12,18 @@ pub use controls::{Clock, FaultyStore, Health, Switch};
 pub use payouts_app::Payouts;
 pub use server::{Framework, Server, run_case};
 
+/// Compiles and runs the examples in the manual.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/http.md")]
-mod http_manual {}
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    mod readme {}
+
+    #[doc = include_str!("../../docs/policy.md")]
+    mod policy {}
+
+    #[doc = include_str!("../../docs/approvals.md")]
+    mod approvals {}
+
+    #[doc = include_str!("../../docs/http.md")]
+    mod http {}
+}

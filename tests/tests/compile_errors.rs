@@ -5,9 +5,13 @@ use std::path::{Path, PathBuf};
 
 fn snapshots() -> Vec<(PathBuf, String)> {
     let ui = Path::new(env!("CARGO_MANIFEST_DIR")).join("ui");
-    let cases = fs::read_dir(ui).unwrap().flat_map(|group| fs::read_dir(group.unwrap().path()).unwrap());
-    let cases = cases.map(|case| case.unwrap().path()).filter(|case| case.extension().unwrap() == "rs");
-    let snapshots: Vec<_> = cases.map(|case| (case.clone(), fs::read_to_string(case.with_extension("stderr")).unwrap())).collect();
+    let cases =
+        fs::read_dir(ui).unwrap().flat_map(|group| fs::read_dir(group.unwrap().path()).unwrap());
+    let cases =
+        cases.map(|case| case.unwrap().path()).filter(|case| case.extension().unwrap() == "rs");
+    let snapshots: Vec<_> = cases
+        .map(|case| (case.clone(), fs::read_to_string(case.with_extension("stderr")).unwrap()))
+        .collect();
     assert!(!snapshots.is_empty());
     snapshots
 }
@@ -47,7 +51,9 @@ fn a_const_gives_the_same_error_as_a_literal() {
 #[test]
 fn the_reference_lists_every_message() {
     let reference = include_str!("../../docs/compile-errors.md").replace("\\|", "|");
-    for (case, snapshot) in snapshots().iter().filter(|(case, _)| !case.ends_with("several_together.rs")) {
+    for (case, snapshot) in
+        snapshots().iter().filter(|(case, _)| !case.ends_with("several_together.rs"))
+    {
         for (_, message) in errors(snapshot) {
             let message = message.trim_start_matches("evaluation panicked: ");
             assert!(reference.contains(message), "{case:?} gives an unlisted message: {message}");

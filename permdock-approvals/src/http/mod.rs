@@ -2,6 +2,7 @@
 
 mod approver;
 mod arguments;
+mod check;
 mod cross_site;
 mod exchange;
 mod fetch;
@@ -16,6 +17,7 @@ pub use permdock_core::__private::may_ask;
 pub use serde::de::DeserializeOwned;
 
 pub use self::approver::{ENDPOINTS, Endpoint, serve};
+pub use self::check::{Checked, check};
 pub use self::exchange::{BodyError, Exchange};
 pub use self::fetch::{Fetch, Provide};
 pub use self::flow::authorize;

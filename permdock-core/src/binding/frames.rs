@@ -16,10 +16,12 @@ pub(crate) struct Frames {
 }
 
 impl Frames {
+    #[inline]
     pub(crate) fn with_capacity(capacity: usize) -> Self {
         Self { bytes: Vec::with_capacity(capacity), failure: None }
     }
 
+    #[inline]
     pub(crate) fn number(&mut self, number: usize) {
         match u32::try_from(number) {
             Ok(number) => self.bytes.extend_from_slice(&number.to_le_bytes()),
@@ -27,11 +29,13 @@ impl Frames {
         }
     }
 
+    #[inline]
     pub(crate) fn field(&mut self, bytes: impl AsRef<[u8]>) {
         self.number(bytes.as_ref().len());
         self.bytes.extend_from_slice(bytes.as_ref());
     }
 
+    #[inline]
     pub(crate) fn optional(&mut self, text: Option<&str>) {
         match text {
             Some(text) => self.field(text),

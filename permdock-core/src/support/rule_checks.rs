@@ -123,10 +123,10 @@ pub const fn check_allow<T: Target>(allow: &Rule) {
 const fn is_always_denied(tables: [&[Rule]; 3], allowed: &Clause, roles: &[RoleInfo]) -> bool {
     each!(rules in &tables => {
         each!(rule in rules => {
-            if !matches!(rule.effect, Effect::Deny) {
+            if !matches!(rule.effect, Effect::Deny) || rule.condition.is_some() {
                 break;
             }
-            if rule.condition.is_none() && !rule.broken {
+            if !rule.broken {
                 each!(denied in rule.to => {
                     if implies(allowed, denied, roles) {
                         return true;

@@ -164,18 +164,17 @@ fn as_protected(
         Some((pattern, ty)) => (pattern.to_token_stream(), ty.to_token_stream()),
         None => (quote!(_), quote!(#adapter::Permit<#permission>)),
     };
-    let inferred = located(permission, quote!(_));
+    let (check, inferred) =
+        (located(permission, quote!(#private::check::)), located(permission, quote!(_)));
+    // A failed check leaves this without a type, which silences the errors that would follow.
+    let checked =
+        quote!(#private::Checked<#permission, { #check<#permission, #permit, #inferred>() }>);
     let (proof, beside) = match framework {
-        // A failed check leaves the parameter without a type, which silences the router's errors.
-        Framework::Axum => {
-            let check = located(permission, quote!(#private::check::));
-            (quote!([(); #check<#permission, #permit, #inferred>()]), quote!())
-        }
+        Framework::Axum => (checked, quote!()),
         // The loader's state is inferred, and inference needs an expression to live in.
         Framework::Actix => {
             let (marker, visibility) =
                 (format_ident!("__permdock_{}", handler.signature.ident), &handler.visibility);
-            let authorize = located(permission, quote!(#private::authorize::));
             let beside = quote! {
                 #[doc(hidden)]
                 #[allow(non_camel_case_types)]
@@ -183,7 +182,7 @@ fn as_protected(
 
                 impl #private::Gate<#permit> for #marker {
                     fn open(__exchange: #private::Exchange<'_>) -> impl #private::Opening<#permit> {
-                        #authorize<#permission, #permit, #inferred>(__exchange)
+                        #private::authorize::<#checked, #permit, _>(__exchange)
                     }
                 }
             };

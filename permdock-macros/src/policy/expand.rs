@@ -45,7 +45,10 @@ pub fn policy(policy: &Policy, errors: &mut Errors) -> TokenStream {
     }
     for table in &mut tables {
         items.extend(name_checks(table, errors));
-        table.rules.sort_by_key(|(_, rule)| rule.effect);
+        // The check of each allow reads only the denies without a condition, so they come first.
+        table.rules.sort_by_key(|(_, rule)| {
+            (rule.effect, rule.effect == Effect::Deny && rule.when.is_some())
+        });
         items.extend(implementation(table, &aliases, policy.incomplete));
     }
     items
@@ -65,6 +68,9 @@ fn implementation(table: &Table<'_>, aliases: &[Vec<Ident>], incomplete: bool) -
                 expand_code::code(rule, alias),
             ),
         };
+        // An item of its own, because many closures in one body take quadratic time to check.
+        let code =
+            quote!({ const __PERMDOCK_CODE: __permdock::CodeOf<#alias> = #code; __PERMDOCK_CODE });
         (quote!(#cfg #data), quote!(#cfg #code))
     });
     let (data, code): (Vec<_>, Vec<_>) =
