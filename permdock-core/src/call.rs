@@ -1,8 +1,14 @@
 //! Everything that one decision is about.
 
+use std::time::SystemTime;
+
+use crate::facts::Facts;
+use crate::features::features;
+use crate::instant::unix_seconds;
 use crate::rule::Given;
 use crate::shape::Args;
 use crate::subject::Subject;
+use crate::tenure::Place;
 use crate::vocabulary::{GivenOf, Permission, Policy, Resource, Shape};
 
 /// A subject, a permission and as much of its data as is known.
@@ -10,6 +16,9 @@ pub struct Call<'a, P: Permission> {
     pub subject: &'a Subject<P::Policy>,
     pub row: Option<&'a P::Row>,
     pub input: Option<&'a P::Input>,
+    pub facts: Option<&'a Facts>,
+    /// In Unix seconds, if anything needs the time. Every evaluation of the call sees the same.
+    now: Option<i64>,
 }
 
 impl<P: Permission> Clone for Call<'_, P> {
@@ -20,52 +29,119 @@ impl<P: Permission> Clone for Call<'_, P> {
 
 impl<P: Permission> Copy for Call<'_, P> {}
 
+#[inline(never)]
+fn system_clock() -> i64 {
+    unix_seconds(SystemTime::now())
+}
+
 impl<'a, P: Permission> Call<'a, P> {
     #[inline(always)]
     pub fn new(subject: &'a Subject<P::Policy>, args: Args<'a, P>) -> Self {
+        Self::bare(subject, system_clock).with(args)
+    }
+
+    /// A call without row, input or facts. It reads the clock only if something needs the time.
+    #[inline(always)]
+    pub fn bare(subject: &'a Subject<P::Policy>, clock: impl FnOnce() -> i64) -> Self {
+        let timed = const { features::<P>().time || P::ELEVATION.is_some() }
+            || subject.circumstances.as_ref().is_some_and(|known| known.has_expiry());
+        Self { subject, row: None, input: None, facts: None, now: timed.then(clock) }
+    }
+
+    #[inline(always)]
+    pub fn with(self, args: Args<'a, P>) -> Self {
         let (row, input) = P::Shape::split(args);
-        Self { subject, row, input: Some(input) }
+        Self { row, input: Some(input), ..self }
+    }
+
+    pub fn knowing(self, facts: &'a Facts) -> Self {
+        Self { facts: Some(facts), ..self }
+    }
+
+    /// The same subject, facts and time, for another permission.
+    pub(crate) fn sibling<Q: Permission<Policy = P::Policy>>(self) -> Call<'a, Q> {
+        Call {
+            facts: self.facts,
+            ..Call::bare(self.subject, || self.now.unwrap_or_else(system_clock))
+        }
+    }
+
+    /// Meaningful wherever a rule or a membership depends on it.
+    #[inline(always)]
+    pub fn now(&self) -> i64 {
+        self.now.unwrap_or(i64::MAX)
+    }
+
+    #[inline(always)]
+    fn give<R, I>(
+        &self,
+        row: Option<&'a R>,
+        input: Option<&'a I>,
+    ) -> Given<'a, R, I, <P::Policy as Policy>::Principal> {
+        Given {
+            row,
+            input,
+            principal: self.subject.principal(),
+            circumstances: self.subject.circumstances.as_deref(),
+        }
     }
 
     /// What the code of the permission's own rules may read.
     #[inline(always)]
     pub(crate) fn given(&self) -> GivenOf<'a, P> {
-        Given { row: self.row, input: self.input, principal: self.subject.principal() }
+        self.give(self.row, self.input)
     }
 
     /// What the code of the resource's wildcard may read.
     #[inline(always)]
     pub(crate) fn given_to_resource(&self) -> GivenOf<'a, P::Resource> {
-        Given { row: self.row, input: None, principal: self.subject.principal() }
+        self.give(self.row, None)
     }
 
     /// What the code of `All` may read.
     #[inline(always)]
     pub(crate) fn given_to_all(&self) -> GivenOf<'a, P::Policy> {
-        Given { row: None, input: None, principal: self.subject.principal() }
+        self.give(None, None)
     }
+
+    pub fn place(&self) -> Place<'a> {
+        let row = self.row.map(P::Resource::names).unwrap_or_default();
+        Place {
+            team: if self.row.is_some() { row.team } else { self.input.and_then(P::input_team) },
+            row: row.id.map(|id| (P::RESOURCE, id)),
+            now: self.now(),
+            assignable: P::ASSIGNABLE_AS.map(|role| (P::KEY, role)),
+            members_only: P::ELEVATION.is_some(),
+        }
+    }
+
+    /// Whether allows stop at the border of the subject's tenant.
+    pub(crate) const CONFINED: bool = P::Resource::TENANT_SCOPED
+        || P::INPUT_SCOPED
+        || P::ELEVATION.is_some() && P::Policy::MULTI_TENANT;
 
     /// Whether the row is one that the subject's own tenant holds, or that no tenant does.
     #[inline(always)]
-    pub fn row_in_tenant(&self) -> bool {
-        if !P::Resource::TENANT_SCOPED {
+    pub(crate) fn row_in_tenant(&self) -> bool {
+        if !Self::CONFINED {
             return true;
         }
         self.subject.principal().is_some_and(|principal| match self.row {
-            Some(row) => P::Resource::in_tenant(row, principal),
+            Some(row) => !P::Resource::TENANT_SCOPED || P::Resource::in_tenant(row, principal),
             None => P::Policy::names(principal).tenant.is_some(),
         })
     }
 
-    /// Whether the call stays inside the subject's active tenant.
+    /// Whether the input names the subject's own tenant, or none.
     #[inline(always)]
-    pub(crate) fn in_tenant(&self) -> bool {
-        let input_in_tenant = match (self.input, self.subject.principal()) {
+    pub(crate) fn input_in_tenant(&self) -> bool {
+        match (self.input, self.subject.principal()) {
+            // Support access is asked for from outside, so only a global role reaches it.
+            _ if P::ELEVATION.is_some_and(|elevation| elevation.support) => false,
             (Some(input), Some(principal)) if P::INPUT_SCOPED => {
                 P::input_in_tenant(input, principal)
             }
             _ => true,
-        };
-        self.row_in_tenant() && input_in_tenant
+        }
     }
 }

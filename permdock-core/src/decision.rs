@@ -2,17 +2,25 @@
 
 use std::fmt;
 
-use crate::binding::{Arguments, Binding};
+use serde::{Serialize, Serializer};
+
+use crate::binding::token;
 use crate::call::Call;
 use crate::denial::Denial;
 use crate::diagnose::{alternatives, denials};
-use crate::evaluate::{Outcome, outcome};
-use crate::shape::Args;
+use crate::evaluate::outcome;
+use crate::fields::Fields;
+use crate::grant::Grant;
+use crate::obligation::{Obligation, Quota};
+use crate::report::Report;
+use crate::shape::{Args, OnRow};
 use crate::subject::Subject;
 use crate::token::Token;
-use crate::vocabulary::{Permission, Policy};
+use crate::trace::Trace;
+use crate::vocabulary::{NeedsNoFacts, Permission, Policy};
+use crate::walk::Outcome;
 
-/// The answer to [`Subject::decide`].
+/// The answer to [`Subject::decide`]. It prints as one line, and serialises as a [`Report`].
 ///
 /// It borrows what was decided on, so tokens, denials and alternatives cost nothing until read.
 #[must_use = "a decision enforces nothing by itself"]
@@ -34,43 +42,117 @@ pub struct Denied<'a, P: Permission>(Call<'a, P>);
 /// A call that needs approval.
 pub struct ApprovalRequired<'a, P: Permission>(Call<'a, P>);
 
+/// The answer to [`Subject::explain`]. It prints the decision, then one line per rule.
+#[derive(Serialize)]
+#[serde(bound = "")]
+#[non_exhaustive]
+pub struct Explained<'a, P: Permission> {
+    /// The same as `decide` gives.
+    #[serde(flatten)]
+    pub decision: Decision<'a, P>,
+    /// The rules that produced it.
+    pub trace: Trace,
+}
+
 impl<V: Policy> Subject<V> {
     /// Whether the call is granted outright. One that needs approval is not.
     ///
     /// `args` is `&row`, `(&row, &input)`, `&input` or `()`, as the permission was declared.
     #[must_use = "a check enforces nothing by itself"]
     #[inline]
-    pub fn can<'a, P: Permission<Policy = V>>(&'a self, _permission: P, args: Args<'a, P>) -> bool {
+    pub fn can<'a, P: Permission<Policy = V> + NeedsNoFacts>(
+        &'a self,
+        _permission: P,
+        args: Args<'a, P>,
+    ) -> bool {
         outcome(Call::<P>::new(self, args)) == Outcome::Granted
     }
 
     /// Decides the call, without asking, spending or recording anything.
     #[inline]
-    pub fn decide<'a, P: Permission<Policy = V>>(
+    pub fn decide<'a, P: Permission<Policy = V> + NeedsNoFacts>(
         &'a self,
         _permission: P,
         args: Args<'a, P>,
     ) -> Decision<'a, P> {
-        let call = Call::new(self, args);
+        Decision::of(Call::new(self, args))
+    }
+
+    /// Decides the call, and says what became of each rule.
+    pub fn explain<'a, P: Permission<Policy = V> + NeedsNoFacts>(
+        &'a self,
+        _permission: P,
+        args: Args<'a, P>,
+    ) -> Explained<'a, P> {
+        Explained::of(Call::new(self, args))
+    }
+
+    /// The rows on which [`can`](Self::can) is true. They may be owned or borrowed.
+    pub fn filter<P, Row>(
+        &self,
+        permission: P,
+        rows: impl IntoIterator<Item = Row>,
+    ) -> impl Iterator<Item = Row>
+    where
+        P: Permission<Policy = V, Shape = OnRow, Input = ()> + NeedsNoFacts,
+        Row: std::borrow::Borrow<P::Row>,
+    {
+        rows.into_iter().filter(move |row| self.can(permission, row.borrow()))
+    }
+}
+
+impl<'a, P: Permission> Decision<'a, P> {
+    #[inline(always)]
+    pub(crate) fn of(call: Call<'a, P>) -> Self {
         match outcome(call) {
-            Outcome::Granted => Decision::Granted(Granted(call)),
-            Outcome::Denied => Decision::Denied(Denied(call)),
-            Outcome::ApprovalRequired => Decision::ApprovalRequired(ApprovalRequired(call)),
+            Outcome::Granted => Self::Granted(Granted(call)),
+            Outcome::Denied => Self::Denied(Denied(call)),
+            Outcome::ApprovalRequired => Self::ApprovalRequired(ApprovalRequired(call)),
         }
+    }
+
+    /// Reads everything, into a value that can be kept.
+    pub fn report(&self) -> Report {
+        match self {
+            Self::Granted(granted) => Report::of(granted.0, Outcome::Granted),
+            Self::Denied(denied) => Report::of(denied.0, Outcome::Denied),
+            Self::ApprovalRequired(ask) => Report::of(ask.0, Outcome::ApprovalRequired),
+        }
+    }
+}
+
+impl<'a, P: Permission> Explained<'a, P> {
+    pub(crate) fn of(call: Call<'a, P>) -> Self {
+        Self { decision: Decision::of(call), trace: Trace::of(call) }
     }
 }
 
 impl<P: Permission> Granted<'_, P> {
     /// Identifies this very call. It is not a capability: holding it grants nothing.
     pub fn token(&self) -> Token {
-        Binding::of(self.0, Arguments::default()).token()
+        token(self.0)
+    }
+
+    /// What the caller owes, from every matching allow.
+    pub fn obligations(&self) -> Vec<Obligation> {
+        Grant::of(self.0).terms(None).1
+    }
+
+    /// The quota that the call would count against.
+    pub fn quota(&self) -> Option<Quota> {
+        Grant::of(self.0).terms(None).0
+    }
+
+    /// The fields that are covered.
+    pub fn fields(&self) -> Fields {
+        Grant::of(self.0).fields()
     }
 }
 
 impl<P: Permission> ApprovalRequired<'_, P> {
     /// Binds an approval to this very call: subject, row, arguments, rules and shown fields.
     pub fn token(&self) -> Token {
-        Binding::of(self.0, Arguments::default()).token()
+        token(self.0)
     }
 }
 
@@ -86,30 +168,39 @@ impl<P: Permission> Denied<'_, P> {
     }
 }
 
-impl<P: Permission> fmt::Debug for Decision<'_, P> {
+impl<P: Permission> Serialize for Decision<'_, P> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.report().serialize(serializer)
+    }
+}
+
+impl<P: Permission> fmt::Display for Decision<'_, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Granted(granted) => granted.fmt(f),
-            Self::Denied(denied) => denied.fmt(f),
-            Self::ApprovalRequired(ask) => ask.fmt(f),
+        self.report().fmt(f)
+    }
+}
+
+impl<P: Permission> fmt::Display for Explained<'_, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\n{}", self.decision, self.trace)
+    }
+}
+
+macro_rules! debug_as {
+    ($($decision:ident: |$it:ident| $shown:expr,)*) => {$(
+        impl<P: Permission> fmt::Debug for $decision<'_, P> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                let $it = self;
+                fmt::Debug::fmt(&$shown, f)
+            }
         }
-    }
+    )*};
 }
 
-impl<P: Permission> fmt::Debug for Granted<'_, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Granted").field(&P::KEY).finish()
-    }
-}
-
-impl<P: Permission> fmt::Debug for Denied<'_, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Denied").field(&P::KEY).field(&self.denials()).finish()
-    }
-}
-
-impl<P: Permission> fmt::Debug for ApprovalRequired<'_, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("ApprovalRequired").field(&P::KEY).field(&self.token()).finish()
-    }
+debug_as! {
+    Decision: |decision| decision.report(),
+    Granted: |granted| Report::of(granted.0, Outcome::Granted),
+    Denied: |denied| Report::of(denied.0, Outcome::Denied),
+    ApprovalRequired: |ask| Report::of(ask.0, Outcome::ApprovalRequired),
+    Explained: |explained| (&explained.decision, &explained.trace),
 }

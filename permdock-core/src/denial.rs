@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 /// One reason for a denial, and the role that it concerns.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Denial {
     /// The role that was consulted, unless the reason concerns none.
@@ -26,8 +26,8 @@ impl Denial {
 }
 
 /// The particulars of a [`Denial`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(untagged)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
 #[non_exhaustive]
 pub enum Detail {
     /// The deny rule that matched.
@@ -37,6 +37,46 @@ pub enum Detail {
     },
     /// Why a resume failed, such as `approval-consumed`.
     Approval(&'static str),
+    /// When the allow is in force, in Unix seconds.
+    Validity {
+        /// Its first second.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        from: Option<i64>,
+        /// The first second after it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        until: Option<i64>,
+    },
+    /// The quota that is used up.
+    Limit {
+        /// Calls in each window.
+        count: u32,
+        /// In seconds.
+        window: u32,
+        /// When the next window starts, in Unix seconds.
+        resets_at: i64,
+    },
+    /// What an upgrade would need.
+    Plans {
+        /// The plans that are missing, by wire name.
+        plans: Vec<&'static str>,
+    },
+    /// What a new sign-in would need.
+    Assurance {
+        /// One of these classes.
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        acr_values: &'static [&'static str],
+        /// All of these methods.
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        amr_values: &'static [&'static str],
+        /// At most this many seconds ago.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        max_age: Option<u32>,
+    },
+    /// The field of the input that is not allowed, or not valid.
+    Field {
+        /// Its name.
+        field: String,
+    },
 }
 
 macro_rules! reasons {
@@ -48,6 +88,9 @@ macro_rules! reasons {
         }
 
         impl Reason {
+            /// Every reason.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
             /// The wire name, such as `no-grant`.
             pub const fn as_str(self) -> &'static str {
                 match self {
@@ -59,9 +102,9 @@ macro_rules! reasons {
 }
 
 reasons! {
-    /// No allow names the role.
+    /// No allow names the role, or none covers a field of the input.
     NoGrant = "no-grant",
-    /// An allow names the role, and its condition is false.
+    /// An allow names the role, and its condition is false or lacks the request context.
     Condition = "condition",
     /// A deny matched.
     Deny = "deny",
@@ -69,7 +112,7 @@ reasons! {
     ClosureError = "closure-error",
     /// There is no principal.
     Anonymous = "anonymous",
-    /// The caller's scopes leave this permission out.
+    /// The caller's scopes leave this permission out, or the caller is read-only.
     NotDelegated = "not-delegated",
     /// An actor was delegated nothing.
     NoDelegation = "no-delegation",
@@ -77,8 +120,34 @@ reasons! {
     UnknownRole = "unknown-role",
     /// The row or input belongs to another tenant, or to none.
     TenantMismatch = "tenant-mismatch",
-    /// The principal has no active tenant.
+    /// The principal has no active tenant, or no membership in it.
     NoMembership = "no-membership",
+    /// A team or row membership has the role, for another team or row.
+    Scope = "scope",
+    /// The membership that has the role has expired.
+    ExpiredMembership = "expired-membership",
+    /// Support access is being used without an actor to attribute it to.
+    ActorRequired = "actor-required",
+    /// An allow names the role, outside its validity window.
+    InactiveGrant = "inactive-grant",
+    /// Only a plan is missing.
+    NotEntitled = "not-entitled",
+    /// Only a stronger or more recent sign-in is missing.
+    InsufficientUserAuthentication = "insufficient-user-authentication",
+    /// The glass was broken for a purpose that its rule does not list.
+    Purpose = "purpose",
+    /// Breaking the glass, or an activation, came without a reason.
+    ReasonRequired = "reason-required",
+    /// The quota is used up.
+    Limit = "limit",
+    /// The quota's counter was not loaded.
+    LimitUnavailable = "limit-unavailable",
+    /// A relation runs in a cycle, or past the depth limit, without reaching the principal.
+    RelationDepth = "relation-depth",
+    /// A relation was not loaded.
+    RelationUnavailable = "relation-unavailable",
+    /// The row or the input is not what the permission takes.
+    Validation = "validation",
     /// A resume failed; the detail says how.
     Approval = "approval",
     /// The approval was for an earlier state of the row.
@@ -107,7 +176,11 @@ impl fmt::Display for Denial {
         match &self.detail {
             Some(Detail::Rule { name }) => write!(f, "{} '{name}'", self.reason),
             Some(Detail::Approval(state)) => f.write_str(state),
-            None => self.reason.fmt(f),
+            Some(Detail::Plans { plans }) => write!(f, "{} ({})", self.reason, plans.join(", ")),
+            Some(Detail::Field { field }) => {
+                write!(f, "{} for `{}`", self.reason, field.escape_debug())
+            }
+            _ => self.reason.fmt(f),
         }
     }
 }

@@ -1,17 +1,19 @@
 //! Puts a denial into words, by evaluating again with an observer.
 
-use std::borrow::Cow;
+use std::collections::HashSet;
 
 use crate::call::Call;
 use crate::denial::{Denial, Detail, Reason};
-use crate::evaluate::{Finding, Observer, Outcome, Standing, evaluate, outcome};
-use crate::roles::{Claim, RoleSet, has_role};
-use crate::rule::{Effect, Missing, Rule};
+use crate::evaluate::outcome;
+use crate::grant::Grant;
+use crate::roles::has_role;
+use crate::rule::{Demand, Effect, Missing, Rule};
 use crate::shape::has_row;
-use crate::subject::{Subject, resolve, role_name};
-use crate::vocabulary::{
-    CodeOf, GivenOf, Permission, PermissionVisitor, Policy, Resource, Target, tables,
-};
+use crate::standing::{Finding, Fit, Standing};
+use crate::subject::{Meaning, role_name};
+use crate::tenure::lapse;
+use crate::vocabulary::{Permission, PermissionVisitor, Policy, Resource};
+use crate::walk::{Findings, Outcome, findings};
 
 /// A denial that owns its words.
 #[derive(Clone, Debug)]
@@ -21,149 +23,257 @@ pub struct Refused {
     pub resource: &'static str,
     pub denials: Vec<Denial>,
     pub alternatives: Vec<&'static str>,
+    /// Whether the caller must not learn that the row exists.
+    pub concealed: bool,
 }
 
 /// Describes the refusal of `call`: for the policy's own reasons, or for the one given.
 pub fn refused<P: Permission>(call: Call<'_, P>, denial: Option<Denial>) -> Refused {
+    let by_policy = denial.is_none();
+    let denials = denial.map_or_else(|| denials(call), |denial| vec![denial]);
+    let foreign = has_row::<P>()
+        && P::Resource::TENANT_SCOPED
+        && !(call.row_in_tenant() && Standing::of(call).member);
+    // Whoever has used up a quota was allowed, and knows of the row.
+    let over_quota = denials.iter().any(|denial| denial.reason == Reason::Limit);
     Refused {
         permission: P::KEY,
         scope: P::SCOPE,
-        resource: P::Resource::INFO.name,
-        denials: denial.map_or_else(|| denials(call), |denial| vec![denial]),
+        resource: P::RESOURCE,
+        concealed: by_policy && !over_quota && (foreign || P::Resource::HIDDEN),
+        denials,
         alternatives: alternatives(call),
     }
 }
 
 /// Whether the call could be allowed once its missing row or input is known.
 pub fn could_allow<P: Permission>(call: Call<'_, P>) -> bool {
-    struct Hope(bool);
+    is_allowed(&findings(call)) && call.subject.undelegated(P::SCOPE, P::READ_ONLY).is_none()
+}
 
-    impl Observer for Hope {
-        fn observe<T: Target>(
-            &mut self,
-            rule: &'static Rule,
-            finding: Finding,
-            _: &CodeOf<T>,
-            _: &GivenOf<'_, T>,
-        ) {
-            self.0 |= rule.effect == Effect::Allow
-                && (finding.applies(Effect::Allow) || awaits_data(finding));
-        }
-    }
-
-    let mut hope = Hope(false);
-    evaluate(call, &mut hope);
-    hope.0 && call.subject.undelegated(P::SCOPE).is_none()
+fn is_allowed(findings: &Findings) -> bool {
+    findings.iter().any(|&(rule, finding)| {
+        rule.effect == Effect::Allow && (finding.applies(Effect::Allow) || awaits_data(finding))
+    })
 }
 
 fn awaits_data(finding: Finding) -> bool {
     matches!(finding, Finding::Missing(Missing::Row | Missing::Input))
 }
 
-impl Observer for Vec<(&'static Rule, Finding)> {
-    fn observe<T: Target>(
-        &mut self,
-        rule: &'static Rule,
-        finding: Finding,
-        _: &CodeOf<T>,
-        _: &GivenOf<'_, T>,
-    ) {
-        self.push((rule, finding));
-    }
-}
-
 pub(crate) fn denials<P: Permission>(call: Call<'_, P>) -> Vec<Denial> {
-    let mut findings = Vec::new();
-    evaluate(call, &mut findings);
-    let standing = Standing::of(call);
-    let denial = |rule: &Rule, reason, detail| {
-        let clause = rule.to.iter().find(|clause| standing.fits(clause));
-        let role = clause.and_then(|clause| clause.roles.first());
-        Denial { role: role.map(|&role| role_name::<P::Policy>(role).into()), reason, detail }
-    };
-    let of_effect = |effect| findings.iter().filter(move |(rule, _)| rule.effect == effect);
-    let allowed = of_effect(Effect::Allow)
-        .any(|&(_, finding)| finding.applies(Effect::Allow) || awaits_data(finding));
-
-    let Some(principal) = call.subject.principal() else {
-        let denied = of_effect(Effect::Deny).find(|(_, finding)| *finding == Finding::Matched);
-        return vec![match denied {
-            Some((rule, _)) if allowed => denial(rule, Reason::Deny, named(rule)),
-            _ => Denial::new(Reason::Anonymous, None),
-        }];
-    };
-
-    // A deny's match would tell a stranger about another tenant's row.
-    let may_know = allowed || call.in_tenant();
-    let mut denials: Vec<Denial> = of_effect(Effect::Deny)
-        .filter(|&&(_, finding)| may_know && finding.applies(Effect::Deny) && !awaits_data(finding))
-        .map(|&(rule, finding)| match finding {
-            Finding::Panicked => denial(rule, Reason::ClosureError, named(rule)),
-            _ => denial(rule, Reason::Deny, named(rule)),
-        })
-        .collect();
-    if denials.is_empty() && allowed {
-        denials.extend(call.subject.undelegated(P::SCOPE).map(|reason| Denial::new(reason, None)));
-    }
-    if denials.is_empty() {
-        let has_tenant = P::Policy::names(principal).tenant.is_some();
-        denials.extend(of_effect(Effect::Allow).filter_map(|&(rule, finding)| {
-            let reason = match finding {
-                Finding::OtherTenant if has_tenant => Reason::TenantMismatch,
-                Finding::OtherTenant => Reason::NoMembership,
-                Finding::ConditionFalse => Reason::Condition,
-                Finding::Panicked => Reason::ClosureError,
-                _ => return None,
-            };
-            Some(denial(rule, reason, None))
-        }));
-        denials.extend(idle_roles::<P>(call.subject));
-    }
+    let diagnosis = Diagnosis { findings: findings(call), standing: Standing::of(call) };
+    let mut seen = HashSet::new();
+    let mut denials = diagnosis.denials();
+    denials.retain(|denial| seen.insert(denial.clone()));
     if denials.is_empty() {
         denials.push(Denial::new(Reason::NoGrant, None));
     }
-    without_repeats(denials)
-}
-
-fn named(rule: &Rule) -> Option<Detail> {
-    rule.name.map(|name| Detail::Rule { name })
-}
-
-fn without_repeats(denials: Vec<Denial>) -> Vec<Denial> {
-    let mut seen = std::collections::HashSet::new();
-    denials.into_iter().filter(|denial| seen.insert(denial.to_string())).collect()
-}
-
-/// A denial for each stated role that is unknown, or that no allow of `P` addresses.
-fn idle_roles<P: Permission>(subject: &Subject<P::Policy>) -> Vec<Denial> {
-    let addressed: Vec<u16> = (tables::<P>().into_iter().flatten())
-        .filter(|rule| rule.effect == Effect::Allow)
-        .flat_map(|rule| rule.to)
-        .filter(|clause| clause.roles.iter().all(|&role| subject.roles.has(role)))
-        .flat_map(|clause| clause.roles.iter().copied())
-        .collect();
-    let mut denials = Vec::new();
-    let Some(principal) = subject.principal() else {
-        return denials;
-    };
-    P::Policy::claims(principal, |claim, global| {
-        let reason = match resolve::<P::Policy>(claim, global) {
-            None => Reason::UnknownRole,
-            Some(role) => {
-                let holds = P::Policy::ROLES[usize::from(role)].holds;
-                if addressed.iter().any(|&role| has_role(holds, role)) {
-                    return;
-                }
-                Reason::NoGrant
-            }
-        };
-        let role: Cow<'static, str> = match claim {
-            Claim::Position(role) => role_name::<P::Policy>(role).into(),
-            Claim::Name(name) => name.to_owned().into(),
-        };
-        denials.push(Denial { role: Some(role), reason, detail: None });
-    });
     denials
+}
+
+struct Diagnosis<'a, P: Permission> {
+    findings: Findings,
+    standing: Standing<'a, P>,
+}
+
+impl<P: Permission> Diagnosis<'_, P> {
+    /// Only the first kind of obstacle is named, since mending a later one would not help.
+    fn denials(&self) -> Vec<Denial> {
+        let (call, allowed) = (self.standing.call, is_allowed(&self.findings));
+        let (denies, mut misses) = (self.denies(allowed), self.misses());
+        let objection = || allowed.then(|| Grant::of(call).objection()).flatten();
+        if call.subject.principal().is_none() {
+            let certain = self.of(Effect::Deny).any(|(_, finding)| finding == Finding::Matched);
+            let anonymous = Denial::new(Reason::Anonymous, None);
+            return if allowed && certain {
+                denies
+            } else {
+                vec![objection().unwrap_or(anonymous)]
+            };
+        }
+        if !denies.is_empty() {
+            misses.retain(|miss| matches!(miss.reason, Reason::Purpose | Reason::ReasonRequired));
+            return [denies, misses].concat();
+        }
+        let is_close = |miss: &Denial| {
+            matches!(miss.reason, Reason::NotEntitled | Reason::InsufficientUserAuthentication)
+        };
+        let close = misses.iter().any(is_close);
+        if let Some(reason) =
+            call.subject.undelegated(P::SCOPE, P::READ_ONLY).filter(|_| allowed || close)
+        {
+            return vec![Denial::new(reason, None)];
+        }
+        if let Some(objection) = objection() {
+            return vec![objection];
+        }
+        if close {
+            misses.retain(is_close);
+            return misses;
+        }
+        misses.extend(self.idle_roles());
+        if !self.standing.member && misses.iter().all(|miss| miss.reason == Reason::NoGrant) {
+            misses.push(Denial::new(Reason::NoMembership, None));
+        }
+        misses
+    }
+
+    fn of(&self, effect: Effect) -> impl Iterator<Item = (&'static Rule, Finding)> {
+        self.findings.iter().copied().filter(move |(rule, _)| rule.effect == effect)
+    }
+
+    fn denial(&self, rule: &Rule, reason: Reason, detail: Option<Detail>) -> Denial {
+        Denial { role: addressed_role(&self.standing, rule).map(Into::into), reason, detail }
+    }
+
+    fn denies(&self, allowed: bool) -> Vec<Denial> {
+        // A deny's match would tell a stranger about another tenant's row.
+        let may_know = allowed || self.standing.in_tenant;
+        let matching = self.of(Effect::Deny).filter(|&(_, finding)| {
+            may_know && finding.applies(Effect::Deny) && !awaits_data(finding)
+        });
+        let denial = |(rule, finding): (&Rule, _)| {
+            self.denial(
+                rule,
+                unevaluated(finding).unwrap_or(Reason::Deny),
+                rule.name.map(|name| Detail::Rule { name }),
+            )
+        };
+        matching.map(denial).collect()
+    }
+
+    /// The allows that are for this subject, and did not match.
+    fn misses(&self) -> Vec<Denial> {
+        let call = self.standing.call;
+        let has_tenant = call
+            .subject
+            .principal()
+            .is_some_and(|principal| P::Policy::names(principal).tenant.is_some());
+        let misses = self.of(Effect::Allow).filter_map(|(rule, finding)| {
+            let (reason, detail) = match finding {
+                Finding::WrongPurpose => return Some(Denial::new(Reason::Purpose, None)),
+                Finding::NoReason => return Some(Denial::new(Reason::ReasonRequired, None)),
+                Finding::OtherTenant if has_tenant && self.standing.member => {
+                    (Reason::TenantMismatch, None)
+                }
+                Finding::OtherTenant => (Reason::NoMembership, None),
+                Finding::ConditionFalse | Finding::Missing(Missing::Context) => {
+                    (Reason::Condition, None)
+                }
+                Finding::Inactive => (
+                    Reason::InactiveGrant,
+                    rule.validity
+                        .map(|when| Detail::Validity { from: when.from, until: when.until }),
+                ),
+                Finding::NoPlan => (Reason::NotEntitled, Some(self.missing_plans(rule))),
+                Finding::WeakSignIn => {
+                    (Reason::InsufficientUserAuthentication, self.missing_assurance(rule))
+                }
+                other => (unevaluated(other)?, None),
+            };
+            Some(self.denial(rule, reason, detail))
+        });
+        misses.collect()
+    }
+
+    fn missing_plans(&self, rule: &Rule) -> Detail {
+        let fits_otherwise = |demand| self.standing.fit(demand) != Fit::No;
+        let clauses = rule.to.iter().filter(|clause| {
+            self.standing.has_roles(clause) && clause.demands.iter().all(fits_otherwise)
+        });
+        let plans = clauses.flat_map(|clause| clause.demands).filter_map(|demand| match demand {
+            Demand::Plan(plan) if self.standing.fit(demand) != Fit::Yes => {
+                Some(role_name::<P::Policy>(*plan))
+            }
+            _ => None,
+        });
+        Detail::Plans { plans: plans.collect() }
+    }
+
+    fn missing_assurance(&self, rule: &Rule) -> Option<Detail> {
+        self.standing.best_fit(rule).1?.demands.iter().find_map(|demand| match demand {
+            Demand::Assurance(terms) if self.standing.fit(demand) != Fit::Yes => {
+                Some(Detail::Assurance {
+                    acr_values: terms.acr,
+                    amr_values: terms.amr,
+                    max_age: terms.max_age,
+                })
+            }
+            _ => None,
+        })
+    }
+
+    /// A denial for each stated role that is unknown, has lapsed, or that no allow is for.
+    fn idle_roles(&self) -> Vec<Denial> {
+        let call = self.standing.call;
+        let named_by = |wanted: &dyn Fn(Finding) -> bool| -> Vec<u16> {
+            let rules = self.of(Effect::Allow).filter(|&(_, finding)| wanted(finding));
+            rules
+                .flat_map(|(rule, _)| rule.to)
+                .flat_map(|clause| clause.roles.iter().copied())
+                .collect()
+        };
+        let useful = named_by(&|_| true);
+        let heard =
+            named_by(&|finding| !matches!(finding, Finding::NotAddressed | Finding::GlassIntact));
+        let known = call.subject.circumstances.as_deref();
+        let mut denials = Vec::new();
+        call.subject.each_stated_role(|name, meaning, membership| {
+            let role = match meaning {
+                Meaning::Declared(role) => Some(role),
+                Meaning::Custom => P::ASSIGNABLE_AS.filter(|_| {
+                    known
+                        .and_then(|known| known.custom_role(name))
+                        .is_some_and(|custom| custom.keys.contains(&P::KEY))
+                }),
+                Meaning::Unknown => None,
+            };
+            let is_among = |roles: &[u16]| {
+                role.is_some_and(|own| {
+                    roles
+                        .iter()
+                        .any(|&role| has_role(P::Policy::ROLES[usize::from(own)].holds, role))
+                })
+            };
+            let reason = match membership
+                .zip(known)
+                .and_then(|(membership, known)| lapse(membership, known, call.place()))
+            {
+                _ if meaning == Meaning::Unknown => Reason::UnknownRole,
+                Some(Reason::ActorRequired) => {
+                    return denials.push(Denial::new(Reason::ActorRequired, None));
+                }
+                Some(lapsed) if is_among(&useful) => lapsed,
+                None if is_among(&heard) => return,
+                _ => Reason::NoGrant,
+            };
+            denials.push(Denial { role: Some(name.to_owned().into()), reason, detail: None });
+        });
+        denials
+    }
+}
+
+/// The reason to give for a rule that could not be evaluated.
+fn unevaluated(finding: Finding) -> Option<Reason> {
+    match finding {
+        Finding::Panicked => Some(Reason::ClosureError),
+        Finding::RelationUnresolved => Some(Reason::RelationDepth),
+        Finding::Missing(Missing::Relation) => Some(Reason::RelationUnavailable),
+        _ => None,
+    }
+}
+
+/// The role through which a rule is for this subject, if it is through one.
+pub(crate) fn addressed_role<P: Permission>(
+    standing: &Standing<'_, P>,
+    rule: &Rule,
+) -> Option<&'static str> {
+    let clause = standing
+        .best_fit(rule)
+        .1
+        .or_else(|| rule.to.iter().find(|clause| standing.has_roles(clause)))?;
+    clause.roles.first().map(|&role| role_name::<P::Policy>(role))
 }
 
 /// The resource's other permissions that are granted on this row, whatever their input.
@@ -177,10 +287,12 @@ pub(crate) fn alternatives<P: Permission>(call: Call<'_, P>) -> Vec<&'static str
         fn visit<Q: Permission<Resource = P::Resource, Policy = P::Policy, Row = P::Row>>(
             &mut self,
         ) {
-            let row = self.call.row.filter(|_| has_row::<Q>());
-            let checkable = Q::KEY != P::KEY && row.is_some() == has_row::<Q>();
-            let other = Call::<Q> { subject: self.call.subject, row, input: None };
-            if checkable && outcome(other) == Outcome::Granted {
+            let mut other = self.call.sibling::<Q>();
+            other.row = self.call.row.filter(|_| has_row::<Q>());
+            if Q::KEY != P::KEY
+                && other.row.is_some() == has_row::<Q>()
+                && outcome(other) == Outcome::Granted
+            {
                 self.keys.push(Q::KEY);
             }
         }

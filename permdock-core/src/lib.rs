@@ -32,13 +32,25 @@
 //! [`Subject::can`] and [`Subject::decide`] only answer; `permdock-approvals` enforces.
 
 mod actor;
+mod assurance;
+
+mod custom_role;
 mod decision;
 mod denial;
+mod each;
+mod elevation;
+mod fields;
+mod informed;
+mod instant;
+mod membership;
+mod obligation;
 mod problem;
+mod report;
 mod subject;
 pub mod syntax;
 mod terms;
 mod token;
+mod trace;
 
 // Mostly public through `__private` alone, where a name explains most fields.
 #[allow(missing_docs)]
@@ -48,9 +60,21 @@ mod call;
 #[allow(missing_docs)]
 mod canonical;
 #[allow(missing_docs)]
+mod check;
+#[allow(missing_docs)]
+mod circumstances;
+#[allow(missing_docs)]
 mod diagnose;
 #[allow(missing_docs)]
 mod evaluate;
+#[allow(missing_docs)]
+mod facts;
+#[allow(missing_docs)]
+mod features;
+#[allow(missing_docs)]
+mod grant;
+#[allow(missing_docs)]
+mod graph;
 #[allow(missing_docs)]
 mod proposal;
 #[allow(missing_docs)]
@@ -60,21 +84,39 @@ mod rule;
 #[allow(missing_docs)]
 mod shape;
 #[allow(missing_docs)]
+mod standing;
+#[allow(missing_docs)]
 mod support;
 #[allow(missing_docs)]
+mod tenure;
+#[allow(missing_docs)]
 mod vocabulary;
+#[allow(missing_docs)]
+mod walk;
+#[allow(missing_docs)]
+mod wanted;
 
 pub use actor::Actor;
-pub use decision::{ApprovalRequired, Decision, Denied, Granted};
+pub use assurance::Assurance;
+pub use check::Check;
+pub use custom_role::{CustomRole, InvalidCustomRole};
+pub use decision::{ApprovalRequired, Decision, Denied, Explained, Granted};
 pub use denial::{Denial, Detail, Reason};
+pub use elevation::Activation;
+pub use fields::Fields;
+pub use informed::Informed;
+pub use membership::{Membership, Via};
+pub use obligation::{Obligation, Quota};
 pub use permdock_macros::policy;
 pub use problem::Problem;
+pub use report::Report;
 pub use shape::Args;
-pub use subject::{Identity, Subject};
+pub use subject::{Caller, Identity, Subject};
 pub use support::UnknownRole;
 pub use terms::{Approvers, Escalation, NamedUser, Signers, Stage};
 pub use token::{InvalidToken, Token};
-pub use vocabulary::{Permission, Policy};
+pub use trace::{RuleRef, Skipped, Trace};
+pub use vocabulary::{NeedsNoFacts, Permission, Policy};
 
 /// Declares principals, roles, resources and their actions.
 ///
@@ -116,7 +158,9 @@ pub mod prelude {
     // `#[policy]` reaches this crate by this name, also when the dependency is renamed.
     #[doc(hidden)]
     pub use crate as permdock_core;
-    pub use crate::{Actor, Decision, Reason, define_permissions, policy};
+    pub use crate::{
+        Actor, Assurance, Check, Decision, Membership, Reason, define_permissions, policy,
+    };
 }
 
 /// For the macros and the other PermDock crates, which pin this crate's exact version.
@@ -125,15 +169,27 @@ pub mod __private {
     pub use permdock_macros::define_permissions;
     pub use serde;
 
-    pub use crate::binding::Arguments;
+    pub use crate::binding::{Arguments, token};
     pub use crate::call::Call;
     pub use crate::canonical::{Unbindable, canonical_text};
+    pub use crate::check::{AnyCall, Scene};
+    pub use crate::circumstances::Circumstances;
     pub use crate::diagnose::{Refused, could_allow, refused};
-    pub use crate::evaluate::{Outcome, outcome};
+    pub use crate::elevation::{Activation, elevated};
+    pub use crate::evaluate::outcome;
+    pub use crate::facts::*;
+    pub use crate::features::*;
+    pub use crate::grant::Grant;
+    pub use crate::graph::*;
+    pub use crate::instant::unix_seconds;
     pub use crate::proposal::{Proposal, Unproposable, propose};
     pub use crate::roles::*;
     pub use crate::rule::*;
     pub use crate::shape::*;
     pub use crate::support::*;
+    pub use crate::tenure::{Place, Tenure};
+    pub use crate::trace::deciding_rule;
     pub use crate::vocabulary::*;
+    pub use crate::walk::Outcome;
+    pub use crate::wanted::{Wanted, wanted};
 }

@@ -8,11 +8,12 @@ use crate::actor::Actor;
 use crate::binding::{Arguments, Binding};
 use crate::call::Call;
 use crate::canonical::{Bindable, Unbindable};
-use crate::evaluate::Outcome;
+use crate::elevation::asked;
 use crate::subject::Identity;
 use crate::terms::Approvers;
 use crate::token::Token;
 use crate::vocabulary::{Permission, Policy, Resource};
+use crate::walk::Outcome;
 
 const SHOWN_CHARACTERS: usize = 200;
 
@@ -29,6 +30,7 @@ pub struct Proposal {
     pub resource: &'static str,
     pub row: Option<String>,
     pub tenant: Option<String>,
+    pub team: Option<String>,
     pub principal: Identity,
     pub actor: Option<Actor>,
     pub approvers: Approvers,
@@ -62,6 +64,7 @@ pub fn propose<P: Permission>(
         binding.deciding.rules.iter().filter_map(|deciding| deciding.rule.approval).collect();
     let row = call.row.map(P::Resource::names).unwrap_or_default();
     let tenant = row.tenant.or_else(|| call.input.and_then(P::input_tenant));
+    let host = asked(call).and_then(|asked| asked.activation.tenant.clone());
     let (call_digest, state) = binding.parts();
     Ok(Proposal {
         token: binding.token(),
@@ -71,7 +74,8 @@ pub fn propose<P: Permission>(
         scope: P::SCOPE,
         resource: P::Resource::INFO.name,
         row: row.id.map(ToString::to_string),
-        tenant: tenant.map(ToString::to_string).or_else(|| principal.tenant.clone()),
+        tenant: host.or(tenant.map(ToString::to_string)).or_else(|| principal.tenant.clone()),
+        team: call.place().team.map(ToString::to_string),
         actor: call.subject.actor().cloned(),
         approvers: Approvers::combine::<P::Policy>(&approvals, principal.issuer.as_deref()),
         ttl: approvals.iter().filter_map(|terms| terms.ttl).fold(P::Policy::WINDOW, u32::min),

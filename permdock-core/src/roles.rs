@@ -1,12 +1,19 @@
 //! Roles as positions in a bit set.
 
-/// One declared role.
+/// Where a role or a plan must be stated to count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Tenant,
+    Global,
+    Plan,
+}
+
+/// One declared role, or plan.
 #[derive(Debug)]
 pub struct RoleInfo {
     pub name: &'static str,
     pub description: &'static str,
-    /// Whether the role crosses tenants.
-    pub global: bool,
+    pub kind: Kind,
     /// The role itself and all that it inherits, as the words of a [`RoleSet`].
     pub holds: &'static [u64],
 }

@@ -1,6 +1,7 @@
 //! The static table that `#[policy]` emits: plain data, beside the code of its conditions.
 
 use crate::canonical::Bindable;
+use crate::circumstances::Circumstances;
 
 /// What a matching rule does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +23,14 @@ pub struct Rule {
     pub condition: Option<&'static str>,
     pub approval: Option<&'static Approval>,
     pub waives: &'static [&'static str],
+    pub validity: Option<Validity>,
+    /// With none, an allow covers every field.
+    pub fields: Option<&'static [&'static str]>,
+    pub limit: Option<&'static Limit>,
+    pub obligations: &'static [Duty],
+    /// Makes an allow one that the caller must invoke.
+    pub glass: Option<&'static Glass>,
+    pub origin: &'static Origin,
     /// Stands in for a statement that did not compile, and switches further checks off.
     pub broken: bool,
 }
@@ -35,9 +44,29 @@ impl Rule {
         condition: None,
         approval: None,
         waives: &[],
+        validity: None,
+        fields: None,
+        limit: None,
+        obligations: &[],
+        glass: None,
+        origin: &Origin { file: "", line: 0, condition: None },
         broken: false,
     };
     pub const BROKEN: Self = Self { broken: true, ..Self::DENY };
+
+    /// Whether it says more than that a call is allowed.
+    #[inline(always)]
+    pub const fn has_consequences(&self) -> bool {
+        self.approval.is_some()
+            || self.glass.is_some()
+            || !self.waives.is_empty()
+            || !self.obligations.is_empty()
+    }
+
+    /// Whether it allows only some fields, or only some calls.
+    pub const fn is_restricted(&self) -> bool {
+        self.fields.is_some() || self.limit.is_some()
+    }
 }
 
 /// Requirements that must all hold. `any_of` and `all_of` flatten into a list of these.
@@ -46,13 +75,82 @@ pub struct Clause {
     /// Holds without a principal, and in any tenant.
     pub anyone: bool,
     pub roles: &'static [u16],
+    pub demands: &'static [Demand],
     /// Only approvers are named.
     pub users: &'static [User],
 }
 
 impl Clause {
-    pub const AUTHENTICATED: Self = Self { anyone: false, roles: &[], users: &[] };
+    pub const AUTHENTICATED: Self = Self { anyone: false, roles: &[], demands: &[], users: &[] };
     pub const ANYONE: Self = Self { anyone: true, ..Self::AUTHENTICATED };
+}
+
+/// A requirement other than a role.
+#[derive(Clone, Copy, Debug)]
+pub enum Demand {
+    /// Plans follow the roles in the same bit set.
+    Plan(u16),
+    Assurance(&'static AssuranceTerms),
+    Relation(RelationRef),
+}
+
+/// `assurance(…)`: one of `acr`, all of `amr`, and a sign-in at most `max_age` seconds old.
+#[derive(Debug)]
+pub struct AssuranceTerms {
+    pub acr: &'static [&'static str],
+    pub amr: &'static [&'static str],
+    pub max_age: Option<u32>,
+}
+
+/// `relation(…)`.
+#[derive(Clone, Copy, Debug)]
+pub struct RelationRef {
+    pub resource: &'static str,
+    pub name: &'static str,
+    pub position: u16,
+    /// Whether the row's own fields may not settle it.
+    pub needs_source: bool,
+}
+
+/// When a rule is in force, in Unix seconds: from the first, and before the second.
+#[derive(Clone, Copy, Debug)]
+pub struct Validity {
+    pub from: Option<i64>,
+    pub until: Option<i64>,
+}
+
+/// `quota(…)`: `count` calls in each `window` seconds.
+#[derive(Debug)]
+pub struct Limit {
+    pub count: u32,
+    pub window: u32,
+    pub soft: bool,
+    pub alert_at: Option<u32>,
+    pub per_tenant: bool,
+}
+
+/// An obligation as a rule declares it.
+#[derive(Clone, Copy, Debug)]
+pub enum Duty {
+    Notify,
+    Review,
+    App(&'static str, Option<fn(Values<'_>)>),
+}
+
+/// The terms of `break_glass(…)`.
+#[derive(Debug)]
+pub struct Glass {
+    pub lifts: &'static [&'static str],
+    pub purposes: &'static [&'static str],
+}
+
+/// Where a rule is written.
+#[derive(Debug)]
+pub struct Origin {
+    pub file: &'static str,
+    pub line: u32,
+    /// For people to read.
+    pub condition: Option<&'static str>,
 }
 
 /// `user("id")`.
@@ -85,6 +183,7 @@ pub struct Given<'a, Row, Input, Principal> {
     pub row: Option<&'a Row>,
     pub input: Option<&'a Input>,
     pub principal: Option<&'a Principal>,
+    pub circumstances: Option<&'a Circumstances>,
 }
 
 /// Which part a rule's code wanted and did not get.
@@ -93,6 +192,8 @@ pub enum Missing {
     Row,
     Input,
     Principal,
+    Context,
+    Relation,
 }
 
 /// Receives values to bind, one at a time.

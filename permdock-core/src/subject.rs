@@ -1,12 +1,17 @@
 //! Who is asking.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::actor::Actor;
+use crate::assurance::Assurance;
+use crate::circumstances::{Circumstances, Emergency, Scopes};
+use crate::custom_role::CustomRole;
 use crate::denial::Reason;
-use crate::roles::{Claim, RoleSet};
+use crate::membership::{Membership, Via};
+use crate::roles::{Claim, Kind, RoleSet};
 use crate::vocabulary::Policy;
 
 /// The caller of a check, as the app's authentication established it.
@@ -14,30 +19,16 @@ use crate::vocabulary::Policy;
 /// `define_permissions!` generates an alias of this type, so the parameter is never written.
 pub struct Subject<V: Policy> {
     principal: Option<V::Principal>,
-    /// Every role held in the active tenant, inherited and global ones included.
+    /// Every role and plan that the principal's own fields give it, inherited ones included.
     pub(crate) roles: V::RoleSet,
     /// The roles that are also held in other tenants.
     pub(crate) global_roles: V::RoleSet,
     human: bool,
     /// Boxed, so that a plain subject is small and built without allocating.
-    extras: Option<Box<Extras>>,
+    pub(crate) circumstances: Option<Box<Circumstances>>,
 }
 
-#[derive(Clone, Debug, Default)]
-struct Extras {
-    actor: Option<Actor>,
-    scopes: Scopes,
-}
-
-#[derive(Clone, Debug, Default)]
-enum Scopes {
-    #[default]
-    Unstated,
-    All,
-    Only(Vec<String>),
-}
-
-/// A principal by name, as requests record it.
+/// A principal by name, as requests and events record it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Identity {
@@ -49,8 +40,20 @@ pub struct Identity {
     /// The active tenant.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tenant: Option<String>,
-    /// The declared roles that the principal states, without inherited ones.
+    /// The known roles that the principal and its tenant-wide memberships state, without
+    /// inherited ones.
     pub roles: Vec<String>,
+}
+
+/// A subject by name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Caller {
+    /// On whose authority, unless it is anonymous.
+    pub principal: Option<Identity>,
+    /// Through which agent, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub actor: Option<Actor>,
 }
 
 impl<V: Policy> Subject<V> {
@@ -58,23 +61,23 @@ impl<V: Policy> Subject<V> {
     #[inline]
     pub fn new(principal: V::Principal) -> Self {
         let (mut roles, mut global_roles) = (V::RoleSet::EMPTY, V::RoleSet::EMPTY);
-        V::claims(&principal, |claim, global| {
-            if let Some(role) = resolve::<V>(claim, global) {
+        V::claims(&principal, |claim, kind| {
+            if let Some(role) = resolve::<V>(claim, kind) {
                 let holds = V::ROLES[usize::from(role)].holds;
                 roles.add(holds);
-                if global {
+                if kind == Kind::Global {
                     global_roles.add(holds);
                 }
             }
         });
-        Self { principal: Some(principal), roles, global_roles, human: false, extras: None }
+        Self { principal: Some(principal), roles, global_roles, human: false, circumstances: None }
     }
 
     /// Nobody: only `anyone()` rules apply.
     #[inline]
     pub fn anonymous() -> Self {
         let none = V::RoleSet::EMPTY;
-        Self { principal: None, roles: none, global_roles: none, human: false, extras: None }
+        Self { principal: None, roles: none, global_roles: none, human: false, circumstances: None }
     }
 
     /// Marks the principal as a person, which answering an approval requires.
@@ -89,24 +92,87 @@ impl<V: Policy> Subject<V> {
 
     /// Has `actor` act for the principal. It can do nothing until scopes are delegated to it.
     #[must_use]
-    pub fn with_actor(mut self, actor: Actor) -> Self {
-        self.extras.get_or_insert_default().actor = Some(actor);
-        self
+    pub fn with_actor(self, actor: Actor) -> Self {
+        self.with(|known| known.actor = Some(actor))
     }
 
-    /// Limits the caller to these OAuth scopes, such as `payout:read`.
+    /// Limits the caller to these OAuth scopes, such as `payout:read`. Answering a request for
+    /// approval then needs the scope `approvals:answer`.
     #[must_use]
-    pub fn with_scopes(mut self, scopes: impl IntoIterator<Item: Into<String>>) -> Self {
-        let scopes = scopes.into_iter().map(Into::into).collect();
-        self.extras.get_or_insert_default().scopes = Scopes::Only(scopes);
-        self
+    pub fn with_scopes(self, scopes: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with(|known| known.scopes = Scopes::Only(scopes.into_iter().map(Into::into).collect()))
     }
 
     /// Delegates everything that the principal can do.
     #[must_use]
-    pub fn with_all_scopes(mut self) -> Self {
-        self.extras.get_or_insert_default().scopes = Scopes::All;
-        self
+    pub fn with_all_scopes(self) -> Self {
+        self.with(|known| known.scopes = Scopes::All)
+    }
+
+    /// Limits the caller to the permissions marked `#[read_only]`, whatever its scopes.
+    #[must_use]
+    pub fn read_only(self) -> Self {
+        self.with(|known| known.read_only = true)
+    }
+
+    /// Says how the principal signed in, for `assurance(…)`.
+    #[must_use]
+    pub fn with_assurance(self, assurance: Assurance) -> Self {
+        self.with(|known| known.assurance = assurance)
+    }
+
+    /// Gives conditions their fourth parameter. Without it, one that reads it fails closed.
+    #[must_use]
+    pub fn with_context(self, context: V::Context) -> Self
+    where
+        V::Context: Send + Sync,
+    {
+        self.with(|known| known.context = Some(Arc::new(context)))
+    }
+
+    /// Invokes the `break_glass` rules. The reason comes back as an obligation, and is in the event.
+    #[must_use]
+    pub fn break_glass(self, purpose: impl Into<String>, reason: impl Into<String>) -> Self {
+        self.with(|known| {
+            known.emergency = Some(Emergency { purpose: purpose.into(), reason: reason.into() })
+        })
+    }
+
+    /// Gives the principal's memberships, of which those in the active tenant count.
+    ///
+    /// From then on, the principal belongs to its active tenant only as far as one of them says
+    /// so. A caller may therefore choose the active tenant.
+    #[must_use]
+    pub fn with_memberships(self, memberships: impl IntoIterator<Item = Membership>) -> Self {
+        self.with_elevations(memberships).with(|known| known.needs_membership = true)
+    }
+
+    /// Adds the memberships that activations led to, for a principal whose own fields already
+    /// vouch for its tenant. Otherwise pass them to [`with_memberships`](Self::with_memberships).
+    #[must_use]
+    pub fn with_elevations(self, memberships: impl IntoIterator<Item = Membership>) -> Self {
+        let tenant = self.tenant();
+        let belongs = tenant.is_some() == V::MULTI_TENANT;
+        let here =
+            memberships.into_iter().filter(|membership| belongs && membership.tenant == tenant);
+        self.with(|known| {
+            known.memberships.extend(here);
+            // Support staff are in this tenant for as long as its consent lasts, and no longer.
+            known.needs_membership |=
+                known.memberships.iter().any(|one| one.via == Some(Via::Support));
+        })
+    }
+
+    /// Gives meaning to the custom role names that the principal or its memberships state. Those
+    /// of other tenants are ignored.
+    #[must_use]
+    pub fn with_custom_roles<'a>(self, roles: impl IntoIterator<Item = &'a CustomRole<V>>) -> Self {
+        let tenant = self.tenant();
+        let here = roles
+            .into_iter()
+            .map(|role| &role.definition)
+            .filter(|role| !V::MULTI_TENANT || Some(&role.tenant) == tenant.as_ref());
+        self.with(|known| known.custom_roles.extend(here.cloned()))
     }
 
     /// The app's user, unless the subject is anonymous.
@@ -117,7 +183,7 @@ impl<V: Policy> Subject<V> {
 
     /// Who acts for the principal, if anyone does.
     pub fn actor(&self) -> Option<&Actor> {
-        self.extras.as_ref()?.actor.as_ref()
+        self.circumstances.as_ref()?.actor.as_ref()
     }
 
     /// Whether a person is calling, with no actor in between.
@@ -127,11 +193,11 @@ impl<V: Policy> Subject<V> {
 
     /// The principal by name, unless the subject is anonymous.
     pub fn identity(&self) -> Option<Identity> {
-        let principal = self.principal()?;
-        let names = V::names(principal);
+        let names = V::names(self.principal()?);
         let mut roles = Vec::new();
-        V::claims(principal, |claim, global| {
-            roles.extend(resolve::<V>(claim, global).map(|role| role_name::<V>(role).to_owned()));
+        self.each_stated_role(|name, meaning, membership| {
+            let tenant_wide = membership.is_none_or(|one| one.team.is_none() && one.row.is_none());
+            roles.extend((tenant_wide && meaning != Meaning::Unknown).then(|| name.to_owned()));
         });
         roles.sort();
         roles.dedup();
@@ -143,40 +209,91 @@ impl<V: Policy> Subject<V> {
         })
     }
 
-    /// Whether the role of this name is held in the active tenant, or else only globally.
+    /// The role names, stated for the active tenant, that are neither declared nor custom roles.
+    pub fn unknown_roles(&self) -> Vec<String> {
+        let mut unknown = Vec::new();
+        self.each_stated_role(|name, meaning, _| {
+            unknown.extend((meaning == Meaning::Unknown).then(|| name.to_owned()))
+        });
+        unknown
+    }
+
     #[doc(hidden)]
-    pub fn holds(&self, role: &str, in_tenant: bool) -> bool {
-        let held = if in_tenant { &self.roles } else { &self.global_roles };
-        V::role_named(role).is_some_and(|role| held.has(V::position_of(role)))
+    pub fn caller(&self) -> Caller {
+        Caller { principal: self.identity(), actor: self.actor().cloned() }
+    }
+
+    #[doc(hidden)]
+    pub fn assurance(&self) -> Option<&Assurance> {
+        self.circumstances.as_ref().map(|known| &known.assurance)
     }
 
     /// Why the caller may not use `scope` on the principal's behalf, if it may not.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn undelegated(&self, scope: &str) -> Option<Reason> {
-        self.extras.as_ref()?.undelegated(scope)
+    pub fn undelegated(&self, scope: &str, only_reads: bool) -> Option<Reason> {
+        self.circumstances.as_ref()?.undelegated(scope, only_reads)
+    }
+
+    /// Visits each role name with the membership that states it, if the principal does not.
+    pub(crate) fn each_stated_role<'a>(
+        &'a self,
+        mut visit: impl FnMut(&str, Meaning, Option<&'a Membership>),
+    ) {
+        let known = self.circumstances.as_deref();
+        let mut stated = |claim: Claim<'_>, kind, membership| {
+            let name = match claim {
+                Claim::Position(role) => role_name::<V>(role),
+                Claim::Name(name) => name,
+            };
+            let is_custom = || {
+                kind == Kind::Tenant && known.is_some_and(|known| known.custom_role(name).is_some())
+            };
+            match resolve::<V>(claim, kind) {
+                _ if kind == Kind::Plan => {}
+                Some(role) => visit(name, Meaning::Declared(role), membership),
+                None if is_custom() => visit(name, Meaning::Custom, membership),
+                None => visit(name, Meaning::Unknown, membership),
+            }
+        };
+        let Some(principal) = self.principal() else {
+            return;
+        };
+        V::claims(principal, |claim, kind| stated(claim, kind, None));
+        for membership in known.into_iter().flat_map(|known| &known.memberships) {
+            membership
+                .roles
+                .iter()
+                .for_each(|name| stated(Claim::Name(name), Kind::Tenant, Some(membership)));
+        }
+    }
+
+    fn tenant(&self) -> Option<String> {
+        V::names(self.principal()?).tenant.map(ToString::to_string)
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Circumstances)) -> Self {
+        change(self.circumstances.get_or_insert_default());
+        self
     }
 }
 
-impl Extras {
-    fn undelegated(&self, scope: &str) -> Option<Reason> {
-        match &self.scopes {
-            Scopes::Unstated if self.actor.is_some() => Some(Reason::NoDelegation),
-            Scopes::Only(held) if !held.iter().any(|held| held == scope) => {
-                Some(Reason::NotDelegated)
-            }
-            _ => None,
-        }
-    }
+/// What a stated role name stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Meaning {
+    Declared(u16),
+    Custom,
+    Unknown,
 }
 
 /// A global role counts only from the global field, so no tenant can hand it out by name.
 #[inline]
-pub(crate) fn resolve<V: Policy>(claim: Claim<'_>, global: bool) -> Option<u16> {
+pub(crate) fn resolve<V: Policy>(claim: Claim<'_>, kind: Kind) -> Option<u16> {
     let role = match claim {
         Claim::Position(role) => role,
-        Claim::Name(name) => V::position_of(V::role_named(name)?),
+        Claim::Name(name) => V::position_of(name, kind == Kind::Plan)?,
     };
-    (V::ROLES.get(usize::from(role))?.global == global).then_some(role)
+    (V::ROLES.get(usize::from(role))?.kind == kind).then_some(role)
 }
 
 pub(crate) fn role_name<V: Policy>(role: u16) -> &'static str {
@@ -185,7 +302,11 @@ pub(crate) fn role_name<V: Policy>(role: u16) -> &'static str {
 
 impl<V: Policy<Principal: Clone>> Clone for Subject<V> {
     fn clone(&self) -> Self {
-        Self { principal: self.principal.clone(), extras: self.extras.clone(), ..*self }
+        Self {
+            principal: self.principal.clone(),
+            circumstances: self.circumstances.clone(),
+            ..*self
+        }
     }
 }
 

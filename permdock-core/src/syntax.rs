@@ -45,14 +45,24 @@ pub fn ask<P>(permissions: P) -> Rule<P> {
     Rule(PhantomData)
 }
 
+/// An `allow` for emergencies. It applies only to a subject who calls
+/// [`break_glass`](crate::Subject::break_glass) with a reason, and alone can lift a `deny`.
+///
+/// Needs [`to`](Rule::to) and [`purposes`](Rule::purposes).
+pub fn break_glass<P>(permissions: P) -> Rule<P> {
+    Rule(PhantomData)
+}
+
 impl<P> Rule<P> {
-    /// Whom the rule is for: a role, [`authenticated`], [`anyone`], [`any_of`] or [`all_of`].
+    /// Whom the rule is for: a role, [`authenticated`], [`anyone`], [`plan`], [`assurance`],
+    /// [`relation`], [`any_of`] or [`all_of`].
     /// Without it, a `deny` or an `ask` is for everyone.
     pub fn to<G>(self, grantee: G) -> Self {
         self
     }
 
     /// A condition: `|data, user| …`, or `|row, user, input| …` on a row action with an input.
+    /// A fourth parameter is the request context.
     ///
     /// `data` is the row, or a collection action's input. If the condition panics, or reads a
     /// user when there is none, an `allow` does not match, and a `deny` or an `ask` does.
@@ -73,6 +83,42 @@ impl<P> Rule<P> {
     /// Lifts the approval of the rule with this name, or of each in an array, when this `allow`
     /// matches.
     pub fn waives<N>(self, names: N) -> Self {
+        self
+    }
+
+    /// The rule is in force from this instant, such as `"2027-03-01T00:00:00Z"`.
+    pub fn valid_from(self, instant: &str) -> Self {
+        self
+    }
+
+    /// The rule is in force before this instant.
+    pub fn valid_until(self, instant: &str) -> Self {
+        self
+    }
+
+    /// The allow covers only these fields: of the input if there is one, else of the row.
+    pub fn fields<F>(self, fields: F) -> Self {
+        self
+    }
+
+    /// The allow covers only so many calls. See [`quota`].
+    pub fn limit(self, quota: Quota) -> Self {
+        self
+    }
+
+    /// What the handler owes when the allow matches: `"watermark"`, `("name", detail)` with any
+    /// `Serialize` detail, [`notify`], [`review`], or an array of those.
+    pub fn obligations<O>(self, obligations: O) -> Self {
+        self
+    }
+
+    /// The purposes for which the glass may be broken.
+    pub fn purposes<N>(self, purposes: N) -> Self {
+        self
+    }
+
+    /// The names of the denies that breaking the glass lifts.
+    pub fn lifts<N>(self, names: N) -> Self {
         self
     }
 }
@@ -98,6 +144,87 @@ pub fn any_of<A>(array: A) -> Grantee {
 /// Whoever fits every item of the array.
 pub fn all_of<A>(array: A) -> Grantee {
     Grantee(())
+}
+
+/// Whoever has this `Plan`, or one that inherits it.
+pub fn plan<T>(plan: T) -> Grantee {
+    Grantee(())
+}
+
+/// Whoever has this relation to the row, such as `doc::Editor`.
+pub fn relation<R>(relation: R) -> Grantee {
+    Grantee(())
+}
+
+/// Whoever signed in this strongly: `assurance(amr("mfa").max_age("5m"))`.
+pub fn assurance(terms: SignIn) -> Grantee {
+    Grantee(())
+}
+
+/// The terms of [`assurance`].
+pub struct SignIn(());
+
+macro_rules! sign_in {
+    ($(#[$doc:meta] $name:ident,)*) => {$(
+        #[$doc]
+        pub fn $name<V>(value: V) -> SignIn {
+            SignIn(())
+        }
+
+        impl SignIn {
+            #[$doc]
+            pub fn $name<V>(self, value: V) -> Self {
+                self
+            }
+        }
+    )*};
+}
+
+sign_in! {
+    /// The authentication class is this one, or one of this array.
+    acr,
+    /// The authentication methods include this one, or all of this array.
+    amr,
+    /// The sign-in is at most this old, such as `"5m"`.
+    max_age,
+}
+
+/// The terms of [`Rule::limit`].
+pub struct Quota(());
+
+/// At most `calls` in each fixed window, such as `"1h"`, for each principal.
+pub fn quota<N>(calls: N, window: &str) -> Quota {
+    Quota(())
+}
+
+impl Quota {
+    /// Grants past the count, with the obligation `over-limit`.
+    pub fn soft(self) -> Self {
+        self
+    }
+
+    /// Adds the obligation `near-limit` from this call of a window on.
+    pub fn alert_at<N>(self, calls: N) -> Self {
+        self
+    }
+
+    /// Counts the whole tenant's calls together.
+    pub fn per_tenant(self) -> Self {
+        self
+    }
+}
+
+/// A built-in obligation.
+pub struct Duty(());
+
+/// The obligation to tell someone.
+pub fn notify() -> Duty {
+    Duty(())
+}
+
+/// The obligation to have the call reviewed afterwards.
+pub fn review() -> Duty {
+    Duty(())
 }
 
 /// One approver, by id.

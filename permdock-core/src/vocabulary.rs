@@ -4,7 +4,9 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use crate::roles::{Claim, RoleInfo, RoleSet};
+use crate::graph::Graph;
+use crate::membership::Named;
+use crate::roles::{Claim, Kind, RoleInfo, RoleSet};
 use crate::rule::{Code, Given, Rule};
 
 /// Something that rules attach to: a permission or a wildcard.
@@ -20,11 +22,16 @@ pub trait Target: Sized + 'static {
     /// One of the markers in `shape.rs`.
     type Shape: Shape<Self::Row, Self::Input>;
 
+    /// `Needs<true>` if a rule reads a quota or the relation source.
+    type Facts;
+
     const RULES: &'static [Rule];
     const CODE: &'static [CodeOf<Self>];
     const VERSIONED: bool;
     /// The tables of the resource's wildcard and of `All`, where those are wider than this one.
     const WIDER: [&'static [Rule]; 2];
+    /// The resource's wire name; empty for `All`.
+    const RESOURCE: &'static str;
     /// The resources that a wildcard covers.
     const COVERS: &'static [ResourceInfo] = &[];
 }
@@ -52,6 +59,8 @@ pub trait Policy: Target<Policy = Self, Row = (), Input = ()> + Copy + Send + Sy
     type Principal: 'static;
     /// The generated `Role` enum.
     type Role: Copy;
+    /// The type of a condition's fourth parameter.
+    type Context: 'static;
 
     #[doc(hidden)]
     type RoleSet: RoleSet;
@@ -65,13 +74,14 @@ pub trait Policy: Target<Policy = Self, Row = (), Input = ()> + Copy + Send + Sy
     #[doc(hidden)]
     const HAS_GLOBAL_ROLES: bool;
 
+    /// The position of the role of this name, or else of the plan.
     #[doc(hidden)]
-    fn role_named(name: &str) -> Option<Self::Role>;
+    fn position_of(name: &str, is_plan: bool) -> Option<u16>;
+    /// Visits each role and plan that the principal states, with the field that it came from.
     #[doc(hidden)]
-    fn position_of(role: Self::Role) -> u16;
-    /// Visits each role that the principal states, and whether it came from the global field.
+    fn claims(principal: &Self::Principal, visit: impl FnMut(Claim<'_>, Kind));
     #[doc(hidden)]
-    fn claims(principal: &Self::Principal, visit: impl FnMut(Claim<'_>, bool));
+    fn each_resource(visitor: &mut impl ResourceVisitor<Self>);
     #[doc(hidden)]
     fn names(principal: &Self::Principal) -> PrincipalNames<'_>;
 }
@@ -88,6 +98,7 @@ pub struct PrincipalNames<'a> {
 pub struct RowNames<'a> {
     pub id: Option<&'a dyn Display>,
     pub tenant: Option<&'a dyn Display>,
+    pub team: Option<&'a dyn Display>,
     pub version: Option<&'a dyn Display>,
 }
 
@@ -96,6 +107,9 @@ pub trait Resource: Target<Input = ()> {
     const INFO: ResourceInfo;
     /// Whether rows belong to a tenant.
     const TENANT_SCOPED: bool = false;
+    /// Whether a denial looks like a missing row.
+    const HIDDEN: bool = false;
+    const GRAPH: Graph = Graph { relations: &[], links: &[] };
 
     fn each_permission(visitor: &mut impl PermissionVisitor<Self>);
 
@@ -107,6 +121,26 @@ pub trait Resource: Target<Input = ()> {
     fn in_tenant(_row: &Self::Row, _principal: &PrincipalOf<Self>) -> bool {
         false
     }
+
+    /// Whether the field that the relation at this position reads names the principal.
+    #[inline]
+    fn field_names(_relation: u16, _row: &Self::Row, _principal: &PrincipalOf<Self>) -> bool {
+        false
+    }
+
+    /// The id in the field of the link at this position.
+    fn linked(_link: u16, _row: &Self::Row) -> Option<&dyn Display> {
+        None
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<R: Resource> Named for R {
+    const NAME: &'static str = R::RESOURCE;
+}
+
+pub trait ResourceVisitor<V: Policy> {
+    fn visit<R: Resource<Policy = V>>(&mut self);
 }
 
 pub trait PermissionVisitor<R: Resource> {
@@ -126,6 +160,13 @@ pub trait Permission: Target + Copy + Send + Sync {
 
     #[doc(hidden)]
     type Resource: Resource<Policy = Self::Policy, Row = Self::Row>;
+    #[doc(hidden)]
+    const READ_ONLY: bool = false;
+    /// The role that a custom role with this permission is decided as.
+    #[doc(hidden)]
+    const ASSIGNABLE_AS: Option<u16> = None;
+    #[doc(hidden)]
+    const ELEVATION: Option<Elevation> = None;
     /// Whether the input declares a tenant field.
     #[doc(hidden)]
     const INPUT_SCOPED: bool = false;
@@ -140,6 +181,38 @@ pub trait Permission: Target + Copy + Send + Sync {
     fn input_tenant(_input: &Self::Input) -> Option<&dyn Display> {
         None
     }
+
+    #[doc(hidden)]
+    fn input_team(_input: &Self::Input) -> Option<&dyn Display> {
+        None
+    }
+}
+
+pub struct Needs<const FACTS: bool>;
+
+/// A permission that can be decided without loading anything: it has no quota, and no relation
+/// beyond the row's own fields.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has a quota or a stored relation, so its facts must be loaded first",
+    label = "this cannot be decided from the subject and the row alone",
+    note = "write `permdock.inform(&subject, &[Check::new(permission, args)]).await?`, and check on what that returns"
+)]
+pub trait NeedsNoFacts {}
+
+#[diagnostic::do_not_recommend]
+impl<P: Target<Facts: Unneeded>> NeedsNoFacts for P {}
+
+pub trait Unneeded {}
+
+impl Unneeded for Needs<false> {}
+
+/// What a permission declared with `#[activates]` or `#[support]` leads to.
+#[derive(Clone, Copy, Debug)]
+pub struct Elevation {
+    pub role: u16,
+    /// In seconds.
+    pub longest: u32,
+    pub support: bool,
 }
 
 /// A resource with its types erased.
@@ -150,6 +223,7 @@ pub struct ResourceInfo {
     /// The rules of the resource's wildcard.
     pub rules: &'static [Rule],
     pub permissions: &'static [PermissionInfo],
+    pub graph: Graph,
 }
 
 /// A permission with its types erased.
@@ -158,34 +232,18 @@ pub struct PermissionInfo {
     pub key: &'static str,
     pub description: &'static str,
     pub rules: &'static [Rule],
+    pub assignable: bool,
 }
 
 impl PermissionInfo {
     pub const fn of<P: Permission>(description: &'static str) -> Self {
-        Self { key: P::KEY, description, rules: P::RULES }
+        Self { key: P::KEY, description, rules: P::RULES, assignable: P::ASSIGNABLE_AS.is_some() }
     }
 }
 
 /// Every table that decides `T`, narrowest first.
 pub const fn tables<T: Target>() -> [&'static [Rule]; 3] {
     [T::RULES, T::WIDER[0], T::WIDER[1]]
-}
-
-/// Whether any rule of `P` carries an approval.
-pub const fn may_ask<P: Permission>() -> bool {
-    let tables = tables::<P>();
-    let mut table = 0;
-    while table < tables.len() {
-        let mut rule = 0;
-        while rule < tables[table].len() {
-            if tables[table][rule].approval.is_some() {
-                return true;
-            }
-            rule += 1;
-        }
-        table += 1;
-    }
-    false
 }
 
 /// Every permission of a policy, with the tables that decide it.

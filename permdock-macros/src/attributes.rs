@@ -45,8 +45,8 @@ pub struct Attributes {
     pub docs: Vec<String>,
     /// `#[name = "…"]`.
     pub name: Option<LitStr>,
-    /// Lint levels, to repeat on the code that they are meant for.
-    pub lints: Vec<Attribute>,
+    /// The other accepted ones.
+    pub others: Vec<Attribute>,
 }
 
 impl Attributes {
@@ -62,6 +62,10 @@ impl Attributes {
             else {
                 continue;
             };
+            if attribute.path().segments.len() > 1 && first != "rustfmt" {
+                errors.add(attribute.path(), "this attribute has no meaning here; remove it");
+                continue;
+            }
             let word = first.to_string();
             let known = [&["cfg", "doc"], accepted].concat();
             match (word.as_str(), &attribute.meta) {
@@ -77,10 +81,27 @@ impl Attributes {
                 },
                 ("cfg", _) => errors.add(&attribute, "expected `#[cfg(predicate)]`"),
                 ("rustfmt", _) => {}
-                _ => read.lints.push(attribute),
+                (word, _) if word != "allow" && read.find(word).is_some() => {
+                    errors.add(&attribute, format!("`#[{word}]` is given twice; keep one"));
+                }
+                _ => read.others.push(attribute),
             }
         }
         read
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Attribute> {
+        self.others.iter().find(|attribute| attribute.path().is_ident(name))
+    }
+
+    /// Whether a bare marker such as `#[hidden]` is there.
+    pub fn flag(&self, name: &str, errors: &mut Errors) -> bool {
+        let found = self.find(name);
+        if let Some(attribute) = found.filter(|attribute| !matches!(attribute.meta, Meta::Path(_)))
+        {
+            errors.add(attribute, format!("`#[{name}]` takes no value"));
+        }
+        found.is_some()
     }
 
     pub fn description(&self) -> String {

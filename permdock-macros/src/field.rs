@@ -20,6 +20,11 @@ impl Field {
         parts.collect::<Vec<_>>().join(".")
     }
 
+    /// The word `none`, which says that there is no such field.
+    pub fn is_none(&self) -> bool {
+        self.to_token_stream().to_string() == "none"
+    }
+
     /// The rest of a path that starts with `word.`.
     pub fn after(&self, word: &str) -> Option<Self> {
         let starts = matches!(self.0.first(), Some(Member::Named(first)) if first == word);

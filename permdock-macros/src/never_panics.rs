@@ -9,7 +9,9 @@ const ROUNDS: u64 = 1_500;
 
 fn vocabulary() -> TokenStream {
     quote! {
-        principal: User { id: id, issuer: iss, tenant: org, roles: roles, global_roles: staff },
+        principal: User { id: id, issuer: iss, tenant: org, roles: roles, global_roles: staff, plans: plan },
+        plans: [Free, Pro: Free],
+        context: Origin,
         roles: [Viewer, #[name = "org:clerk"] Clerk: Viewer, #[cfg(test)] Admin: Clerk + Viewer],
         global_roles: [Support: Viewer],
         approval_window: "2d",
@@ -21,7 +23,16 @@ fn vocabulary() -> TokenStream {
             actions: [Read, Update(Change), Release],
             collection: [List, Create(NewPayout { tenant: org })],
         },
-        refund { collection: [Create(NewRefund)] },
+        refund { collection: [Create(NewRefund), #[activates(Admin, "1h")] Rise, #[support(Viewer, "1h")] Visit] },
+        #[hidden]
+        doc: Doc {
+            id: id,
+            tenant: none,
+            team: team,
+            actions: [#[read_only] #[assignable(Clerk)] Read],
+            links: [parent: doc = row.parent, of: payout],
+            relations: [Owner, Viewer = stored | row.author | Owner | parent.Viewer],
+        },
     }
 }
 
@@ -31,6 +42,9 @@ fn policy() -> TokenStream {
             allow([payout::Read, payout::All, All]).to(any_of([Role::A, all_of([Role::B, anyone()])]));
             #[cfg(test)]
             allow(payout::Update).to(Role::Clerk).when(|row: &Payout, user, _| { row.a == LIMIT }).waives(["a"]);
+            allow(doc::Read).to(all_of([plan(Plan::Pro), relation(doc::Viewer), assurance(acr(["a"]).max_age("5m"))]))
+                .valid_from(A).valid_until(B).fields([a, b]).limit(quota(5, "1h").soft().alert_at(4));
+            break_glass(doc::Read).to(Role::A).purposes("a").lifts(["b"]).obligations([notify(), "a", ("b", 5)]);
             deny(payout::Release).when(is_frozen).named("frozen");
             ask(payout::Release).named(NAME).approval(
                 by(user("a").issuer("b")).quorum(2).ttl("30m").escalate("10m", Role::Cfo)

@@ -3,7 +3,7 @@
 //! Only names and values are written, never table positions, so other rules can change freely.
 
 use super::frames::Frames;
-use crate::rule::{Clause, Rule, Values};
+use crate::rule::{Clause, Demand, Rule, Validity, Values};
 use crate::subject::role_name;
 use crate::vocabulary::Policy;
 
@@ -14,6 +14,14 @@ pub(super) fn write<V: Policy>(out: &mut Frames, rule: &Rule, constants: Option<
         constants(&mut |value| out.value(value));
     }
     out.optional(None);
+    if let Some(Validity { from, until }) = rule.validity {
+        out.bytes.push(b'v');
+        out.value(&(from, until));
+    }
+    if let Some(glass) = rule.glass {
+        out.bytes.push(b'g');
+        out.value(&(glass.lifts, glass.purposes));
+    }
     let Some(approval) = rule.approval else {
         return;
     };
@@ -46,6 +54,18 @@ fn clauses<V: Policy>(out: &mut Frames, clauses: &[Clause]) {
         for user in clause.users {
             tagged(b'u', Some(user.id));
             tagged(b'i', user.issuer);
+        }
+        for demand in clause.demands {
+            out.bytes.push(b'd');
+            match *demand {
+                Demand::Plan(plan) => out.value(&("plan", role_name::<V>(plan))),
+                Demand::Assurance(terms) => {
+                    out.value(&("assurance", terms.acr, terms.amr, terms.max_age))
+                }
+                Demand::Relation(relation) => {
+                    out.value(&("relation", relation.resource, relation.name))
+                }
+            }
         }
         out.bytes.push(b';');
     }

@@ -7,12 +7,15 @@ use std::ops::Range;
 
 use self::frames::Frames;
 use crate::call::Call;
-use crate::canonical::Unbindable;
-use crate::evaluate::{Finding, Observer, Outcome, evaluate};
+use crate::canonical::{Bindable, Unbindable};
+use crate::elevation::asked;
+use crate::evaluate::evaluate;
 use crate::rule::{Effect, Rule, Values};
 use crate::shape::has_input;
+use crate::standing::Finding;
 use crate::token::Token;
 use crate::vocabulary::{CodeOf, GivenOf, Permission, Policy, Resource, Target};
+use crate::walk::{Observer, Outcome};
 
 /// What a transport adds to a call's arguments. The default is a call made in process.
 #[derive(Clone, Copy, Default)]
@@ -21,6 +24,11 @@ pub struct Arguments<'a> {
     pub input: Option<&'a [u8]>,
     /// Whatever else the handler could read, as names and values.
     pub extras: &'a [(String, Vec<u8>)],
+}
+
+/// The token of a call that is made in process.
+pub fn token<P: Permission>(call: Call<'_, P>) -> Token {
+    Binding::of(call, Arguments::default()).token()
 }
 
 pub(crate) struct Binding {
@@ -60,14 +68,7 @@ impl Observer for Deciding {
         self.rules.push(DecidingRule { rule, constants: code.constants, asks: approval.is_some() });
         if let (Some(approval), Some(show)) = (approval, code.show) {
             let mut labels = approval.shown.iter();
-            let shown = show(given, &mut |value| {
-                let start = self.values.bytes.len();
-                if let Err(failure) = value.write_canonical(&mut self.values.bytes) {
-                    self.values.fail(failure);
-                }
-                let place = start..self.values.bytes.len();
-                self.shown.extend(labels.next().map(|&label| (label, place)));
-            });
+            let shown = show(given, &mut |value| self.show(labels.next().unwrap_or(&""), value));
             if shown.is_err() {
                 self.values.fail(Unbindable::new("a shown field is missing"));
             }
@@ -76,6 +77,14 @@ impl Observer for Deciding {
 }
 
 impl Deciding {
+    fn show(&mut self, label: &'static str, value: &dyn Bindable) {
+        let start = self.values.bytes.len();
+        if let Err(failure) = value.write_canonical(&mut self.values.bytes) {
+            self.values.fail(failure);
+        }
+        self.shown.push((label, start..self.values.bytes.len()));
+    }
+
     /// Each shown field's label and whole value, sorted by label.
     pub(crate) fn shown(&self) -> impl Iterator<Item = (&'static str, &[u8])> {
         self.shown.iter().map(|(label, place)| (*label, &self.values.bytes[place.clone()]))
@@ -90,6 +99,11 @@ impl Binding {
         if outcome == Outcome::ApprovalRequired {
             // Gaining or losing a plain allow must not void an approval.
             deciding.rules.retain(|rule| rule.asks);
+        }
+        if let Some(asked) = asked(call) {
+            deciding.show("role", &asked.role);
+            deciding.show("seconds", &asked.seconds);
+            deciding.show("justification", &asked.activation.justification);
         }
         deciding.shown.sort_by_key(|(label, _)| *label);
         deciding.shown.dedup_by_key(|(label, _)| *label);

@@ -26,6 +26,22 @@ pub fn principal<'a, R, I, U>(given: &Given<'a, R, I, U>) -> Result<&'a U, Missi
     given.principal.ok_or(Missing::Principal)
 }
 
+#[diagnostic::on_unimplemented(
+    message = "this vocabulary declares no request context",
+    label = "a condition's fourth parameter is the context",
+    note = "add `context: YourType` to `define_permissions!`, and pass it with `Subject::with_context`"
+)]
+pub trait HasContext {
+    type Context: 'static;
+}
+
+pub fn context<'a, T: Target<Policy: HasContext<Context = C>>, C: 'static>(
+    given: &GivenOf<'a, T>,
+) -> Result<&'a C, Missing> {
+    let context = given.circumstances.and_then(|known| known.context.as_ref()?.downcast_ref());
+    context.ok_or(Missing::Context)
+}
+
 /// Keeps a condition's body a closure of its own, so that `return` means what it did.
 #[inline(always)]
 pub fn holds(condition: impl FnOnce() -> bool) -> bool {
@@ -34,4 +50,8 @@ pub fn holds(condition: impl FnOnce() -> bool) -> bool {
 
 pub fn show<T: Bindable>(values: Values<'_>, value: &T) {
     values(value);
+}
+
+pub fn detail(values: Values<'_>, detail: impl serde::Serialize) {
+    values(&detail);
 }

@@ -1,7 +1,8 @@
 //! Gives closures their types in rust-analyzer's copy of a policy.
 
+use super::grant_checks::HasFields;
 use crate::shape::{OnCollection, OnCollectionWithInput, OnRow, OnRowWithInput};
-use crate::vocabulary::{PrincipalOf, Target};
+use crate::vocabulary::{Policy, PrincipalOf, Target};
 
 /// A condition's first parameter, also where it may not be read.
 pub trait First<Row, Input> {
@@ -36,6 +37,18 @@ pub fn hint_data_user<T: Hinted>(_: T, _: impl Fn(&T::Data, &PrincipalOf<T>) -> 
 pub fn hint_data_user_input<T: Hinted>(
     _: T,
     _: impl Fn(&T::Data, &PrincipalOf<T>, &T::Input) -> bool,
+) {
+}
+
+pub fn hint_all<T: Hinted>(
+    _: T,
+    _: impl Fn(&T::Data, &PrincipalOf<T>, &T::Input, &<T::Policy as Policy>::Context) -> bool,
+) {
+}
+
+pub fn hint_fields<T: Target<Shape: HasFields<T>>>(
+    _: T,
+    _: impl Fn(&<T::Shape as HasFields<T>>::Owner),
 ) {
 }
 

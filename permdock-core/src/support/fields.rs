@@ -38,7 +38,7 @@ impl<'a, T> AlwaysPresent<'a, T> for Field<'a, T> {
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be written in a token",
-    label = "an id, tenant, issuer or version must implement `Display`"
+    label = "an id, tenant, team, issuer, version or link must implement `Display`"
 )]
 pub trait Name {
     fn name(&self) -> &dyn Display;
@@ -77,6 +77,27 @@ impl<T: PartialEq<Principal>, Principal> Tenant<Principal> for T {
 #[inline(always)]
 pub fn same_tenant<T: Tenant<U>, U>(own: Option<&T>, principal: Option<&U>) -> bool {
     own.zip(principal).is_some_and(|(own, principal)| own.is(principal))
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a field of type `{Self}` cannot be compared with the principal's id, of type `{Id}`",
+    label = "a relation's field holds a principal's id, or an `Option` of one"
+)]
+pub trait HoldsId<Id> {
+    fn is_id(&self, id: &Id) -> bool;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: PartialEq<Id>, Id> HoldsId<Id> for T {
+    #[inline(always)]
+    fn is_id(&self, id: &Id) -> bool {
+        self == id
+    }
+}
+
+#[inline(always)]
+pub fn same_id<T: HoldsId<Id>, Id>(field: Option<&T>, id: &Id) -> bool {
+    field.is_some_and(|field| field.is_id(id))
 }
 
 /// Lets a `roles` field hold a single role, where collections have their own `iter`.

@@ -4,6 +4,8 @@ mod conditions;
 mod constants;
 mod editor;
 mod fields;
+mod grant_checks;
+mod instants;
 mod ownership;
 mod role_enum;
 mod rule_checks;
@@ -13,10 +15,14 @@ pub use self::conditions::*;
 pub use self::constants::*;
 pub use self::editor::*;
 pub use self::fields::*;
+pub use self::grant_checks::*;
+pub use self::instants::*;
 pub use self::ownership::*;
 pub use self::role_enum::*;
 pub use self::rule_checks::*;
 pub use self::term_checks::*;
+
+use crate::each::each;
 
 /// Fails the build with `message`, at the caller's span.
 #[track_caller]
@@ -26,18 +32,6 @@ pub const fn require(holds: bool, message: &str) {
         panic!("{}", message);
     }
 }
-
-/// `for`, which a `const fn` cannot use.
-macro_rules! each {
-    ($item:ident in $slice:expr => $body:block) => {{
-        let mut rest: &[_] = $slice;
-        while let [$item, tail @ ..] = rest {
-            rest = tail;
-            $body
-        }
-    }};
-}
-use each;
 
 const fn same_text(left: &str, right: &str) -> bool {
     let (mut left, mut right) = (left.as_bytes(), right.as_bytes());

@@ -1,14 +1,12 @@
-//! The trait implementations of a generated `Role` enum.
+//! The trait implementations of a generated `Role` or `Plan` enum.
 
-use crate::vocabulary::Policy;
-
-/// The text names no role of the vocabulary.
+/// The text names no role, or no plan, of the vocabulary.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown role {0:?}")]
+#[error("unknown role or plan {0:?}")]
 pub struct UnknownRole(String);
 
-pub fn parse_role<V: Policy>(name: &str) -> Result<V::Role, UnknownRole> {
-    V::role_named(name).ok_or_else(|| UnknownRole(name.to_owned()))
+pub fn unknown_role(name: &str) -> UnknownRole {
+    UnknownRole(name.to_owned())
 }
 
 #[doc(hidden)]
@@ -43,7 +41,7 @@ macro_rules! __implement_role {
             type Err = $crate::UnknownRole;
 
             fn from_str(__name: &str) -> ::core::result::Result<Self, Self::Err> {
-                $crate::__private::parse_role::<$policy>(__name)
+                Self::__named(__name).ok_or_else(|| $crate::__private::unknown_role(__name))
             }
         }
 

@@ -4,7 +4,7 @@
 
 use super::{each, require, same_optional_text, same_text};
 use crate::roles::{RoleInfo, has_role};
-use crate::rule::{Clause, Effect, Rule};
+use crate::rule::{Clause, Demand, Effect, Rule};
 use crate::vocabulary::{Policy, Target, tables};
 
 /// What to look for in a table.
@@ -12,6 +12,7 @@ use crate::vocabulary::{Policy, Target, tables};
 enum Wanted<'a> {
     Allow,
     ApprovalNamed(&'a str),
+    DenyNamed(&'a str),
 }
 
 /// A broken statement might have been what is wanted, so it counts as found.
@@ -20,9 +21,13 @@ const fn table_has(rules: &[Rule], wanted: Wanted<'_>) -> bool {
         (_, [first, ..]) if first.broken => true,
         (Wanted::Allow, [.., last]) => matches!(last.effect, Effect::Allow),
         (Wanted::Allow, []) => false,
-        (Wanted::ApprovalNamed(name), _) => {
+        (Wanted::ApprovalNamed(name) | Wanted::DenyNamed(name), _) => {
             each!(rule in rules => {
-                if rule.approval.is_some() && same_optional_text(rule.name, Some(name)) {
+                let is_kind = match wanted {
+                    Wanted::DenyNamed(_) => matches!(rule.effect, Effect::Deny),
+                    _ => rule.approval.is_some(),
+                };
+                if is_kind && same_optional_text(rule.name, Some(name)) {
                     return true;
                 }
             });
@@ -73,6 +78,14 @@ pub const fn check_waives<T: Target>(rule: &Rule, name: &str) {
     }
 }
 
+#[track_caller]
+pub const fn check_lifts<T: Target>(name: &str) {
+    require(
+        reaches::<T>(Wanted::DenyNamed(name)),
+        "no `deny` of this permission has this name; give the one to lift `.named(…)`",
+    );
+}
+
 /// Whether waiving `from` waives `goal`, following at most `depth` rules that waive in turn.
 const fn leads_to(tables: [&[Rule]; 3], from: &str, goal: &str, depth: u8) -> bool {
     if same_text(from, goal) {
@@ -110,7 +123,7 @@ pub const fn check_name<T: Target>(named: &Rule, others: &[Rule]) {
 #[track_caller]
 pub const fn check_allow<T: Target>(allow: &Rule) {
     each!(clause in allow.to => {
-        if !is_always_denied(tables::<T>(), clause, T::Policy::ROLES) {
+        if !is_always_denied(tables::<T>(), allow, clause, T::Policy::ROLES) {
             return;
         }
     });
@@ -120,13 +133,18 @@ pub const fn check_allow<T: Target>(allow: &Rule) {
     );
 }
 
-const fn is_always_denied(tables: [&[Rule]; 3], allowed: &Clause, roles: &[RoleInfo]) -> bool {
+const fn is_always_denied(
+    tables: [&[Rule]; 3],
+    allow: &Rule,
+    allowed: &Clause,
+    roles: &[RoleInfo],
+) -> bool {
     each!(rules in &tables => {
         each!(rule in rules => {
             if !matches!(rule.effect, Effect::Deny) || rule.condition.is_some() {
                 break;
             }
-            if !rule.broken {
+            if rule.validity.is_none() && !rule.broken && !lifts(allow, rule) {
                 each!(denied in rule.to => {
                     if implies(allowed, denied, roles) {
                         return true;
@@ -138,19 +156,98 @@ const fn is_always_denied(tables: [&[Rule]; 3], allowed: &Clause, roles: &[RoleI
     false
 }
 
+const fn lifts(allow: &Rule, deny: &Rule) -> bool {
+    let Some(glass) = allow.glass else {
+        return false;
+    };
+    each!(name in glass.lifts => {
+        if same_optional_text(deny.name, Some(name)) {
+            return true;
+        }
+    });
+    false
+}
+
 /// Whether everyone who fits `narrow` also fits `wide`.
 const fn implies(narrow: &Clause, wide: &Clause, roles: &[RoleInfo]) -> bool {
     if wide.anyone || narrow.anyone {
         return wide.anyone;
     }
     each!(needed in wide.roles => {
-        let mut held = false;
-        each!(role in narrow.roles => {
-            held |= has_role(roles[*role as usize].holds, *needed);
-        });
-        if !held {
+        if !holds(narrow, *needed, roles) {
+            return false;
+        }
+    });
+    each!(demand in wide.demands => {
+        let met = match demand {
+            Demand::Plan(plan) => holds(narrow, *plan, roles),
+            Demand::Relation(relation) => demands_relation(narrow, relation.name),
+            Demand::Assurance(_) => false,
+        };
+        if !met {
             return false;
         }
     });
     true
+}
+
+/// Whether everyone who fits `clause` holds this role or plan.
+const fn holds(clause: &Clause, needed: u16, roles: &[RoleInfo]) -> bool {
+    let mut held = false;
+    each!(role in clause.roles => {
+        held |= has_role(roles[*role as usize].holds, needed);
+    });
+    each!(demand in clause.demands => {
+        if let Demand::Plan(plan) = demand {
+            held |= has_role(roles[*plan as usize].holds, needed);
+        }
+    });
+    held
+}
+
+const fn demands_relation(clause: &Clause, name: &str) -> bool {
+    each!(demand in clause.demands => {
+        if matches!(demand, Demand::Relation(relation) if same_text(relation.name, name)) {
+            return true;
+        }
+    });
+    false
+}
+
+#[track_caller]
+pub const fn check_assignable<T: Target>(role: u16) {
+    let holds = T::Policy::ROLES[role as usize].holds;
+    each!(rules in &tables::<T>() => {
+        each!(rule in rules => {
+            each!(clause in rule.to => {
+                let mut fits = matches!(rule.effect, Effect::Allow);
+                each!(needed in clause.roles => {
+                    fits &= has_role(holds, *needed);
+                });
+                if fits || rule.broken {
+                    return;
+                }
+            });
+        });
+    });
+    require(
+        false,
+        "no `allow` of this permission is for this role, so a custom role would get nothing; name a role that has it",
+    );
+}
+
+/// Consent is an approval that every call needs, and that nothing can waive.
+#[track_caller]
+pub const fn check_consent<T: Target>() {
+    each!(rule in T::RULES => {
+        let always = rule.condition.is_none() && rule.validity.is_none() && matches!(rule.to, [Clause { anyone: true, .. }]);
+        let binding = rule.name.is_none() && matches!(rule.approval, Some(approval) if approval.distinct);
+        if rule.broken || matches!(rule.effect, Effect::Ask) && always && binding {
+            return;
+        }
+    });
+    require(
+        !reaches::<T>(Wanted::Allow) || matches!(T::WIDER[1], [Rule { broken: true, .. }, ..]),
+        "support access needs the tenant's consent; add `ask(…).approval(by(Role::…))` for this permission, with no `.to`, `.when`, `.named` or `.distinct(false)`",
+    );
 }

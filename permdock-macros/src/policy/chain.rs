@@ -87,6 +87,7 @@ pub fn any_token(tokens: TokenStream, matches: &impl Fn(&TokenTree) -> bool) -> 
     })
 }
 
+#[derive(Clone)]
 pub struct Call {
     pub name: Ident,
     pub arguments: Group,
@@ -152,7 +153,9 @@ fn how_to_combine(method: &str) -> &'static str {
     match method {
         "when" => "join the conditions with `&&` or `||`",
         "to" => "combine them with `any_of([…])` or `all_of([…])`",
-        "show" | "waives" => "list everything in one array",
+        "show" | "waives" | "fields" | "obligations" | "purposes" | "lifts" | "acr" | "amr" => {
+            "list everything in one array"
+        }
         _ => "keep one",
     }
 }

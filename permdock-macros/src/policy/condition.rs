@@ -14,12 +14,14 @@ use crate::errors::Errors;
 use crate::spans::located;
 
 pub struct Condition {
-    /// The data, the user and the input, each `None` unless the body reads it.
-    pub parameters: [Option<Parameter>; 3],
+    /// The data, the user, the input and the context, each `None` unless the body reads it.
+    pub parameters: [Option<Parameter>; 4],
     pub body: TokenStream,
     pub parentheses: Span,
     /// What an approval is bound to.
     pub spelling: String,
+    /// What a trace shows.
+    pub source: String,
     pub constants: Vec<ExprPath>,
 }
 
@@ -43,9 +45,11 @@ pub fn parse(call: &Call, errors: &mut Errors) -> Option<Condition> {
         errors.add(&call.arguments, "expected a closure such as `|payout, user| payout.author == user.id`, or a function's name");
         return None;
     };
-    if let Some(extra) = parameters.get(3) {
-        errors
-            .add(&extra.pattern, "a condition has at most three parameters: `|data, user, input|`");
+    if let Some(extra) = parameters.get(4) {
+        errors.add(
+            &extra.pattern,
+            "a condition has at most four parameters: `|data, user, input, context|`",
+        );
         return None;
     }
     let mut read = parameters
@@ -54,6 +58,7 @@ pub fn parse(call: &Call, errors: &mut Errors) -> Option<Condition> {
     Some(Condition {
         parameters: std::array::from_fn(|_| read.next().flatten()),
         parentheses: call.arguments.span(),
+        source: written.to_string(),
         spelling: spelling(written),
         constants: constants(&body),
         body,

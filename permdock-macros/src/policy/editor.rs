@@ -49,6 +49,7 @@ fn typed(tokens: TokenStream, target: &TokenStream) -> TokenStream {
         let inner = match std::mem::take(&mut previous).as_str() {
             "when" => condition(inner, target),
             "show" => shown(inner, target),
+            "fields" => covered(inner, target),
             _ => typed(inner, target),
         };
         let delimiter = match group.delimiter() {
@@ -67,9 +68,18 @@ fn condition(closure: TokenStream, target: &TokenStream) -> TokenStream {
         Some(1) => quote!(hint_data),
         Some(2) => quote!(hint_data_user),
         Some(3) => quote!(hint_data_user_input),
+        Some(4) => quote!(hint_all),
         _ => return closure,
     };
     quote!(__permdock::#hint(#target, #closure))
+}
+
+fn covered(list: TokenStream, target: &TokenStream) -> TokenStream {
+    let Some(TokenTree::Group(array)) = list.clone().into_iter().next() else {
+        return list;
+    };
+    let names = array.stream().into_iter().filter(|token| !is_punct(token, ','));
+    quote!(__permdock::hint_fields(#target, |__owner| { #(let _ = &__owner.#names;)* let _ = &__owner.clone(); }))
 }
 
 fn shown(list: TokenStream, target: &TokenStream) -> TokenStream {

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Group, Ident, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::condition::{Condition, Parameter};
-use super::expand_rule::optional;
+use super::emitter::optional;
 use super::rule::Rule;
 use crate::field::Field;
 use crate::spans::located;
@@ -18,22 +18,26 @@ pub fn code(rule: &Rule, target: &Ident) -> TokenStream {
     let when = optional(rule.when.as_ref().map(|condition| when(condition, target)));
     let constants = optional(rule.when.as_ref().and_then(constants));
     let show = optional(shown.map(|fields| show(fields, target)));
-    let lints = &rule.attributes.lints;
+    let lints = &rule.attributes.others;
     quote!(#(#lints)* __permdock::Code { when: #when, constants: #constants, show: #show })
 }
 
 fn when(condition: &Condition, target: &Ident) -> TokenStream {
-    let [data, user, input] = &condition.parameters;
+    let [data, user, input, context] = &condition.parameters;
     let data = data.as_ref().map(|data| bind(data, &read_data(&data.pattern, target)));
     let user = user.as_ref().map(|user| bind(user, &quote!(__permdock::principal(__given))));
     let input = input.as_ref().map(|input| bind(input, &read_input(&input.pattern, target)));
+    let context = context.as_ref().map(|context| {
+        let read = located(&context.pattern, quote!(__permdock::context::<#target, _>));
+        bind(context, &quote!(#read(__given)))
+    });
     // The same parentheses, so that a syntax error is the very one the compiler has reported.
     let body = &condition.body;
     let mut arguments = Group::new(Delimiter::Parenthesis, quote!(|| #body));
     arguments.set_span(condition.parentheses);
     quote! {
         |__given| {
-            #data #user #input
+            #data #user #input #context
             ::core::result::Result::Ok(__permdock::holds #arguments)
         }
     }

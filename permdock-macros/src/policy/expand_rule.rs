@@ -1,13 +1,10 @@
 //! Emits one rule as a constant, with the assertions that check its values.
-//!
-//! Each assertion is a `const` item of its own. `cargo check` evaluates all of them, in every
-//! profile, and reports each failure at the tokens that it concerns.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::Expr;
 
 use super::approval::{Approval, Stage};
+use super::emitter::{Emitter, optional};
 use super::grantee::Clause;
 use super::rule::{Effect, Rule};
 use crate::spans::located;
@@ -17,8 +14,8 @@ pub fn constant(number: usize) -> Ident {
 }
 
 pub fn rule(rule: &Rule, number: usize, targets: &[Ident]) -> TokenStream {
-    let mut emitter = Emitter { rule, constant: constant(number), targets, items: Vec::new() };
-    let value = emitter.rule();
+    let mut emitter = Emitter { constant: constant(number), targets, items: Vec::new() };
+    let value = emitter.rule(rule);
     let (cfg, constant, items) = (&rule.attributes.cfg, &emitter.constant, &emitter.items);
     quote! {
         #cfg const #constant: __permdock::Rule = #value;
@@ -26,16 +23,9 @@ pub fn rule(rule: &Rule, number: usize, targets: &[Ident]) -> TokenStream {
     }
 }
 
-struct Emitter<'a> {
-    rule: &'a Rule,
-    constant: Ident,
-    targets: &'a [Ident],
-    items: Vec<TokenStream>,
-}
-
 impl Emitter<'_> {
-    fn rule(&mut self) -> TokenStream {
-        let (rule, constant) = (self.rule, self.constant.clone());
+    fn rule(&mut self, rule: &Rule) -> TokenStream {
+        let constant = self.constant.clone();
         let (effect, check) = match rule.effect {
             Effect::Allow => (quote!(Allow), Some((quote!(check_allow), quote!(&#constant)))),
             Effect::Ask => (quote!(Ask), Some((quote!(check_ask), quote!()))),
@@ -58,6 +48,10 @@ impl Emitter<'_> {
                 value
             })
             .collect();
+        let terms = self.terms(rule);
+        let [file, line] = [quote!(::core::file!()), quote!(::core::line!())]
+            .map(|call| located(&rule.head, call));
+        let source = optional(rule.when.as_ref().map(|condition| &condition.source));
         quote!(__permdock::Rule {
             effect: __permdock::Effect::#effect,
             name: #name,
@@ -65,7 +59,9 @@ impl Emitter<'_> {
             condition: #condition,
             approval: #approval,
             waives: &[#(#waives),*],
-            broken: false,
+            origin: &__permdock::Origin { file: #file, line: #line, condition: #source },
+            #terms
+            ..__permdock::Rule::DENY
         })
     }
 
@@ -100,11 +96,8 @@ impl Emitter<'_> {
         let constant = self.constant.clone();
         let by = self.clauses(&stage.by);
         let quorum = stage.quorum.as_ref().map_or(quote!(1), |quorum| {
-            let value = self
-                .value(quote!(i128), located(quorum, quote!(__permdock::whole(#quorum) as i128)));
-            let check =
-                located(quorum, quote!(__permdock::check_quorum(#value, &#constant, #position)));
-            self.items.push(quote!(const _: () = #check;));
+            let value = self.number(quorum);
+            self.check(quorum, quote!(check_quorum(#value, &#constant, #position)));
             quote!(__permdock::quorum(#value))
         });
         let escalation = optional(stage.escalation.as_ref().map(|(after, to)| {
@@ -113,48 +106,5 @@ impl Emitter<'_> {
             quote!((__permdock::seconds(#value), #to))
         }));
         quote!(__permdock::ApprovalStage { by: #by, quorum: #quorum, escalation: #escalation })
-    }
-
-    fn clauses(&self, clauses: &[Clause]) -> TokenStream {
-        let target = self.targets.first();
-        let clauses = clauses.iter().map(|Clause { anyone, roles, users }| {
-            let users = users.iter().map(|(id, issuer)| {
-                let issuer = optional(issuer.as_ref());
-                quote!(__permdock::User { id: #id, issuer: #issuer })
-            });
-            quote!(__permdock::Clause {
-                anyone: #anyone,
-                roles: &[#({ let __role: __permdock::RoleOf<#target> = #roles; __role as u16 }),*],
-                users: &[#(#users),*],
-            })
-        });
-        quote!(&[#(#clauses),*])
-    }
-
-    /// Names a value that the table and a check both use, so that a wrong type is reported once.
-    fn value(&mut self, ty: TokenStream, value: TokenStream) -> Ident {
-        let name = format_ident!("{}_TERM_{}", self.constant, self.items.len());
-        self.items.push(quote!(const #name: #ty = #value;));
-        name
-    }
-
-    fn text(&mut self, text: &Expr) -> Ident {
-        self.value(quote!(&str), text.to_token_stream())
-    }
-
-    /// Runs `check` for each target. The first failure ends it.
-    fn check_each(&mut self, at: &impl ToTokens, check: TokenStream, arguments: TokenStream) {
-        let checks = self
-            .targets
-            .iter()
-            .map(|alias| located(at, quote!(__permdock::#check::<#alias>(#arguments))));
-        self.items.push(quote!(const _: () = { #(#checks;)* };));
-    }
-}
-
-pub fn optional(value: Option<impl ToTokens>) -> TokenStream {
-    match value {
-        Some(value) => quote!(::core::option::Option::Some(#value)),
-        None => quote!(::core::option::Option::None),
     }
 }

@@ -20,11 +20,23 @@ pub enum Position {
 pub struct Clause {
     pub anyone: bool,
     pub roles: Vec<Expr>,
+    pub demands: Vec<Demand>,
     /// Each id with its issuer.
     pub users: Vec<(Expr, Option<Expr>)>,
 }
 
+#[derive(Clone)]
+pub enum Demand {
+    Plan(Expr),
+    Relation(Expr),
+    Assurance { acr: Vec<Expr>, amr: Vec<Expr>, max_age: Option<Box<Expr>> },
+}
+
 impl Clause {
+    fn demanding(demand: Demand) -> Vec<Self> {
+        vec![Self { demands: vec![demand], ..Self::default() }]
+    }
+
     pub fn anyone() -> Self {
         Self { anyone: true, ..Self::default() }
     }
@@ -33,6 +45,7 @@ impl Clause {
         Self {
             anyone: self.anyone && other.anyone,
             roles: [&self.roles[..], &other.roles].concat(),
+            demands: [&self.demands[..], &other.demands].concat(),
             users: [&self.users[..], &other.users].concat(),
         }
     }
@@ -66,13 +79,26 @@ fn function(chain: &Chain, position: Position, errors: &mut Errors) -> Option<Ve
             errors.add(head, "`anyone()` includes anonymous callers, who cannot approve; for any person of the tenant, write `human()`");
             return None;
         }
+        ("plan", Position::Grantee) => {
+            let [plan] = head.exactly("plan(Plan::Pro)", errors)?;
+            Clause::demanding(Demand::Plan(plan))
+        }
+        ("relation", Position::Grantee) => {
+            let [relation] = head.exactly("relation(doc::Editor)", errors)?;
+            Clause::demanding(Demand::Relation(relation))
+        }
+        ("assurance", Position::Grantee) => Clause::demanding(assurance(head, errors)?),
         ("user", Position::Approver) => return user(chain, errors),
         ("user", Position::Grantee) => {
             errors.add(head, "`user(…)` names an approver; to grant to one user, give them a role, or write `.to(authenticated()).when(|_, user| …)`");
             return None;
         }
         (_, Position::Grantee) => {
-            errors.unknown(&head.name, "grantee", &["any_of", "all_of", "authenticated", "anyone"]);
+            errors.unknown(
+                &head.name,
+                "grantee",
+                &["any_of", "all_of", "authenticated", "anyone", "plan", "assurance", "relation"],
+            );
             return None;
         }
         (_, Position::Approver) => {
@@ -104,6 +130,27 @@ fn product(head: &Call, items: Vec<Vec<Clause>>, errors: &mut Errors) -> Option<
             clauses.iter().flat_map(|left| item.iter().map(|right| left.and(right))).collect();
     }
     Some(clauses)
+}
+
+fn assurance(head: &Call, errors: &mut Errors) -> Option<Demand> {
+    const EXAMPLE: &str = "assurance(amr(\"mfa\").max_age(\"5m\"))";
+    let [terms] = head.exactly(EXAMPLE, errors)?;
+    let Some(mut chain) = Chain::parse(terms.to_token_stream()) else {
+        errors
+            .add(terms, format!("expected `acr(…)`, `amr(…)` or `max_age(…)`, as in `{EXAMPLE}`"));
+        return None;
+    };
+    chain.methods.insert(0, chain.head.clone());
+    let (mut acr, mut amr, mut max_age) = (Vec::new(), Vec::new(), None);
+    for (name, term) in chain.known_methods(&["acr", "amr", "max_age"], errors) {
+        let [value] = term.exactly(EXAMPLE, errors)?;
+        match name {
+            "acr" => acr = one_or_many(value, errors),
+            "amr" => amr = one_or_many(value, errors),
+            _ => max_age = Some(Box::new(value)),
+        }
+    }
+    Some(Demand::Assurance { acr, amr, max_age })
 }
 
 fn user(chain: &Chain, errors: &mut Errors) -> Option<Vec<Clause>> {

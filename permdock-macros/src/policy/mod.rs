@@ -4,12 +4,16 @@ mod approval;
 mod chain;
 mod condition;
 mod editor;
+mod emitter;
 mod expand;
 mod expand_code;
+mod expand_grantee;
 mod expand_rule;
+mod expand_terms;
 mod grantee;
 mod rule;
 mod spelling;
+mod terms;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;

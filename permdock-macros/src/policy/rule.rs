@@ -9,11 +9,25 @@ use super::approval::{self, Approval};
 use super::chain::{Call, Chain, Statement, any_token, one_or_many};
 use super::condition::{self, Condition};
 use super::grantee::{self, Clause, Position};
+use super::terms::{self, Obligation, Quota};
 use crate::attributes::Attributes;
 use crate::errors::{Errors, nearest};
 
-const EFFECTS: &[&str] = &["allow", "deny", "ask"];
-const METHODS: &[&str] = &["to", "when", "named", "approval", "waives"];
+const EFFECTS: &[&str] = &["allow", "deny", "ask", "break_glass"];
+const METHODS: &[&str] = &[
+    "to",
+    "when",
+    "named",
+    "approval",
+    "waives",
+    "valid_from",
+    "valid_until",
+    "fields",
+    "limit",
+    "obligations",
+    "purposes",
+    "lifts",
+];
 
 pub struct Policy {
     pub rules: Vec<Rule>,
@@ -33,6 +47,8 @@ pub enum Effect {
 
 pub struct Rule {
     pub effect: Effect,
+    /// The word that the statement starts with.
+    pub head: Ident,
     pub attributes: Attributes,
     pub targets: Vec<Path>,
     pub to: Option<Vec<Clause>>,
@@ -40,6 +56,13 @@ pub struct Rule {
     pub name: Option<Expr>,
     pub approval: Option<Approval>,
     pub waives: Vec<Expr>,
+    pub valid_from: Option<Expr>,
+    pub valid_until: Option<Expr>,
+    pub fields: Option<Vec<Ident>>,
+    pub limit: Option<Quota>,
+    pub obligations: Vec<Obligation>,
+    pub purposes: Vec<Expr>,
+    pub lifts: Vec<Expr>,
 }
 
 pub fn policy(statements: Vec<Statement>, errors: &mut Errors) -> Policy {
@@ -79,6 +102,14 @@ fn rule(statement: &Statement, errors: &mut Errors) -> Option<Rule> {
         name: None,
         approval: None,
         waives: Vec::new(),
+        valid_from: None,
+        valid_until: None,
+        fields: None,
+        limit: None,
+        obligations: Vec::new(),
+        purposes: Vec::new(),
+        lifts: Vec::new(),
+        head: chain.head.name.clone(),
     };
     let misplaced = chain
         .methods
@@ -102,7 +133,7 @@ fn rule(statement: &Statement, errors: &mut Errors) -> Option<Rule> {
 
 fn effect(word: &Ident, errors: &mut Errors) -> Effect {
     match word.to_string().as_str() {
-        "allow" => Effect::Allow,
+        "allow" | "break_glass" => Effect::Allow,
         "deny" => Effect::Deny,
         "ask" => Effect::Ask,
         _ => {
@@ -146,6 +177,23 @@ impl Rule {
             ("waives", Effect::Deny | Effect::Ask) => {
                 errors.add(&method.name, "only an `allow` can waive an approval");
             }
+            ("fields" | "limit" | "obligations", Effect::Deny | Effect::Ask) => {
+                errors.add(&method.name, format!("`.{name}` is a term of what is granted, so only an `allow` has it"));
+            }
+            ("purposes" | "lifts", Effect::Allow | Effect::Deny | Effect::Ask) if !self.breaks_glass() => {
+                errors.add(&method.name, format!("only a `break_glass(…)` rule has `.{name}`"));
+            }
+            ("purposes" | "lifts", _) => {
+                let [names] = method.exactly(&format!(".{name}([\"a\", \"b\"])"), errors)?;
+                *(if name == "lifts" { &mut self.lifts } else { &mut self.purposes }) = one_or_many(names, errors);
+            }
+            ("valid_from" | "valid_until", _) => {
+                let [instant] = method.exactly(&format!(".{name}(\"2027-03-01T00:00:00Z\")"), errors)?;
+                *(if name == "valid_from" { &mut self.valid_from } else { &mut self.valid_until }) = Some(instant);
+            }
+            ("fields", _) => self.fields = terms::fields(method, errors),
+            ("limit", _) => self.limit = terms::quota(method, errors),
+            ("obligations", _) => self.obligations = terms::obligations(method, errors)?,
             ("approval", _) => self.approval = approval::parse(method, errors),
             ("when", _) => self.when = condition::parse(method, errors),
             ("named", _) => self.name = method.exactly(".named(\"frozen\")", errors).map(|[name]| name),
@@ -161,8 +209,21 @@ impl Rule {
         Some(())
     }
 
+    pub fn breaks_glass(&self) -> bool {
+        self.head == "break_glass"
+    }
+
     fn require_parts(&self, head: &Call, errors: &mut Errors) {
-        if self.effect == Effect::Allow && self.to.is_none() {
+        let for_anyone =
+            self.to.as_ref().is_none_or(|clauses| clauses.iter().any(|clause| clause.anyone));
+        if self.breaks_glass() && for_anyone {
+            errors.add(head, "someone must answer for broken glass; add `.to(Role::…)` or `.to(authenticated())`");
+        } else if self.breaks_glass() && self.purposes.is_empty() {
+            errors.add(
+                head,
+                "say what the glass may be broken for, as in `.purposes([\"emergency\"])`",
+            );
+        } else if self.effect == Effect::Allow && self.to.is_none() {
             errors.add(head, "an `allow` must say whom it is for; add `.to(Role::…)`, `.to(authenticated())` or `.to(anyone())`");
         }
         if self.effect == Effect::Ask && self.approval.is_none() {

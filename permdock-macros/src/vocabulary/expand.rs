@@ -9,7 +9,8 @@ use super::{expand_resource, expand_roles};
 use crate::spans::located;
 
 pub fn vocabulary(vocabulary: &Vocabulary, core: &TokenStream) -> TokenStream {
-    let roles = expand_roles::declaration(&vocabulary.roles);
+    let roles = expand_roles::declarations(&vocabulary.roles);
+    let role_implementations = expand_roles::implementations(&vocabulary.roles);
     let modules = vocabulary.resources.iter().map(expand_resource::module);
     let resources = vocabulary
         .resources
@@ -33,7 +34,7 @@ pub fn vocabulary(vocabulary: &Vocabulary, core: &TokenStream) -> TokenStream {
             #[allow(unused_imports)]
             use __permdock::{AlwaysPresent as _, SingleRole as _, Unowned as _};
 
-            __permdock::implement_role!(Role, All);
+            #role_implementations
             #target
             #policy
             #(#resources)*
@@ -60,6 +61,8 @@ fn target(vocabulary: &Vocabulary) -> TokenStream {
             type Row = ();
             type Input = ();
             type Shape = __permdock::OnCollection;
+            type Facts = __permdock::Needs<false>;
+            const RESOURCE: &'static str = "";
             #rules
             const VERSIONED: bool = false;
             const WIDER: [&'static [__permdock::Rule]; 2] = [&[], &[]];
@@ -87,13 +90,20 @@ fn policy(vocabulary: &Vocabulary) -> TokenStream {
     };
     let multi_tenant = principal.is_some_and(|principal| principal.tenant.is_some());
     let (claims, names) = (principal.map(claims), names(principal));
+    let visits = vocabulary.resources.iter().map(|resource| {
+        let (module, cfg) = (&resource.declared.ident, &resource.declared.attributes.cfg);
+        quote!(#cfg __visitor.visit::<#module::All>();)
+    });
+    let (context, context_items) = context(vocabulary);
     quote! {
         #carries
+        #context_items
         const __PERMDOCK_WINDOW: &str = #window;
         #window_check
 
         impl __permdock::Policy for All {
             type Principal = <Self as __permdock::Carries>::Type;
+            type Context = #context;
             #roles
             const WINDOW: u32 = __permdock::seconds(__PERMDOCK_WINDOW);
             const MULTI_TENANT: bool = #multi_tenant;
@@ -102,10 +112,12 @@ fn policy(vocabulary: &Vocabulary) -> TokenStream {
             #[allow(unused_mut)]
             fn claims(
                 __principal: &Self::Principal,
-                mut __visit: impl ::core::ops::FnMut(__permdock::Claim<'_>, bool),
+                mut __visit: impl ::core::ops::FnMut(__permdock::Claim<'_>, __permdock::Kind),
             ) {
                 #claims
             }
+
+            fn each_resource(__visitor: &mut impl __permdock::ResourceVisitor<Self>) { #(#visits)* }
 
             #[inline]
             fn names(__principal: &Self::Principal) -> __permdock::PrincipalNames<'_> {
@@ -115,16 +127,32 @@ fn policy(vocabulary: &Vocabulary) -> TokenStream {
     }
 }
 
+/// The context's type, and the items that it needs.
+fn context(vocabulary: &Vocabulary) -> (TokenStream, TokenStream) {
+    let Some(context) = &vocabulary.context else {
+        return (quote!(::core::convert::Infallible), quote!());
+    };
+    let (ty, carries) =
+        (quote!(<Role as __permdock::Carries>::Type), carries(&quote!(Role), context));
+    let items = quote! {
+        #carries
+        #[diagnostic::do_not_recommend]
+        impl __permdock::HasContext for All {
+            type Context = #ty;
+        }
+    };
+    (ty, items)
+}
+
 fn claims(principal: &Principal) -> TokenStream {
-    let fields = [(&principal.roles, false), (&principal.global_roles, true)];
-    let loops = fields.into_iter().filter_map(|(field, global)| {
-        let field = field.as_ref()?;
+    let loops = principal.role_fields().into_iter().filter_map(|(kind, field)| {
+        let field = field.filter(|field| !field.is_none())?;
         let each = located(field, quote!(.iter()));
         let role = located(field, quote!(__role));
         let claim = located(field, quote!(__permdock::Claims::<Self>::claim(#role)));
         Some(quote! {
             for #role in __principal.#field #each {
-                __visit(#claim, #global);
+                __visit(#claim, #kind);
             }
         })
     });

@@ -4,7 +4,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::expand_parts::{carries, name, optional_name, own_rules, present};
-use super::model::{Action, Resource, Vocabulary};
+use super::expand_relations;
+use super::model::{Action, Elevation, Relation, Resource, Vocabulary};
 use crate::field::Field;
 use crate::spans::located;
 
@@ -19,6 +20,13 @@ pub fn module(resource: &Resource) -> TokenStream {
             .docs_or(&format!("The permission `{name}.{}`.", declared.wire_name()));
         quote!(#cfg #docs #derive pub struct #ident;)
     });
+    let relations = resource.relations.iter().map(|Relation { declared, .. }| {
+        let (ident, docs) = (
+            &declared.ident,
+            declared.attributes.docs_or(&format!("The relation `{}`.", declared.wire_name())),
+        );
+        quote!(#docs #derive pub struct #ident;)
+    });
     let (cfg, docs) =
         (&attributes.cfg, attributes.docs_or(&format!("The permissions on `{name}`.")));
     quote! {
@@ -29,6 +37,7 @@ pub fn module(resource: &Resource) -> TokenStream {
             #derive
             pub struct All;
             #(#actions)*
+            #(#relations)*
         }
     }
 }
@@ -45,6 +54,8 @@ pub fn implementations(resource: &Resource, vocabulary: &Vocabulary) -> TokenStr
     let shape = shape(all_on_rows, false);
     let versioned = resource.version.is_some() || !resource.complete;
     let rules = own_rules();
+    let (wire_name, relations) =
+        (resource.declared.wire_name(), expand_relations::implementations(resource));
     let resource_items = resource_items(resource, vocabulary);
     let actions = resource.actions.iter().map(|action| permission(action, resource, vocabulary));
     quote! {
@@ -56,12 +67,15 @@ pub fn implementations(resource: &Resource, vocabulary: &Vocabulary) -> TokenStr
                 type Row = #row;
                 type Input = ();
                 type Shape = #shape;
+                type Facts = __permdock::Needs<false>;
                 #rules
+                const RESOURCE: &'static str = #wire_name;
                 const VERSIONED: bool = #versioned;
                 const WIDER: [&'static [__permdock::Rule]; 2] = [<All as __permdock::Target>::RULES, &[]];
                 const COVERS: &'static [__permdock::ResourceInfo] = &[<Self as __permdock::Resource>::INFO];
             }
             impl __permdock::Resource for #wildcard { #resource_items }
+            #relations
             #(#actions)*
         };
     }
@@ -85,10 +99,11 @@ fn resource_items(resource: &Resource, vocabulary: &Vocabulary) -> TokenStream {
     let names = resource.id.as_ref().map(|id| {
         let id = name(&row, id);
         let tenant = optional_name(&row, resource.tenant_field());
+        let team = optional_name(&row, resource.team.as_ref());
         let version = optional_name(&row, resource.version.as_ref());
         quote! {
             fn names(__row: &Self::Row) -> __permdock::RowNames<'_> {
-                __permdock::RowNames { id: ::core::option::Option::Some(#id), tenant: #tenant, version: #version }
+                __permdock::RowNames { id: ::core::option::Option::Some(#id), tenant: #tenant, team: #team, version: #version }
             }
         }
     });
@@ -100,12 +115,16 @@ fn resource_items(resource: &Resource, vocabulary: &Vocabulary) -> TokenStream {
             fn in_tenant(__row: &Self::Row, __principal: &__permdock::PrincipalOf<Self>) -> bool { #same }
         }
     });
+    let (hidden, graph) = (resource.hidden, expand_relations::resource_items(resource, vocabulary));
     quote! {
+        const HIDDEN: bool = #hidden;
+        #graph
         const INFO: __permdock::ResourceInfo = __permdock::ResourceInfo {
             name: #wire_name,
             description: #description,
             rules: <Self as __permdock::Target>::RULES,
             permissions: &[#(#infos),*],
+            graph: Self::GRAPH,
         };
 
         fn each_permission(__visitor: &mut impl __permdock::PermissionVisitor<Self>) { #(#visits)* }
@@ -142,6 +161,11 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
             fn input_tenant(__input: &Self::Input) -> ::core::option::Option<&dyn ::core::fmt::Display> { #tenant }
         }
     });
+    let input_team = action.input_team.as_ref().map(|field| {
+        let team = optional_name(&owner, Some(field));
+        quote!(fn input_team(__input: &Self::Input) -> ::core::option::Option<&dyn ::core::fmt::Display> { #team })
+    });
+    let (marks, checks) = marks(action, &path);
     let wildcard = quote!(<#module::All as __permdock::Target>);
     quote! {
         #carries
@@ -151,7 +175,9 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
             type Row = #wildcard::Row;
             type Input = #input;
             type Shape = #shape;
+            type Facts = __permdock::Needs<{ __permdock::features::<#path>().needs_facts() }>;
             #rules
+            const RESOURCE: &'static str = #resource_name;
             const VERSIONED: bool = #wildcard::VERSIONED;
             const WIDER: [&'static [__permdock::Rule]; 2] = [#wildcard::RULES, <All as __permdock::Target>::RULES];
         }
@@ -161,8 +187,42 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
             const SCOPE: &'static str = #scope;
             type Resource = #module::All;
             #input_tenant
+            #input_team
+            #(#marks)*
+        }
+        #(#cfg #checks)*
+    }
+}
+
+/// The items of `Permission` that an action's attributes set, and the items that check them.
+fn marks(action: &Action, path: &TokenStream) -> (Vec<TokenStream>, Vec<TokenStream>) {
+    let (mut marks, mut checks) = (Vec::new(), Vec::new());
+    let mut check = |at: &dyn quote::ToTokens, call| {
+        let call = located(&at, call);
+        checks.push(quote!(const _: () = #call;));
+    };
+    if action.read_only {
+        marks.push(quote!(
+            const READ_ONLY: bool = true;
+        ));
+    }
+    if let Some(role) = &action.assignable_as {
+        marks.push(quote!(const ASSIGNABLE_AS: ::core::option::Option<u16> = ::core::option::Option::Some(Role::#role as u16);));
+        check(role, quote!(__permdock::check_assignable::<#path>(Role::#role as u16)));
+    }
+    if let Some(Elevation { role, longest, support }) = &action.elevation {
+        let seconds = quote!({ const __LONGEST: &str = #longest; __LONGEST });
+        marks.push(quote! {
+            const ELEVATION: ::core::option::Option<__permdock::Elevation> = ::core::option::Option::Some(
+                __permdock::Elevation { role: Role::#role as u16, longest: __permdock::seconds(#seconds), support: #support },
+            );
+        });
+        check(longest, quote!(__permdock::check_duration(#seconds)));
+        if *support {
+            check(&action.declared.ident, quote!(__permdock::check_consent::<#path>()));
         }
     }
+    (marks, checks)
 }
 
 fn shape(has_row: bool, has_input: bool) -> TokenStream {

@@ -2,11 +2,16 @@
 
 mod expand;
 mod expand_parts;
+mod expand_relations;
 mod expand_resource;
 mod expand_roles;
+mod lenient;
 mod model;
+mod namespace;
 mod parse;
 mod validate;
+mod validate_relations;
+mod validate_roles;
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;

@@ -1,19 +1,23 @@
-//! Reads a vocabulary. After a mistake it carries on at the next comma.
-
-use std::collections::HashSet;
+//! Reads a vocabulary.
 
 use proc_macro2::{TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Ident, LitStr, Token, Type, braced, bracketed, parenthesized, token};
+use syn::{Attribute, Ident, LitStr, Token, Type, parenthesized, token};
 
-use super::model::{Action, Declared, Principal, Resource, Role, Vocabulary};
+use super::lenient::{Keys, array, entries, list, skip_entry};
+use super::model::{
+    Action, Declared, Elevation, Kind, Link, Principal, Relation, Resource, Role, Vocabulary,
+};
 use crate::attributes::Attributes;
 use crate::errors::{Errors, nearest};
+use crate::field::Field;
 
-const TOP_KEYS: &[&str] = &["principal", "roles", "global_roles", "approval_window"];
-const PRINCIPAL_KEYS: &[&str] = &["id", "issuer", "tenant", "roles", "global_roles"];
-const RESOURCE_KEYS: &[&str] = &["id", "tenant", "version", "actions", "collection"];
+const TOP_KEYS: &[&str] =
+    &["principal", "roles", "global_roles", "plans", "context", "approval_window"];
+const PRINCIPAL_KEYS: &[&str] = &["id", "issuer", "tenant", "roles", "global_roles", "plans"];
+const RESOURCE_KEYS: &[&str] =
+    &["id", "tenant", "team", "version", "actions", "collection", "relations", "links"];
 
 pub fn vocabulary(tokens: TokenStream, errors: &mut Errors) -> Vocabulary {
     let mut vocabulary = Vocabulary::default();
@@ -26,7 +30,7 @@ pub fn vocabulary(tokens: TokenStream, errors: &mut Errors) -> Vocabulary {
             ahead.call(Attribute::parse_outer)?;
             let word = ahead.parse::<Ident>()?.to_string();
             let holds_value = ahead.peek2(token::Bracket) || ahead.peek2(LitStr);
-            let is_key = TOP_KEYS.contains(&word.as_str())
+            let is_key = TOP_KEYS.contains(&word.as_str()) && !ahead.peek(token::Brace)
                 || holds_value
                 || !has_principal && nearest(&word, ["principal"].into_iter()).is_some();
             if is_key {
@@ -64,13 +68,12 @@ fn top_entry(
     match key {
         Some("principal") => vocabulary.principal = Some(principal(input, errors)?),
         Some("approval_window") => vocabulary.window = Some(input.parse()?),
+        Some("context") => vocabulary.context = Some(input.parse()?),
         Some(key) => {
-            let content;
-            bracketed!(content in input);
-            list(&content, errors, |input, errors| {
-                vocabulary.roles.push(role(input, key == "global_roles", errors)?);
-                Ok(())
-            });
+            let kind = [Kind::Global, Kind::Plan].into_iter().find(|kind| kind.key() == key);
+            array(input, &mut vocabulary.roles, errors, |input, errors| {
+                role(input, kind.unwrap_or(Kind::Tenant), errors)
+            })?;
         }
         None => skip_entry(input),
     }
@@ -85,6 +88,7 @@ fn principal(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Princip
         tenant: None,
         roles: None,
         global_roles: None,
+        plans: None,
         complete: false,
     };
     principal.complete = entries(input, PRINCIPAL_KEYS, errors, |key, input, _| {
@@ -93,6 +97,7 @@ fn principal(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Princip
             "issuer" => &mut principal.issuer,
             "tenant" => &mut principal.tenant,
             "roles" => &mut principal.roles,
+            "plans" => &mut principal.plans,
             _ => &mut principal.global_roles,
         };
         *slot = Some(input.parse()?);
@@ -101,38 +106,41 @@ fn principal(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Princip
     Ok(principal)
 }
 
-fn role(input: ParseStream<'_>, global: bool, errors: &mut Errors) -> syn::Result<Role> {
-    let declared = declared(input, errors)?;
+fn role(input: ParseStream<'_>, kind: Kind, errors: &mut Errors) -> syn::Result<Role> {
+    let declared = declared(input, &[], errors)?;
     let mut parents = Vec::new();
     if input.parse::<Option<Token![:]>>()?.is_some() {
         parents.extend(Punctuated::<Ident, Token![+]>::parse_separated_nonempty(input)?);
     }
-    Ok(Role { declared, parents, global, holds: Vec::new() })
+    Ok(Role { declared, parents, kind, holds: Vec::new() })
 }
 
 fn resource(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Resource> {
+    let declared = declared(input, &["hidden"], errors)?;
     let mut resource = Resource {
-        declared: declared(input, errors)?,
+        hidden: declared.attributes.flag("hidden", errors),
+        declared,
         row: input.parse::<Option<Token![:]>>()?.map(|_| input.parse::<Type>()).transpose()?,
         id: None,
         tenant: None,
+        team: None,
         version: None,
         actions: Vec::new(),
+        relations: Vec::new(),
+        links: Vec::new(),
         complete: false,
     };
     resource.complete = entries(input, RESOURCE_KEYS, errors, |key, input, errors| {
         match key {
             "id" => resource.id = Some(input.parse()?),
             "tenant" => resource.tenant = Some(input.parse()?),
+            "team" => resource.team = Some(input.parse()?),
             "version" => resource.version = Some(input.parse()?),
-            _ => {
-                let content;
-                bracketed!(content in input);
-                list(&content, errors, |input, errors| {
-                    resource.actions.push(action(input, key == "actions", errors)?);
-                    Ok(())
-                });
-            }
+            "relations" => array(input, &mut resource.relations, errors, relation)?,
+            "links" => array(input, &mut resource.links, errors, link)?,
+            _ => array(input, &mut resource.actions, errors, |input, errors| {
+                action(input, key == "actions", errors)
+            })?,
         }
         Ok(())
     });
@@ -140,15 +148,29 @@ fn resource(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Resource
 }
 
 fn action(input: ParseStream<'_>, on_row: bool, errors: &mut Errors) -> syn::Result<Action> {
-    let declared = declared(input, errors)?;
-    let mut action = Action { declared, on_row, input: None, input_tenant: None };
+    let declared = declared(input, &["read_only", "assignable", "activates", "support"], errors)?;
+    let assignable_as = declared.attributes.find("assignable").and_then(|attribute| {
+        let message = "say which role's rules apply to a custom role, as in `#[assignable(Clerk)]`";
+        errors.keep(attribute.parse_args().map_err(|_| syn::Error::new_spanned(attribute, message)))
+    });
+    let mut action = Action {
+        read_only: declared.attributes.flag("read_only", errors),
+        elevation: elevation(&declared, errors),
+        assignable_as,
+        declared,
+        on_row,
+        input: None,
+        input_tenant: None,
+        input_team: None,
+    };
     if input.peek(token::Paren) {
         let content;
         parenthesized!(content in input);
         action.input = errors.keep(content.parse());
         if content.peek(token::Brace) {
-            entries(&content, &["tenant"], errors, |_, input, _| {
-                action.input_tenant = Some(input.parse()?);
+            entries(&content, &["tenant", "team"], errors, |key, input, _| {
+                *(if key == "team" { &mut action.input_team } else { &mut action.input_tenant }) =
+                    Some(input.parse()?);
                 Ok(())
             });
         }
@@ -161,88 +183,73 @@ fn action(input: ParseStream<'_>, on_row: bool, errors: &mut Errors) -> syn::Res
     Ok(action)
 }
 
-fn declared(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Declared> {
-    let attributes = Attributes::read(input.call(Attribute::parse_outer)?, &["name"], errors);
-    Ok(Declared { ident: input.parse()?, attributes })
-}
-
-/// Reads `{ key: value, … }`, and returns whether it was free of mistakes.
-fn entries(
-    input: ParseStream<'_>,
-    known: &'static [&'static str],
-    errors: &mut Errors,
-    mut entry: impl FnMut(&str, ParseStream<'_>, &mut Errors) -> syn::Result<()>,
-) -> bool {
-    let before = errors.count();
-    let mut keys = Keys::new(known);
-    let mut read = || {
-        let content;
-        braced!(content in input);
-        list(&content, errors, |input, errors| match keys.next(input, errors)? {
-            Some(key) => entry(key, input, errors),
-            None => {
-                skip_entry(input);
-                Ok(())
-            }
-        });
-        Ok(())
-    };
-    let read: syn::Result<()> = read();
-    errors.keep(read);
-    errors.count() == before
-}
-
-struct Keys {
-    known: &'static [&'static str],
-    seen: HashSet<&'static str>,
-}
-
-impl Keys {
-    fn new(known: &'static [&'static str]) -> Self {
-        Self { known, seen: HashSet::new() }
+fn elevation(declared: &Declared, errors: &mut Errors) -> Option<Elevation> {
+    let (activates, support) =
+        (declared.attributes.find("activates"), declared.attributes.find("support"));
+    if let (Some(_), Some(second)) = (activates, support) {
+        errors.add(second, "an action is either `#[activates]` or `#[support]`; keep one");
     }
-
-    /// Reads `key:`. A slip counts as the key that was meant, so its value is still declared.
-    fn next(
-        &mut self,
-        input: ParseStream<'_>,
-        errors: &mut Errors,
-    ) -> syn::Result<Option<&'static str>> {
-        let word: Ident = input.parse()?;
-        let key = match self.known.iter().find(|known| word == known) {
-            Some(key) if !self.seen.insert(key) => {
-                errors.add(&word, format!("`{key}` is given twice; keep one"));
-                Some(*key)
-            }
-            Some(key) => Some(*key),
-            None => errors.unknown(&word, "key", self.known),
-        };
-        input.parse::<Token![:]>()?;
-        Ok(key)
-    }
+    let attribute = activates.or(support)?;
+    let read = attribute.parse_args_with(|input: ParseStream<'_>| {
+        let (role, _, longest) = (input.parse()?, input.parse::<Token![,]>()?, input.parse()?);
+        Ok(Elevation { role, longest, support: activates.is_none() })
+    });
+    let message = "name the role and the longest that it may last, as in `(Admin, \"1h\")`";
+    errors.keep(read.map_err(|_| syn::Error::new_spanned(attribute, message)))
 }
 
-/// Reads comma-separated items to the end of `input`.
-fn list(
-    input: ParseStream<'_>,
-    errors: &mut Errors,
-    mut item: impl FnMut(ParseStream<'_>, &mut Errors) -> syn::Result<()>,
-) {
-    while !input.is_empty() {
-        let (start, before) = (input.cursor(), errors.count());
-        if let Err(error) = item(input, errors) {
-            errors.push(error);
-        } else if !input.is_empty() && !input.peek(Token![,]) && errors.count() == before {
-            errors.push(input.error("expected `,` before this"));
-            if input.cursor() != start && (input.peek(Ident) || input.peek(Token![#])) {
-                continue;
-            }
+fn relation(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Relation> {
+    let declared = unconditional(input, errors)?;
+    let stored = input.parse::<Option<Token![=]>>()?.is_none();
+    let (fields, siblings, through, includes, hops) = Default::default();
+    let mut relation = Relation { declared, stored, fields, siblings, through, includes, hops };
+    let mut more = !stored;
+    while more {
+        let first: Ident = input.parse()?;
+        match input.parse::<Option<Token![.]>>()? {
+            None if first == "stored" => relation.stored = true,
+            None => relation.siblings.push(first),
+            Some(_) if first == "row" => relation.fields.push(input.parse()?),
+            Some(_) => relation.through.push((first, input.parse()?)),
         }
-        skip_entry(input);
-        _ = input.parse::<Option<Token![,]>>();
+        more = input.parse::<Option<Token![|]>>()?.is_some();
     }
+    Ok(relation)
 }
 
-fn skip_entry(input: ParseStream<'_>) {
-    while !input.peek(Token![,]) && input.parse::<TokenTree>().is_ok() {}
+fn link(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Link> {
+    let declared = unconditional(input, errors)?;
+    input.parse::<Token![:]>()?;
+    let mut link =
+        Link { declared, target: input.parse()?, field: None, target_name: String::new() };
+    if input.parse::<Option<Token![=]>>()?.is_some() {
+        let field: Field = input.parse()?;
+        link.field = field.after("row");
+        if link.field.is_none() {
+            errors.add(field, "expected a field of the row, such as `row.folder_id`");
+        }
+    }
+    Ok(link)
+}
+
+/// Relations and links are found by position, so every build must have them all.
+fn unconditional(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Declared> {
+    let declared = declared(input, &[], errors)?;
+    if !declared.attributes.cfg.is_always() {
+        errors.add(
+            &declared.ident,
+            "`#[cfg]` cannot go on a relation or a link; put it on the rules that use it",
+        );
+    }
+    Ok(declared)
+}
+
+fn declared(
+    input: ParseStream<'_>,
+    marks: &[&'static str],
+    errors: &mut Errors,
+) -> syn::Result<Declared> {
+    let attributes =
+        Attributes::read(input.call(Attribute::parse_outer)?, &[&["name"], marks].concat(), errors);
+    Ok(Declared { ident: input.parse()?, attributes })
 }

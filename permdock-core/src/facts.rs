@@ -1,0 +1,36 @@
+//! What the handle loads before a decision.
+
+use std::collections::HashMap;
+
+/// One relation on one row.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub resource: &'static str,
+    pub id: String,
+    pub relation: &'static str,
+}
+
+/// Whether the principal has a relation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Held {
+    Yes,
+    No,
+    /// The search met a cycle or a limit, and not the principal.
+    Unresolved,
+}
+
+/// One quota's count in one window.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Counter {
+    /// Names the permission, the window's length and whose calls are counted.
+    pub key: String,
+    /// When the window ends, in Unix seconds.
+    pub resets_at: i64,
+}
+
+/// Facts about one subject. What is not here fails closed.
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    pub relations: HashMap<Node, Held>,
+    pub usage: HashMap<Counter, u64>,
+}

@@ -1,0 +1,82 @@
+//! Which kinds of rule a permission has, so that its code pays for no others.
+
+use crate::each::each;
+use crate::rule::{Demand, Rule};
+use crate::vocabulary::{Permission, Policy, Target, tables};
+
+#[derive(Clone, Copy, Default)]
+pub struct Features {
+    pub approvals: bool,
+    pub quotas: bool,
+    pub stored_relations: bool,
+    pub time: bool,
+    pub fields: bool,
+    pub obligations: bool,
+    pub glass: bool,
+}
+
+impl Features {
+    pub const fn of(tables: [&[Rule]; 3]) -> Self {
+        let mut has = Self {
+            approvals: false,
+            quotas: false,
+            stored_relations: false,
+            time: false,
+            fields: false,
+            obligations: false,
+            glass: false,
+        };
+        each!(rules in &tables => {
+            each!(rule in rules => {
+                has.approvals |= rule.approval.is_some();
+                has.quotas |= rule.limit.is_some();
+                has.time |= rule.limit.is_some() || rule.validity.is_some();
+                has.fields |= rule.fields.is_some();
+                has.obligations |= !rule.obligations.is_empty();
+                has.glass |= rule.glass.is_some();
+                each!(clause in rule.to => {
+                    each!(demand in clause.demands => {
+                        match demand {
+                            Demand::Assurance(terms) => has.time |= terms.max_age.is_some(),
+                            Demand::Relation(relation) => has.stored_relations |= relation.needs_source,
+                            Demand::Plan(_) => {}
+                        }
+                    });
+                });
+            });
+        });
+        has
+    }
+
+    pub const fn needs_facts(self) -> bool {
+        self.quotas || self.stored_relations
+    }
+}
+
+pub const fn features<T: Target>() -> Features {
+    Features::of(tables::<T>())
+}
+
+/// Whether any rule of `P` carries an approval.
+pub const fn may_ask<P: Permission>() -> bool {
+    features::<P>().approvals
+}
+
+/// Whether a grant of `P` can come with more than a yes.
+pub const fn has_grant_terms<P: Permission>() -> bool {
+    let has = features::<P>();
+    has.quotas || has.fields || has.obligations || has.glass || P::ELEVATION.is_some()
+}
+
+/// Whether any rule of the policy reads the relation source.
+pub const fn reads_relations<V: Policy>() -> bool {
+    let mut reads = false;
+    each!(resource in V::COVERS => {
+        if !resource.graph.relations.is_empty() {
+            each!(permission in resource.permissions => {
+                reads |= Features::of([permission.rules, resource.rules, &[]]).stored_relations;
+            });
+        }
+    });
+    reads
+}

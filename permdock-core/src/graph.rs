@@ -1,0 +1,42 @@
+//! A resource's relations and links, as the vocabulary declares them.
+
+use crate::rule::RelationRef;
+use crate::vocabulary::Resource;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Graph {
+    pub relations: &'static [RelationInfo],
+    pub links: &'static [LinkInfo],
+}
+
+#[derive(Debug)]
+pub struct RelationInfo {
+    pub name: &'static str,
+    /// The positions of this relation and of all on the same row that confer it.
+    pub includes: &'static [u16],
+    /// Whether the source has holders under this name.
+    pub stored: bool,
+    /// Whether a field of the row names a holder.
+    pub field: bool,
+    /// A link's position, and the relation to hold on the row at its other end.
+    pub through: &'static [(u16, &'static str)],
+}
+
+#[derive(Debug)]
+pub struct LinkInfo {
+    pub name: &'static str,
+    /// The name of the resource that it leads to.
+    pub target: &'static str,
+    /// Whether a field of the row holds the id.
+    pub field: bool,
+}
+
+/// Implemented by the type that the vocabulary generates for a relation.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a relation",
+    label = "expected a name from a resource's `relations`, such as `doc::Editor`"
+)]
+pub trait Relation {
+    type Resource: Resource;
+    const REF: RelationRef;
+}

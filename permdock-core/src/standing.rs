@@ -1,0 +1,227 @@
+//! Whether one rule matches one call.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::call::Call;
+use crate::facts::{Held, Node};
+use crate::roles::RoleSet;
+use crate::rule::{Clause, Demand, Effect, Glass, Missing, RelationRef, Rule};
+use crate::tenure::Tenure;
+use crate::vocabulary::{CodeOf, GivenOf, Permission, Policy, Resource, Target};
+
+/// What became of one rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Finding {
+    Matched,
+    /// Matched, and another allow lifted its approval.
+    Waived,
+    /// A deny that matched, and that breaking the glass lifted.
+    Lifted,
+    /// The rule is for someone else.
+    NotAddressed,
+    /// The allow is for this subject, in their own tenant only.
+    OtherTenant,
+    /// Outside its validity window.
+    Inactive,
+    GlassIntact,
+    WrongPurpose,
+    NoReason,
+    NoPlan,
+    WeakSignIn,
+    RelationUnresolved,
+    ConditionFalse,
+    Missing(Missing),
+    Panicked,
+}
+
+impl Finding {
+    /// What cannot be evaluated fails closed: an allow does not match, a deny or an ask does.
+    #[inline(always)]
+    pub(crate) fn applies(self, effect: Effect) -> bool {
+        match self {
+            Self::Matched | Self::Waived => true,
+            Self::Missing(_) | Self::Panicked | Self::RelationUnresolved => effect != Effect::Allow,
+            _ => false,
+        }
+    }
+}
+
+/// How far a subject meets a demand. All of several is the least, and any of several the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Fit {
+    No,
+    NoPlan,
+    WeakSignIn,
+    Unresolved,
+    Unloaded,
+    Yes,
+}
+
+/// What a subject holds with respect to one call.
+pub(crate) struct Standing<'a, P: Permission> {
+    pub(crate) call: Call<'a, P>,
+    pub(crate) roles: <P::Policy as Policy>::RoleSet,
+    /// Whether the subject belongs to its active tenant, as far as this call goes.
+    pub(crate) member: bool,
+    pub(crate) in_tenant: bool,
+}
+
+impl<'a, P: Permission> Standing<'a, P> {
+    #[inline(always)]
+    pub(crate) fn of(call: Call<'a, P>) -> Self {
+        let Tenure { roles, member } = match call.subject.circumstances {
+            None => Tenure { roles: call.subject.roles, member: true },
+            Some(_) => tenure(call),
+        };
+        let in_tenant =
+            call.row_in_tenant() & call.input_in_tenant() & (member | !Call::<P>::CONFINED);
+        Self { call, roles, member, in_tenant }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn find<T: Target>(
+        &self,
+        rule: &Rule,
+        code: &CodeOf<T>,
+        given: &GivenOf<'_, T>,
+    ) -> Finding {
+        let addressed = rule.to.iter().any(|clause| self.has_roles(clause));
+        let reaches = (rule.effect != Effect::Allow)
+            | self.in_tenant
+            | rule.to.iter().any(|clause| self.crosses_tenants(clause));
+        if !(addressed & reaches) {
+            return if addressed { Finding::OtherTenant } else { Finding::NotAddressed };
+        }
+        let fit = if rule.to.iter().all(|clause| clause.demands.is_empty()) {
+            Fit::Yes
+        } else {
+            self.best_fit(rule).0
+        };
+        // Only an allow says what is missing; a deny for those with a plan is not for the rest.
+        if fit == Fit::No || fit < Fit::Unresolved && rule.effect != Effect::Allow {
+            return Finding::NotAddressed;
+        }
+        if let Some(finding) = rule.glass.and_then(|glass| self.intact(glass)) {
+            return finding;
+        }
+        if let Some(validity) = rule.validity {
+            let now = self.call.now();
+            if validity.from.is_some_and(|from| now < from)
+                || validity.until.is_some_and(|until| now >= until)
+            {
+                return Finding::Inactive;
+            }
+        }
+        let holds = match code.when {
+            None => Ok(Ok(true)),
+            Some(when) => catch_unwind(AssertUnwindSafe(|| when(given))),
+        };
+        match (holds, fit) {
+            (Ok(Ok(false)), _) => Finding::ConditionFalse,
+            (Err(_), _) => Finding::Panicked,
+            (Ok(Ok(true)), Fit::Yes) => Finding::Matched,
+            (Ok(Err(missing)), Fit::Yes) => Finding::Missing(missing),
+            (_, Fit::Unloaded) => Finding::Missing(Missing::Relation),
+            (_, Fit::Unresolved) => Finding::RelationUnresolved,
+            (_, Fit::WeakSignIn) => Finding::WeakSignIn,
+            (_, Fit::NoPlan | Fit::No) => Finding::NoPlan,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_roles(&self, clause: &Clause) -> bool {
+        clause.anyone
+            || self.call.subject.principal().is_some()
+                && clause.roles.iter().all(|&role| self.roles.has(role))
+    }
+
+    #[inline(always)]
+    fn crosses_tenants(&self, clause: &Clause) -> bool {
+        clause.anyone
+            || P::Policy::HAS_GLOBAL_ROLES
+                && !clause.roles.is_empty()
+                && clause.roles.iter().all(|&role| self.call.subject.global_roles.has(role))
+    }
+
+    /// Of the clauses whose roles are held here, the first that comes closest.
+    pub(crate) fn best_fit(&self, rule: &Rule) -> (Fit, Option<&'static Clause>) {
+        let anywhere = rule.effect != Effect::Allow || self.in_tenant;
+        let mut best = (Fit::No, None);
+        for clause in rule
+            .to
+            .iter()
+            .filter(|clause| self.has_roles(clause) && (anywhere || self.crosses_tenants(clause)))
+        {
+            let fit =
+                clause.demands.iter().map(|demand| self.fit(demand)).min().unwrap_or(Fit::Yes);
+            if fit > best.0 {
+                best = (fit, Some(clause));
+            }
+        }
+        best
+    }
+
+    pub(crate) fn fit(&self, demand: &Demand) -> Fit {
+        let (met, otherwise) = match demand {
+            Demand::Relation(relation) => return self.relation(relation),
+            Demand::Plan(plan) => (self.roles.has(*plan), Fit::NoPlan),
+            Demand::Assurance(terms) => {
+                let assurance = self.call.subject.assurance();
+                let met = assurance.is_some_and(|own| {
+                    own.meets(terms.acr, terms.amr, terms.max_age, self.call.now())
+                });
+                (met, Fit::WeakSignIn)
+            }
+        };
+        if met { Fit::Yes } else { otherwise }
+    }
+
+    fn relation(&self, relation: &RelationRef) -> Fit {
+        let info = P::Resource::GRAPH.relations.get(usize::from(relation.position));
+        let (Some(row), Some(principal), Some(info)) =
+            (self.call.row, self.call.subject.principal(), info)
+        else {
+            return Fit::Unloaded;
+        };
+        if info.includes.iter().any(|&included| P::Resource::field_names(included, row, principal))
+        {
+            return Fit::Yes;
+        }
+        if !relation.needs_source {
+            return Fit::No;
+        }
+        match self
+            .call
+            .facts
+            .zip(self.node(relation))
+            .and_then(|(facts, node)| facts.relations.get(&node))
+        {
+            Some(Held::Yes) => Fit::Yes,
+            Some(Held::No) => Fit::No,
+            Some(Held::Unresolved) => Fit::Unresolved,
+            None => Fit::Unloaded,
+        }
+    }
+
+    pub(crate) fn node(&self, relation: &RelationRef) -> Option<Node> {
+        let id = P::Resource::names(self.call.row?).id?.to_string();
+        Some(Node { resource: relation.resource, id, relation: relation.name })
+    }
+
+    /// Why the glass is not broken, if it is not.
+    fn intact(&self, glass: &Glass) -> Option<Finding> {
+        match self.call.subject.circumstances.as_ref().and_then(|known| known.emergency.as_ref()) {
+            None => Some(Finding::GlassIntact),
+            Some(emergency) if !glass.purposes.contains(&emergency.purpose.as_str()) => {
+                Some(Finding::WrongPurpose)
+            }
+            Some(emergency) => emergency.reason.trim().is_empty().then_some(Finding::NoReason),
+        }
+    }
+}
+
+/// Out of line, so that a plain subject's check stays small.
+#[inline(never)]
+fn tenure<P: Permission>(call: Call<'_, P>) -> Tenure<P::Policy> {
+    Tenure::of(call.subject, call.place())
+}

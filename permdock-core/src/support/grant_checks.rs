@@ -1,0 +1,132 @@
+//! Compile-time checks of grantees, quotas, fields and obligations.
+
+use super::{each, require, same_text};
+use crate::graph::Relation;
+use crate::rule::{Demand, Duty, Rule};
+use crate::shape::has_row;
+use crate::vocabulary::Target;
+
+pub const fn relation<T: Target, R: Relation<Resource: Target<Policy = T::Policy>> + Copy>(
+    _: R,
+) -> Demand {
+    Demand::Relation(R::REF)
+}
+
+#[track_caller]
+pub const fn check_relation<T: Target>(demand: Demand) {
+    if let Demand::Relation(relation) = demand {
+        require(
+            has_row::<T>(),
+            "a relation is held on a row, and this permission has none; use it on row actions only",
+        );
+        require(
+            same_text(relation.resource, T::RESOURCE),
+            "this relation belongs to another resource; declare one on this permission's own, as in `Viewer = link.Viewer`",
+        );
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this vocabulary declares no plans",
+    label = "`plan(…)` takes a `Plan`",
+    note = "add `plans: [Free, Pro: Free]` to `define_permissions!`, and `plans: <field>` to its principal"
+)]
+pub trait HasPlans {
+    type Plan: Copy;
+}
+
+pub const fn plan<T: Target<Policy: HasPlans<Plan = Plan>>, Plan: Copy>(plan: Plan) -> Plan {
+    plan
+}
+
+/// Bad values enter the table as 0, and are reported by their own check.
+pub const fn calls(count: i128) -> u32 {
+    if count < 1 || count > u32::MAX as i128 { 0 } else { count as u32 }
+}
+
+#[track_caller]
+pub const fn check_calls(count: i128) {
+    require(
+        calls(count) > 0,
+        "a quota allows from 1 to 4294967295 calls; to allow none, remove the rule",
+    );
+}
+
+#[track_caller]
+pub const fn check_alert(count: i128, rule: &Rule) {
+    if let Some(limit) = rule.limit {
+        require(
+            limit.count == 0 || 1 <= count && count <= limit.count as i128,
+            "`alert_at` is a number of calls, from 1 up to the quota's count",
+        );
+    }
+}
+
+#[track_caller]
+pub const fn check_obligation(rule: &Rule, position: usize) {
+    let (earlier, rest) = rule.obligations.split_at(position);
+    let [Duty::App(name, _), ..] = rest else {
+        return;
+    };
+    let mut well_formed = matches!(name.as_bytes(), [b'a'..=b'z', ..]);
+    each!(byte in name.as_bytes() => {
+        well_formed &= matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-');
+    });
+    require(
+        well_formed,
+        "an obligation's name starts with a lower-case letter, and has only those, digits, `_` and `-`",
+    );
+    each!(other in earlier => {
+        require(!matches!(other, Duty::App(other, _) if same_text(other, name)), "this rule already has an obligation of this name; keep one");
+    });
+}
+
+/// For values that go into a challenge or are compared with a claim.
+#[track_caller]
+pub const fn check_word(text: &str) {
+    let mut well_formed = !text.is_empty();
+    each!(byte in text.as_bytes() => {
+        well_formed &= byte.is_ascii_graphic() && *byte != b'"' && *byte != b'\\';
+    });
+    require(
+        well_formed,
+        "this value is printable ASCII without spaces, quotes or backslashes; list several in an array",
+    );
+}
+
+/// Whose fields `.fields([…])` names: the input's if there is one, else the row's.
+#[diagnostic::on_unimplemented(
+    message = "`{T}` has no row or input whose fields could be named",
+    label = "this permission has no fields",
+    note = "use `.fields([…])` on a row action, or on an action with an input"
+)]
+pub trait HasFields<T: Target> {
+    type Owner;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Target> HasFields<T> for crate::shape::OnRow {
+    type Owner = T::Row;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Target> HasFields<T> for crate::shape::OnRowWithInput {
+    type Owner = T::Input;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Target> HasFields<T> for crate::shape::OnCollectionWithInput {
+    type Owner = T::Input;
+}
+
+/// Compiles if `read` does. It is never called.
+pub const fn check_fields<T: Target<Shape: HasFields<T, Owner = Owner>>, Owner>(_read: fn(&Owner)) {
+}
+
+#[track_caller]
+pub const fn check_fields_of_one<T: Target>() {
+    require(
+        T::COVERS.is_empty(),
+        "`.fields([…])` cannot go on a wildcard, whose actions have different fields; list the actions",
+    );
+}

@@ -1,0 +1,102 @@
+//! What a subject's memberships and custom roles come to, in one place at one time.
+
+use std::fmt::{self, Display, Write};
+
+use crate::circumstances::Circumstances;
+use crate::denial::Reason;
+use crate::membership::{Membership, Via};
+use crate::roles::{Claim, Kind, RoleSet};
+use crate::subject::{Meaning, Subject, resolve};
+use crate::vocabulary::Policy;
+
+/// Where in the active tenant something happens, and when.
+#[derive(Clone, Copy, Default)]
+pub struct Place<'a> {
+    pub team: Option<&'a dyn Display>,
+    /// The resource's name and the row's id.
+    pub row: Option<(&'a str, &'a dyn Display)>,
+    pub now: i64,
+    /// The permission's key, and the role that a custom role with it is decided as.
+    pub assignable: Option<(&'static str, u16)>,
+    /// Support access must not lead to more access, nor answer for the tenant.
+    pub members_only: bool,
+}
+
+pub struct Tenure<V: Policy> {
+    /// Roles and plans, inherited ones included.
+    pub(crate) roles: V::RoleSet,
+    pub member: bool,
+}
+
+impl<V: Policy> Tenure<V> {
+    pub fn of(subject: &Subject<V>, place: Place<'_>) -> Self {
+        let mut tenure = Self { roles: subject.roles, member: true };
+        let Some(known) = subject.circumstances.as_deref() else {
+            return tenure;
+        };
+        let holds = |membership: &&Membership| lapse(membership, known, place).is_none();
+        let mut add = |role: u16| tenure.roles.add(V::ROLES[usize::from(role)].holds);
+        subject.each_stated_role(|name, meaning, membership| match (meaning, place.assignable) {
+            _ if membership.is_some_and(|membership| !holds(&membership)) => {}
+            (Meaning::Declared(role), _) => add(role),
+            (Meaning::Custom, Some((key, role)))
+                if known.custom_role(name).is_some_and(|custom| custom.keys.contains(&key)) =>
+            {
+                add(role);
+            }
+            _ => {}
+        });
+        let seats = known.memberships.iter().filter(holds).flat_map(|membership| &membership.seats);
+        seats.filter_map(|plan| resolve::<V>(Claim::Name(plan), Kind::Plan)).for_each(add);
+        // An activated role adds to a membership, and does not outlive it.
+        let belongs =
+            || known.memberships.iter().filter(holds).any(|one| one.via != Some(Via::Elevated));
+        if known.needs_membership && !belongs() {
+            return Self { roles: subject.roles, member: false };
+        }
+        tenure
+    }
+
+    /// Whether the declared role of this wire name is held.
+    pub fn holds(&self, role: &str) -> bool {
+        V::position_of(role, false).is_some_and(|role| self.roles.has(role))
+    }
+}
+
+/// Why a membership of the active tenant does not hold here, if it does not.
+pub(crate) fn lapse(
+    membership: &Membership,
+    known: &Circumstances,
+    place: Place<'_>,
+) -> Option<Reason> {
+    let is_support = membership.via == Some(Via::Support);
+    let in_team = membership
+        .team
+        .as_ref()
+        .is_none_or(|team| place.team.is_some_and(|here| spells(here, team)));
+    let on_row = membership.row.as_ref().is_none_or(|(resource, id)| {
+        place.row.is_some_and(|here| here.0 == resource && spells(here.1, id))
+    });
+    if !in_team || !on_row || is_support && place.members_only {
+        Some(Reason::Scope)
+    } else if membership.until.is_some_and(|until| place.now >= until) {
+        Some(Reason::ExpiredMembership)
+    } else {
+        (is_support && known.actor.is_none()).then_some(Reason::ActorRequired)
+    }
+}
+
+/// `value.to_string() == text`, without allocating.
+fn spells(value: &dyn Display, text: &str) -> bool {
+    struct Rest<'a>(&'a str);
+
+    impl Write for Rest<'_> {
+        fn write_str(&mut self, piece: &str) -> fmt::Result {
+            self.0 = self.0.strip_prefix(piece).ok_or(fmt::Error)?;
+            Ok(())
+        }
+    }
+
+    let mut rest = Rest(text);
+    write!(rest, "{value}").is_ok() && rest.0.is_empty()
+}

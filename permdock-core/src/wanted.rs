@@ -1,0 +1,64 @@
+//! Which facts a call still lacks, and could be changed by.
+
+use crate::call::Call;
+use crate::facts::{Counter, Node};
+use crate::features::features;
+use crate::grant::Grant;
+use crate::rule::{Demand, Effect, Missing, Rule};
+use crate::standing::{Finding, Fit, Standing};
+use crate::vocabulary::{Permission, Resource};
+use crate::walk::{Outcome, findings, walk};
+
+/// What to load next. A quota depends on which allows match, so it comes after the relations.
+#[derive(Debug, Default)]
+pub struct Wanted {
+    /// Each with the ids that its row's link fields hold, by the link's position.
+    pub relations: Vec<(Node, Vec<Option<String>>)>,
+    pub counter: Option<Counter>,
+}
+
+pub fn wanted<P: Permission>(call: Call<'_, P>) -> Wanted {
+    let has = const { features::<P>() };
+    let relations = if has.stored_relations { relations(call) } else { Vec::new() };
+    let counts = has.quotas && relations.is_empty() && walk(call, &mut ()) != Outcome::Denied;
+    let counter = counts.then(|| Grant::of(call).counter()).flatten().map(|(_, counter)| counter);
+    let is_new =
+        |counter: &Counter| call.facts.is_none_or(|facts| !facts.usage.contains_key(counter));
+    Wanted { relations, counter: counter.filter(is_new) }
+}
+
+fn relations<P: Permission>(call: Call<'_, P>) -> Vec<(Node, Vec<Option<String>>)> {
+    let (findings, standing) = (findings(call), Standing::of(call));
+    let matched = |test: fn(&Rule) -> bool| {
+        findings.iter().any(|(rule, finding)| *finding == Finding::Matched && test(rule))
+    };
+    let denied = matched(|rule| rule.effect == Effect::Deny) && !const { features::<P>().glass };
+    let allowed = matched(|rule| rule.effect == Effect::Allow && !rule.is_restricted());
+    let (Some(row), false) = (call.row, denied && allowed) else {
+        return Vec::new();
+    };
+
+    let waiting = findings.iter().filter(|(rule, finding)| {
+        let adds_nothing = allowed && rule.effect == Effect::Allow && !rule.has_consequences();
+        !adds_nothing
+            && matches!(
+                finding,
+                Finding::Missing(Missing::Relation) | Finding::NoPlan | Finding::WeakSignIn
+            )
+    });
+    let clauses = waiting.flat_map(|(rule, _)| rule.to).filter(|clause| standing.has_roles(clause));
+    let mut nodes: Vec<Node> = Vec::new();
+    for demand in clauses.flat_map(|clause| clause.demands) {
+        if let Demand::Relation(relation) = demand
+            && standing.fit(demand) == Fit::Unloaded
+        {
+            nodes.extend(standing.node(relation).filter(|node| !nodes.contains(node)));
+        }
+    }
+    let links = || {
+        (0..)
+            .take(P::Resource::GRAPH.links.len())
+            .map(|link| P::Resource::linked(link, row).map(ToString::to_string))
+    };
+    nodes.into_iter().map(|node| (node, links().collect())).collect()
+}

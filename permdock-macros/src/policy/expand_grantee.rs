@@ -1,0 +1,58 @@
+//! Emits the clauses of a grantee or of an approver.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::emitter::{Emitter, optional};
+use super::grantee::{Clause, Demand};
+use crate::spans::located;
+
+impl Emitter<'_> {
+    pub fn clauses(&mut self, clauses: &[Clause]) -> TokenStream {
+        let target = self.targets.first();
+        let clauses = clauses.iter().map(|Clause { anyone, roles, demands, users }| {
+            let demands: Vec<_> = demands.iter().map(|demand| self.demand(demand)).collect();
+            let users = users.iter().map(|(id, issuer)| {
+                let issuer = optional(issuer.as_ref());
+                quote!(__permdock::User { id: #id, issuer: #issuer })
+            });
+            quote!(__permdock::Clause {
+                anyone: #anyone,
+                roles: &[#({ let __role: __permdock::RoleOf<#target> = #roles; __role as u16 }),*],
+                demands: &[#(#demands),*],
+                users: &[#(#users),*],
+            })
+        });
+        quote!(&[#(#clauses),*])
+    }
+
+    fn demand(&mut self, demand: &Demand) -> TokenStream {
+        let target = self.targets.first();
+        match demand {
+            Demand::Plan(plan) => {
+                let plan = located(plan, quote!(__permdock::plan::<#target, _>(#plan)));
+                quote!(__permdock::Demand::Plan(#plan as u16))
+            }
+            Demand::Relation(relation) => {
+                let value =
+                    located(relation, quote!(__permdock::relation::<#target, _>(#relation)));
+                let value = self.value(quote!(__permdock::Demand), value);
+                self.check_each(relation, quote!(check_relation), quote!(#value));
+                quote!(#value)
+            }
+            Demand::Assurance { acr, amr, max_age } => {
+                let [acr, amr] = [acr, amr].map(|words| {
+                    Vec::from_iter(
+                        words.iter().map(|word| self.checked_text(word, quote!(check_word))),
+                    )
+                });
+                let max_age =
+                    max_age.as_ref().map(|age| self.checked_text(age, quote!(check_duration)));
+                let max_age = optional(max_age.map(|age| quote!(__permdock::seconds(#age))));
+                quote!(__permdock::Demand::Assurance(
+                    &__permdock::AssuranceTerms { acr: &[#(#acr),*], amr: &[#(#amr),*], max_age: #max_age }
+                ))
+            }
+        }
+    }
+}

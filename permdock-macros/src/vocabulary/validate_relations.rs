@@ -1,0 +1,82 @@
+//! Resolves the names in relations and links.
+
+use syn::ext::IdentExt;
+
+use super::model::Resource;
+use super::namespace::{Namespace, closures, resolve};
+use crate::attributes::Cfg;
+use crate::errors::Errors;
+
+pub fn relations(resources: &mut [Resource], errors: &mut Errors) {
+    for resource in resources.iter_mut() {
+        let (mut relations, mut links) = (Namespace::new("relation"), Namespace::new("link"));
+        resource
+            .relations
+            .retain(|relation| relations.claim(&relation.declared, &Cfg::default(), errors));
+        resource.links.retain(|link| links.claim(&link.declared, &Cfg::default(), errors));
+        include_siblings(resource, errors);
+    }
+    for position in 0..resources.len() {
+        follow_links(resources, position, errors);
+    }
+}
+
+fn include_siblings(resource: &mut Resource, errors: &mut Errors) {
+    let known = resource.relations.iter().map(|relation| &relation.declared);
+    let mut edges = Vec::new();
+    for relation in &resource.relations {
+        let siblings = relation.siblings.iter();
+        edges.push(
+            siblings
+                .filter_map(|name| {
+                    Some((resolve(name, "relation", known.clone(), errors)?, name.clone()))
+                })
+                .collect(),
+        );
+    }
+    let names: Vec<String> = known.map(|declared| declared.ident.unraw().to_string()).collect();
+    for (relation, words) in resource.relations.iter_mut().zip(closures(
+        &edges,
+        &names,
+        "relations include each other",
+        errors,
+    )) {
+        let is_included = |other: &u16| (words[usize::from(*other) / 64] >> (other % 64)) & 1 == 1;
+        relation.includes = (0..=u16::MAX).take(names.len()).filter(is_included).collect();
+    }
+}
+
+fn follow_links(resources: &mut [Resource], position: usize, errors: &mut Errors) {
+    let own = &resources[position];
+    let known = resources.iter().map(|resource| &resource.declared);
+    let targets: Vec<_> = own
+        .links
+        .iter()
+        .map(|link| resolve(&link.target, "resource", known.clone(), errors))
+        .collect();
+    let mut hops: Vec<Vec<(u16, String)>> = Vec::new();
+    for relation in &own.relations {
+        let resolved = relation.through.iter().filter_map(|(link, far)| {
+            let link = resolve(link, "link", own.links.iter().map(|link| &link.declared), errors)?;
+            let relations = &resources[targets[link]?].relations;
+            let far = resolve(
+                far,
+                "relation",
+                relations.iter().map(|relation| &relation.declared),
+                errors,
+            )?;
+            Some((u16::try_from(link).ok()?, relations[far].declared.wire_name()))
+        });
+        hops.push(resolved.collect());
+    }
+    let names: Vec<_> = targets
+        .iter()
+        .map(|target| target.map(|target| resources[target].declared.wire_name()))
+        .collect();
+    let own = &mut resources[position];
+    own.links
+        .iter_mut()
+        .zip(names)
+        .for_each(|(link, name)| link.target_name = name.unwrap_or_default());
+    own.relations.iter_mut().zip(hops).for_each(|(relation, hops)| relation.hops = hops);
+}

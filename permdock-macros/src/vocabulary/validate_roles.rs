@@ -1,0 +1,115 @@
+//! Checks roles and plans, and the marks on actions that name a role.
+
+use syn::Ident;
+use syn::ext::IdentExt;
+
+use super::model::{Action, Kind, Principal, Role, Vocabulary};
+use super::namespace::{Namespace, closures, resolve};
+use crate::attributes::Cfg;
+use crate::errors::Errors;
+
+pub fn roles(vocabulary: &mut Vocabulary, errors: &mut Errors) {
+    // Roles come first, so that a position among them is also one in the shared table.
+    vocabulary.roles.sort_by_key(|role| role.kind == Kind::Plan);
+    let (mut roles, mut plans) = (Namespace::new("role"), Namespace::new("plan"));
+    vocabulary.roles.retain(|role| {
+        let namespace = if role.kind == Kind::Plan { &mut plans } else { &mut roles };
+        namespace.claim(&role.declared, &Cfg::default(), errors)
+    });
+    if let Some(role) = vocabulary.roles.get(usize::from(u16::MAX)) {
+        errors.add(&role.declared.ident, "a vocabulary has at most 65535 roles and plans");
+    }
+    inherit(&mut vocabulary.roles, errors);
+    if let Some(principal) = vocabulary.principal.as_ref().filter(|principal| principal.complete) {
+        check_principal(principal, &vocabulary.roles, errors);
+    }
+}
+
+fn check_principal(principal: &Principal, roles: &[Role], errors: &mut Errors) {
+    if principal.id.is_none() {
+        errors.add(&principal.ty, "the principal needs `id: <field>`");
+    }
+    for (kind, field) in principal.role_fields() {
+        if field.is_none() && roles.iter().any(|role| role.kind == kind) {
+            let key = kind.key();
+            let or_none = if kind == Kind::Global {
+                String::new()
+            } else {
+                format!(", or `{key}: none` if only memberships give them")
+            };
+            errors.add(
+                &principal.ty,
+                format!(
+                    "nobody could hold the `{key}`; add `{key}: <field>` to the principal{or_none}"
+                ),
+            );
+        }
+    }
+    if let (Some(roles), Some(global)) = (&principal.roles, &principal.global_roles)
+        && roles.label() == global.label()
+    {
+        errors.add(
+            global,
+            "global roles need a field of their own, or any tenant could hand them out",
+        );
+    }
+}
+
+/// The position of the role, or else the plan, of this name.
+fn position(name: &Ident, kind: Kind, roles: &[Role], errors: &mut Errors) -> Option<usize> {
+    let first_plan = roles.partition_point(|role| role.kind != Kind::Plan);
+    let range = if kind == Kind::Plan { first_plan..roles.len() } else { 0..first_plan };
+    let known = roles[range.clone()].iter().map(|role| &role.declared);
+    resolve(name, kind.noun(), known, errors).map(|found| range.start + found)
+}
+
+/// Fills in what each role holds.
+fn inherit(roles: &mut [Role], errors: &mut Errors) {
+    let mut parents = Vec::new();
+    for role in roles.iter() {
+        let known = role.parents.iter().filter_map(|parent| {
+            let position = position(parent, role.kind, roles, errors)?;
+            if roles[position].kind == Kind::Global && role.kind != Kind::Global {
+                errors.add(parent, format!("a tenant's role cannot inherit the global role `{parent}`, or any tenant could hand it out"));
+            }
+            Some((position, parent.clone()))
+        });
+        parents.push(known.collect());
+    }
+    let names: Vec<String> =
+        roles.iter().map(|role| role.declared.ident.unraw().to_string()).collect();
+    for (role, holds) in roles.iter_mut().zip(closures(&parents, &names, "roles inherit", errors)) {
+        role.holds = holds;
+    }
+}
+
+pub fn marks(vocabulary: &mut Vocabulary, errors: &mut Errors) {
+    let roles = &vocabulary.roles;
+    let multi_tenant =
+        vocabulary.principal.as_ref().is_none_or(|principal| principal.tenant.is_some());
+    let is_tenants = |role: &Ident, errors: &mut Errors| {
+        let found = position(role, Kind::Tenant, roles, errors);
+        let is_global = found.is_some_and(|found| roles[found].kind == Kind::Global);
+        if is_global {
+            errors.add(
+                role,
+                "a global role cannot be handed out within a tenant; name one from `roles`",
+            );
+        }
+        found.is_some() && !is_global
+    };
+    for action in vocabulary.resources.iter_mut().flat_map(|resource| &mut resource.actions) {
+        action.assignable_as.take_if(|role| !is_tenants(role, errors));
+        let Action { declared, on_row, input, elevation, .. } = action;
+        let Some(terms) = elevation else {
+            continue;
+        };
+        if *on_row || input.is_some() {
+            errors.add(&declared.ident, "an activation takes no row, and its input is always `Activation`; list it under `collection`, without a type");
+        } else if terms.support && !multi_tenant {
+            errors.add(&declared.ident, "support access needs a tenant to consent to it; add `tenant: <field>` to the principal");
+        }
+        *input = Some(syn::parse_quote!(__permdock::Activation));
+        elevation.take_if(|terms| !is_tenants(&terms.role, errors));
+    }
+}
