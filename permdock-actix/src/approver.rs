@@ -6,7 +6,7 @@ use permdock_approvals::http::{ENDPOINTS, serve};
 use permdock_core::Policy;
 
 use crate::exchange::Exchange;
-use crate::reply::Answer;
+use crate::reply::Refused;
 use crate::router::Router;
 use crate::routing::{Endpoint, MethodRouter};
 
@@ -19,7 +19,7 @@ pub fn approval_routes<V: Policy>() -> Router {
             let mut payload = payload.into_inner();
             let mut wired = Exchange { request: &request, payload: &mut payload }.wired::<V>()?;
             let reply = serve(wired.state.handle(), &mut wired, endpoint).await;
-            Ok::<_, Answer>(Answer(Box::new(reply)).error_response())
+            Ok::<_, Refused>(Refused(Box::new(reply)).error_response())
         };
         router.route(path, MethodRouter(vec![Endpoint::new(method, Access::Approvals, handler)]))
     })

@@ -10,7 +10,7 @@ use permdock_approvals::{BoxError, ConfigError};
 use permdock_core::{Policy, Subject};
 use serde_json::value::RawValue;
 
-use crate::reply::Answer;
+use crate::reply::Refused;
 use crate::state::{AnyState, installed};
 
 /// A request, borrowed for the length of its check.
@@ -27,9 +27,9 @@ pub struct Wired<'a, V> {
 }
 
 impl<'a> Exchange<'a> {
-    pub(crate) fn wired<V: Policy>(self) -> Result<Wired<'a, V>, Answer> {
+    pub(crate) fn wired<V: Policy>(self) -> Result<Wired<'a, V>, Refused> {
         let Self { request, payload } = self;
-        let state = installed(request).map_err(|error| Answer::misconfigured(error, request))?;
+        let state = installed(request).map_err(|error| Refused::misconfigured(error, request))?;
         Ok(Wired { request, payload, state })
     }
 }

@@ -54,6 +54,7 @@
 mod approver;
 mod declared;
 mod exchange;
+mod guard;
 mod middleware;
 mod permit;
 mod protected;
@@ -64,12 +65,17 @@ mod state;
 mod table;
 
 pub use approver::approval_routes;
+pub use guard::Guard;
 pub use middleware::{Protect, ProtectService};
 #[cfg(feature = "sqlite")]
 pub use permdock_approvals::SqliteStore;
-pub use permdock_approvals::{Access, BoxError, ConfigError, Load, MemoryStore, PermDock, Route};
+pub use permdock_approvals::{
+    Access, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink, Load, MemoryStore,
+    PermDock, Route, TracingSink, relations,
+};
 pub use permdock_macros::{actix_protect as protect, actix_public as public};
 pub use permit::Permit;
+pub use reply::Refused;
 pub use router::{Router, Routes, Wrapped};
 pub use state::{PermDockState, install};
 
@@ -80,7 +86,7 @@ pub mod prelude {
     // `#[protect]` reaches this crate by this name, also when the dependency is renamed.
     #[doc(hidden)]
     pub use crate as permdock_actix;
-    pub use crate::{BoxError, Load, PermDock, PermDockState, Permit, protect, public};
+    pub use crate::{BoxError, Guard, Load, PermDock, PermDockState, Permit, protect, public};
 }
 
 /// For the macros.

@@ -13,10 +13,10 @@ use permdock_core::Permission;
 use crate::exchange::{Exchange, Wired};
 use crate::permit::Permit;
 use crate::protected::authorize;
-use crate::reply::Answer;
+use crate::reply::Refused;
 use crate::state::LocalBoxFuture;
 
-type Check<P> = for<'a> fn(Exchange<'a>) -> LocalBoxFuture<'a, Result<Permit<P>, Answer>>;
+type Check<P> = for<'a> fn(Exchange<'a>) -> LocalBoxFuture<'a, Result<Permit<P>, Refused>>;
 
 /// Enforces one permission on a route, a resource, a scope or a foreign service.
 ///

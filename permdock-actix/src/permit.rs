@@ -7,7 +7,7 @@ use actix_web::{FromRequest, HttpMessage, HttpRequest};
 use permdock_approvals::http::no_permit;
 use permdock_core::Permission;
 
-use crate::reply::Answer;
+use crate::reply::Refused;
 
 permdock_approvals::http::define_permit!();
 
@@ -19,7 +19,7 @@ impl<P: Permission> FromRequest for Permit<P> {
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
         let permit = request.extensions_mut().remove();
         ready(
-            permit.ok_or_else(|| Answer::misconfigured(no_permit::<P>("Protect"), request).into()),
+            permit.ok_or_else(|| Refused::misconfigured(no_permit::<P>("Protect"), request).into()),
         )
     }
 }

@@ -10,13 +10,13 @@ use permdock_approvals::http::{self, DeserializeOwned, Fetch, PermitFor, may_ask
 use permdock_core::Permission;
 
 use crate::exchange::{Exchange, Wired};
-use crate::reply::Answer;
+use crate::reply::Refused;
 use crate::state::LocalBoxFuture;
 
 /// A check under way.
-pub trait Opening<Permit>: Future<Output = Result<Permit, Answer>> {}
+pub trait Opening<Permit>: Future<Output = Result<Permit, Refused>> {}
 
-impl<Permit, F: Future<Output = Result<Permit, Answer>>> Opening<Permit> for F {}
+impl<Permit, F: Future<Output = Result<Permit, Refused>>> Opening<Permit> for F {}
 
 /// Implemented by `#[protect]`, where the compiler can infer the loader's state.
 pub trait Gate<Permit> {
@@ -27,7 +27,7 @@ pub trait Gate<Permit> {
 /// Enforces `P` for a handler that takes the permit `T`, loading the row with a `State`.
 pub async fn authorize<P, T: PermitFor<P> + 'static, State>(
     exchange: Exchange<'_>,
-) -> Result<T, Answer>
+) -> Result<T, Refused>
 where
     P: Permission<Input: DeserializeOwned>,
     P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
@@ -40,7 +40,7 @@ where
     }
     let mut wired = exchange.wired()?;
     let authorized = http::authorize::<P, _, State>(wired.state.handle(), &mut wired).await;
-    authorized.map(T::from_authorized).map_err(Answer)
+    authorized.map(T::from_authorized).map_err(Refused)
 }
 
 /// Passes the gate `G` first, then extracts `Rest`.

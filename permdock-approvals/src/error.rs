@@ -28,13 +28,22 @@ pub enum Outage {
     },
 }
 
+pub(crate) const QUOTA_STORE: &str = "the quota store";
+
+impl Outage {
+    pub(crate) fn is_of_quotas(&self) -> bool {
+        let (Self::Failed { what, .. } | Self::TimedOut { what, .. }) = self;
+        *what == QUOTA_STORE
+    }
+}
+
 /// A wiring mistake. Its message names the fix.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ConfigError {
-    /// The policy has approvals and the handle has nowhere to keep them.
+    /// The policy has approvals or quotas, and the handle has nowhere to keep them.
     #[error(
-        "`{0}` can require approval, so PermDock needs a store: call `.store(…)` on its builder"
+        "`{0}` can require approval or count a quota, so PermDock needs a store: call `.store(…)` on its builder"
     )]
     NoStore(&'static str),
     /// A setting of the handle cannot work.

@@ -39,6 +39,7 @@
 
 mod deadline;
 mod error;
+mod events;
 mod handle;
 #[doc(hidden)]
 #[allow(missing_docs)]
@@ -46,10 +47,12 @@ pub mod http;
 mod load;
 mod manifest;
 mod refusal;
+pub mod relations;
 mod request;
 pub mod store;
 
 pub use error::{BoxError, ConfigError, Outage};
+pub use events::{DecisionEvent, DecisionSink, Outcome, TracingSink};
 pub use handle::{Builder, Clearance, Page, Paging, PermDock};
 pub use jiff::Timestamp;
 pub use load::Load;

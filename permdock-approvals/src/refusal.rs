@@ -45,11 +45,21 @@ pub struct Denied {
     pub alternatives: Vec<&'static str>,
     /// The request whose state refused a resume.
     pub request: Option<RequestId>,
+    /// Whether the caller must not learn that the row exists: it is another tenant's, or hidden.
+    pub concealed: bool,
+    pub(crate) anonymous: bool,
+    /// When it was decided, in Unix seconds, if a quota is concerned.
+    pub(crate) now: i64,
 }
 
 impl Denied {
-    pub(crate) fn refusal(refused: Refused, request: Option<RequestId>) -> Refusal {
-        let Refused { permission, scope, resource, denials, alternatives } = refused;
+    pub(crate) fn refusal(
+        refused: Refused,
+        request: Option<RequestId>,
+        anonymous: bool,
+        now: i64,
+    ) -> Refusal {
+        let Refused { permission, scope, resource, denials, alternatives, concealed } = refused;
         Refusal::Denied(Box::new(Self {
             permission,
             scope,
@@ -57,6 +67,9 @@ impl Denied {
             denials,
             alternatives,
             request,
+            concealed,
+            anonymous,
+            now,
         }))
     }
 
@@ -84,6 +97,15 @@ impl Denied {
             None if self.has(Reason::NotDelegated) || self.has(Reason::NoDelegation) => {
                 return format!("have the scope {} delegated first", self.scope);
             }
+            None if self.has(Reason::Limit) => "try again once the quota has reset",
+            None if self.has(Reason::InsufficientUserAuthentication) => {
+                "sign in again, more strongly"
+            }
+            None if self.has(Reason::NotEntitled) => "upgrade the plan first",
+            None if self.has(Reason::Purpose) || self.has(Reason::ReasonRequired) => {
+                "give an accepted purpose and a reason"
+            }
+            None if self.has(Reason::Validation) => "correct the input",
             None if self.alternatives.is_empty() => "retrying will not help",
             None => return format!("you may use {} instead", self.alternatives.join(", ")),
         };
@@ -98,7 +120,8 @@ impl fmt::Display for Denied {
     }
 }
 
-/// Why a request could not be read or answered. Nothing has changed.
+/// Why a request could not be read or answered. Only an outage leaves it unknown whether a
+/// verdict was stored.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RequestError {

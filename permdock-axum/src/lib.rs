@@ -54,6 +54,7 @@
 mod approver;
 mod declared;
 mod exchange;
+mod guard;
 mod layer;
 mod permit;
 mod protected;
@@ -63,10 +64,14 @@ mod state;
 
 pub use approver::approval_routes;
 pub use declared::PublicService;
+pub use guard::{Guard, Refused};
 pub use layer::{Protect, ProtectLayer};
 #[cfg(feature = "sqlite")]
 pub use permdock_approvals::SqliteStore;
-pub use permdock_approvals::{Access, BoxError, ConfigError, Load, MemoryStore, PermDock, Route};
+pub use permdock_approvals::{
+    Access, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink, Load, MemoryStore,
+    PermDock, Route, TracingSink, relations,
+};
 pub use permdock_macros::{axum_protect as protect, axum_public as public};
 pub use permit::Permit;
 pub use router::Router;
@@ -79,7 +84,7 @@ pub mod prelude {
     // `#[protect]` reaches this crate by this name, also when the dependency is renamed.
     #[doc(hidden)]
     pub use crate as permdock_axum;
-    pub use crate::{BoxError, Load, PermDock, PermDockState, Permit, protect, public};
+    pub use crate::{BoxError, Guard, Load, PermDock, PermDockState, Permit, protect, public};
 }
 
 /// For the macros.

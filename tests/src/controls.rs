@@ -3,7 +3,9 @@
 use std::sync::{Arc, Mutex};
 
 use jiff::{SignedDuration, Timestamp};
-use permdock_approvals::store::{Created, Query, Record, Store, StoreError, async_trait};
+use permdock_approvals::store::{
+    Charge, Created, Query, Record, Spent, Store, StoreError, async_trait,
+};
 use permdock_approvals::{BoxError, MemoryStore};
 
 /// Stands at 2030-01-01T00:00:00Z until it is moved.
@@ -94,6 +96,16 @@ impl<S: Store> Store for FaultyStore<S> {
     async fn update(&self, record: &Record) -> Result<bool, StoreError> {
         self.writes.pass().await.map_err(StoreError::Backend)?;
         self.inner.update(record).await
+    }
+
+    async fn usage(&self, counter: &str, resets_at: i64) -> Result<u64, StoreError> {
+        self.reads.pass().await.map_err(StoreError::Backend)?;
+        self.inner.usage(counter, resets_at).await
+    }
+
+    async fn spend(&self, charge: &Charge, consumed: Option<&Record>) -> Result<Spent, StoreError> {
+        self.writes.pass().await.map_err(StoreError::Backend)?;
+        self.inner.spend(charge, consumed).await
     }
 
     async fn list(&self, query: Query<'_>) -> Result<Vec<Record>, StoreError> {

@@ -16,9 +16,8 @@ impl<V: Policy> PermDock<V> {
         subject: &Subject<V>,
         id: RequestId,
     ) -> Result<Request, RequestError> {
-        let person = Person::of(subject).ok_or(RequestError::Anonymous)?;
-        let request = self.shared.ledger.get(id).await?;
-        request.filter(|request| request.is_visible_to(&person)).ok_or(RequestError::NotFound)
+        let (request, person) = self.shared.ledger.read_as(subject, id).await?;
+        request.is_visible_to(&person).then_some(request).ok_or(RequestError::NotFound)
     }
 
     /// Signs a request. It is approved once every stage has its quorum.
@@ -31,7 +30,7 @@ impl<V: Policy> PermDock<V> {
         id: RequestId,
         note: Option<&str>,
     ) -> Result<Request, RequestError> {
-        self.shared.ledger.answer(Person::of(approver), id, Verdict::Approve, note).await
+        self.shared.ledger.answer(approver, id, Verdict::Approve, note).await
     }
 
     /// Rejects a request, which ends it. Whoever could sign it may reject it.
@@ -41,19 +40,29 @@ impl<V: Policy> PermDock<V> {
         id: RequestId,
         note: Option<&str>,
     ) -> Result<Request, RequestError> {
-        self.shared.ledger.answer(Person::of(approver), id, Verdict::Reject, note).await
+        self.shared.ledger.answer(approver, id, Verdict::Reject, note).await
     }
 }
 
 impl Ledger {
-    async fn answer(
+    async fn read_as<V: Policy>(
         &self,
-        person: Option<Person>,
+        subject: &Subject<V>,
+        id: RequestId,
+    ) -> Result<(Request, Person), RequestError> {
+        subject.principal().ok_or(RequestError::Anonymous)?;
+        let request = self.get(id).await?.ok_or(RequestError::NotFound)?;
+        let person = Person::of(subject, &request, self.now()).ok_or(RequestError::Anonymous)?;
+        Ok((request, person))
+    }
+
+    async fn answer<V: Policy>(
+        &self,
+        approver: &Subject<V>,
         id: RequestId,
         verdict: Verdict,
         note: Option<&str>,
     ) -> Result<Request, RequestError> {
-        let person = person.ok_or(RequestError::Anonymous)?;
         if note.is_some_and(|note| note.chars().nth(MAX_NOTE_CHARACTERS).is_some()) {
             return Err(RequestError::Invalid {
                 name: "note",
@@ -62,7 +71,7 @@ impl Ledger {
         }
         let note = note.filter(|note| !note.is_empty());
         for _ in 0..MAX_TRIES {
-            let request = self.get(id).await?.ok_or(RequestError::NotFound)?;
+            let (request, person) = self.read_as(approver, id).await?;
             let next = request.answered(verdict, note, &person, self.now())?;
             if let Some(stored) = self.replace(next).await? {
                 return Ok(stored);

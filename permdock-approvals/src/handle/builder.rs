@@ -5,28 +5,37 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use permdock_core::__private::permissions;
+use permdock_core::__private::{Features, permissions, reads_relations};
 use permdock_core::Policy;
 
 use super::ledger::Ledger;
 use super::permdock::{PermDock, Shared};
 use crate::error::ConfigError;
+use crate::events::{DecisionSink, Queue};
+use crate::relations::{RelationSource, Relations};
 use crate::store::Store;
 
 /// The settings of a [`PermDock`].
 #[must_use]
 pub struct Builder<V> {
     shared: Shared,
+    sinks: Vec<Box<dyn DecisionSink>>,
     policy: PhantomData<fn() -> V>,
 }
 
 impl<V: Policy> PermDock<V> {
-    /// A handle on `store`, with default settings.
+    /// A handle on `store`, with default settings. With stored relations, use the builder.
     pub fn new(store: impl Store) -> Self {
+        const {
+            assert!(
+                !reads_relations::<V>(),
+                "this policy reads stored relations; write `PermDock::builder().relations(source)…build()`"
+            );
+        }
         Self::builder().store(store).finish()
     }
 
-    /// For other settings, or for a policy without approvals, which needs no store.
+    /// For other settings, or for a policy without approvals or quotas, which needs no store.
     pub fn builder() -> Builder<V> {
         let ledger = Ledger {
             store: None,
@@ -35,12 +44,14 @@ impl<V: Policy> PermDock<V> {
         };
         let shared = Shared {
             ledger,
+            relations: Relations::of::<V>(),
+            sinks: Vec::new(),
             max_pending: 100,
             body_limit: 2 * 1024 * 1024,
             challenge: "Bearer".to_owned(),
             trusted_origins: Vec::new(),
         };
-        Builder { shared, policy: PhantomData }
+        Builder { shared, sinks: Vec::new(), policy: PhantomData }
     }
 }
 
@@ -51,7 +62,25 @@ impl<V: Policy> Builder<V> {
         self
     }
 
-    /// How long authentication, a loader or the store may take to answer. The default is 5 seconds.
+    /// Where stored relations are read from.
+    pub fn relations(mut self, source: impl RelationSource) -> Self {
+        self.shared.relations.source = Some(Box::new(source));
+        self
+    }
+
+    /// How many links and groups a relation may pass through. The default is 32.
+    pub fn relation_depth(mut self, steps: u32) -> Self {
+        self.shared.relations.max_depth = steps;
+        self
+    }
+
+    /// Adds a receiver of decision events, such as [`TracingSink`](crate::TracingSink).
+    pub fn sink(mut self, sink: impl DecisionSink) -> Self {
+        self.sinks.push(Box::new(sink));
+        self
+    }
+
+    /// How long authentication, a loader, the store or one search of relations may take to answer. The default is 5 seconds.
     pub fn deadline(mut self, deadline: Duration) -> Self {
         self.shared.ledger.deadline = deadline;
         self
@@ -87,11 +116,13 @@ impl<V: Policy> Builder<V> {
         self
     }
 
-    /// Fails if the policy has approvals and there is no store, or if a setting cannot work.
-    pub fn build(self) -> Result<PermDock<V>, ConfigError> {
+    /// Fails if the policy needs a store or a relation source that was not given, or if a setting
+    /// cannot work.
+    pub fn build(mut self) -> Result<PermDock<V>, ConfigError> {
         let Shared { ledger, max_pending, challenge, trusted_origins, .. } = &self.shared;
         let asking = permissions::<V>().find(|(_, tables)| {
-            tables.iter().copied().flatten().any(|rule| rule.approval.is_some())
+            let has = Features::of(*tables);
+            has.approvals || has.quotas
         });
         let is_origin = |origin: &String| {
             origin
@@ -100,6 +131,8 @@ impl<V: Policy> Builder<V> {
         };
         let flaw = if let (Some((permission, _)), None) = (asking, &ledger.store) {
             return Err(ConfigError::NoStore(permission));
+        } else if const { reads_relations::<V>() } && self.shared.relations.source.is_none() {
+            "the policy reads stored relations, so PermDock needs their source: call `.relations(…)` on its builder"
         } else if ledger.deadline.is_zero() {
             "the `deadline` must be longer than zero"
         } else if *max_pending == 0 {
@@ -111,6 +144,9 @@ impl<V: Policy> Builder<V> {
         } else if !trusted_origins.iter().all(is_origin) {
             "a trusted origin is a scheme and a host with no path, such as `https://app.example.com`"
         } else {
+            for mut sink in self.sinks.drain(..) {
+                self.shared.sinks.push(Queue::start(move |event| sink.record(event))?);
+            }
             return Ok(self.finish());
         };
         Err(ConfigError::Setting(flaw))

@@ -1,63 +1,67 @@
-//! Enforcing a call: decide, then ask for or spend its approval.
+//! The one path of an enforced call: facts, decision, store, event.
 
-use permdock_core::__private::{Arguments, Call, Outcome, Proposal, outcome, propose, refused};
-use permdock_core::{Args, Denial, Detail, Permission, Policy, Reason, Subject, Token};
+use std::convert::Infallible;
 
-use super::ledger::{MAX_TRIES, contended, failed};
-use super::permdock::{PermDock, Shared};
-use crate::error::ConfigError;
+use permdock_core::__private::{
+    Arguments, Call, Facts, Grant, Outcome, could_allow, features, has_grant_terms, outcome,
+    propose, refused, wanted,
+};
+use permdock_core::{Args, Denial, Permission, Policy, Subject, Token};
+
+use super::clearance::Clearance;
+use super::permdock::PermDock;
+use super::settle::{Halt, Presented};
+use crate::error::{ConfigError, Outage};
 use crate::refusal::{Denied, Refusal};
-use crate::request::{Request, RequestId};
-use crate::store::Created;
+use crate::request::RequestId;
+use crate::store::Charge;
 
-/// A call may run now.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Clearance {
-    /// The request that was spent on it, if it needed approval.
-    pub request: Option<RequestId>,
+/// How a call arrived. Neither question is asked of a call that changes nothing in the store.
+pub(crate) trait Transport {
+    type Error;
+
+    fn adapter(&self) -> &'static str;
+    fn presented(&self) -> Presented;
+    /// Fails if this way of calling may not ask or spend.
+    fn may_change(&self) -> Result<(), Self::Error>;
+    /// What it adds to the token.
+    fn arguments(&mut self) -> impl Future<Output = Result<Arguments<'_>, Self::Error>>;
 }
 
-/// What the caller offers as the call's token.
-#[derive(Clone, Copy)]
-pub(crate) enum Presented {
-    Nothing,
-    Token(Token),
-    Garbage,
-}
-
-/// How a call arrived.
-#[derive(Clone, Copy)]
-pub(crate) struct Attempt<'a> {
-    pub(crate) adapter: &'static str,
-    pub(crate) presented: Presented,
-    pub(crate) arguments: Arguments<'a>,
-}
-
-/// How a call that needs approval fails.
-enum Halt {
-    Denied(Denial, Option<RequestId>),
+pub(crate) enum Stop<E> {
     Refused(Refusal),
+    Transport(E),
 }
 
-impl<T: Into<Refusal>> From<T> for Halt {
+impl<E, T: Into<Refusal>> From<T> for Stop<E> {
     fn from(refusal: T) -> Self {
         Self::Refused(refusal.into())
     }
 }
 
-impl Halt {
-    fn detail(detail: &'static str, request: Option<RequestId>) -> Self {
-        Self::Denied(Denial::new(Reason::Approval, Some(Detail::Approval(detail))), request)
+/// A call in process.
+impl Transport for Presented {
+    type Error = Infallible;
+
+    fn adapter(&self) -> &'static str {
+        "direct"
     }
 
-    fn state(request: &Request) -> Self {
-        Self::detail(request.denial_detail(), Some(request.id))
+    fn presented(&self) -> Presented {
+        *self
+    }
+
+    fn may_change(&self) -> Result<(), Infallible> {
+        Ok(())
+    }
+
+    async fn arguments(&mut self) -> Result<Arguments<'_>, Infallible> {
+        Ok(Arguments::default())
     }
 }
 
 impl<V: Policy> PermDock<V> {
-    /// Decides a call, and asks for approval if it needs one. Run the call only on `Ok`.
+    /// Decides a call, spends its quota, and asks for approval if it needs one. Run it only on `Ok`.
     ///
     /// Asking again returns the same request, and never spends it: that takes [`resume`](Self::resume).
     pub async fn enforce<'a, P: Permission<Policy = V>>(
@@ -66,7 +70,7 @@ impl<V: Policy> PermDock<V> {
         _permission: P,
         args: Args<'a, P>,
     ) -> Result<Clearance, Refusal> {
-        self.in_process(Call::<P>::new(subject, args), Presented::Nothing).await
+        self.in_process(self.call::<P>(subject).with(args), Presented::Nothing).await
     }
 
     /// Decides the call again, compares it with `token`, and spends its approval, exactly once.
@@ -79,103 +83,136 @@ impl<V: Policy> PermDock<V> {
         args: Args<'a, P>,
         token: Token,
     ) -> Result<Clearance, Refusal> {
-        self.in_process(Call::<P>::new(subject, args), Presented::Token(token)).await
+        self.in_process(self.call::<P>(subject).with(args), Presented::Token(token)).await
     }
 
     async fn in_process<P: Permission<Policy = V>>(
         &self,
         call: Call<'_, P>,
-        presented: Presented,
+        mut presented: Presented,
     ) -> Result<Clearance, Refusal> {
-        match outcome(call) {
-            Outcome::Granted => Ok(Clearance::default()),
-            Outcome::Denied => Err(Denied::refusal(refused(call, None), None)),
-            Outcome::ApprovalRequired => {
-                self.hold(
-                    call,
-                    Attempt { adapter: "direct", presented, arguments: Arguments::default() },
-                )
-                .await
-            }
+        if self.clears_at_once(call) {
+            return Ok(Clearance::default());
         }
+        self.judge(call, Facts::default(), &mut presented)
+            .await
+            .map_err(|Stop::Refused(refusal)| refusal)
     }
 
-    /// Asks for, or spends, the approval of a call that needs one.
-    pub(crate) async fn hold<P: Permission<Policy = V>>(
+    /// A call without its data yet, on this handle's clock.
+    #[inline]
+    pub(crate) fn call<'a, P: Permission<Policy = V>>(
+        &self,
+        subject: &'a Subject<V>,
+    ) -> Call<'a, P> {
+        Call::bare(subject, || self.shared.ledger.now().as_second())
+    }
+
+    /// Whether [`judge`](Self::judge) would grant the call with nothing to load, spend or tell.
+    #[inline]
+    pub(crate) fn clears_at_once<P: Permission<Policy = V>>(&self, call: Call<'_, P>) -> bool {
+        let plain = const { !has_grant_terms::<P>() && !features::<P>().needs_facts() };
+        plain && self.shared.sinks.is_empty() && outcome(call) == Outcome::Granted
+    }
+
+    /// Refuses a caller whom no allow could match, before the input is read.
+    pub(crate) async fn admit<P: Permission<Policy = V>>(
         &self,
         call: Call<'_, P>,
-        attempt: Attempt<'_>,
-    ) -> Result<Clearance, Refusal> {
-        let mut proposal = propose(call, attempt.arguments).map_err(|cause| {
-            ConfigError::Wiring(format!("`{}` needs approval, but {cause}", P::KEY))
-        })?;
-        proposal.ttl = proposal.ttl.min(self.window);
-        match self.shared.settle(&proposal, attempt).await {
-            Ok(request) => Ok(Clearance { request: Some(request) }),
-            Err(Halt::Denied(denial, request)) => {
-                Err(Denied::refusal(refused(call, Some(denial)), request))
-            }
-            Err(Halt::Refused(refusal)) => Err(refusal),
+        adapter: &'static str,
+    ) -> Result<Facts, Refusal> {
+        let mut facts = Facts::default();
+        if const { features::<P>().stored_relations } {
+            self.complete(call, &mut facts).await?;
         }
+        let call = call.knowing(&facts);
+        if could_allow(call) { Ok(facts) } else { Err(self.deny(call, adapter)) }
+    }
+
+    pub(crate) async fn judge<P: Permission<Policy = V>, T: Transport>(
+        &self,
+        call: Call<'_, P>,
+        mut facts: Facts,
+        transport: &mut T,
+    ) -> Result<Clearance, Stop<T::Error>> {
+        if const { features::<P>().needs_facts() } {
+            self.complete(call, &mut facts).await?;
+        }
+        let (call, adapter) = (call.knowing(&facts), transport.adapter());
+        let decided = outcome(call);
+        if decided == Outcome::Denied {
+            return Err(self.deny(call, adapter).into());
+        }
+        let charge = const { features::<P>().quotas }.then(|| charge(call)).flatten();
+        if charge.is_some() || decided == Outcome::ApprovalRequired {
+            transport.may_change().map_err(Stop::Transport)?;
+        }
+        let (settled, token) = if decided == Outcome::ApprovalRequired {
+            let presented = transport.presented();
+            let arguments = transport.arguments().await.map_err(Stop::Transport)?;
+            let mut proposal = propose(call, arguments).map_err(|cause| {
+                ConfigError::Wiring(format!("`{}` needs approval, but {cause}", P::KEY))
+            })?;
+            proposal.ttl = proposal.ttl.min(self.window);
+            (
+                self.shared.settle(&proposal, charge.as_ref(), presented, adapter).await,
+                Some(proposal.token),
+            )
+        } else if let Some(charge) = &charge {
+            (self.shared.charge(charge).await, None)
+        } else {
+            (Ok((None, None)), None)
+        };
+        let result = match settled {
+            Ok((request, spent)) => Ok(Clearance::of(call, request, spent)),
+            Err(Halt::Denied(denial, request)) => Err(self.refusal(call, Some(denial), request)),
+            Err(Halt::Exhausted) => Err(self.refusal(call, Grant::of(call).exhausted(), None)),
+            Err(Halt::Refused(refusal)) => Err(refusal),
+        };
+        self.shared.announce(call, decided, result.as_ref(), token, adapter);
+        Ok(result?)
+    }
+
+    async fn complete<P: Permission<Policy = V>>(
+        &self,
+        call: Call<'_, P>,
+        facts: &mut Facts,
+    ) -> Result<(), Outage> {
+        self.shared.load(call.subject, facts, |facts| vec![wanted(call.knowing(facts))]).await
+    }
+
+    /// The policy's own denial.
+    #[cold]
+    pub(crate) fn deny<P: Permission<Policy = V>>(
+        &self,
+        call: Call<'_, P>,
+        adapter: &'static str,
+    ) -> Refusal {
+        let refusal = self.refusal(call, None, None);
+        self.shared.announce(call, Outcome::Denied, Err(&refusal), None, adapter);
+        refusal
+    }
+
+    fn refusal<P: Permission<Policy = V>>(
+        &self,
+        call: Call<'_, P>,
+        denial: Option<Denial>,
+        request: Option<RequestId>,
+    ) -> Refusal {
+        Denied::refusal(
+            refused(call, denial),
+            request,
+            call.subject.principal().is_none(),
+            call.now(),
+        )
     }
 }
 
-impl Shared {
-    async fn settle(&self, proposal: &Proposal, attempt: Attempt<'_>) -> Result<RequestId, Halt> {
-        let other = match attempt.presented {
-            Presented::Token(token) if token == proposal.token => {
-                return self.spend(proposal).await;
-            }
-            Presented::Token(token) => self.ledger.latest(token).await?,
-            Presented::Garbage => None,
-            Presented::Nothing => {
-                let request = self.ask(proposal, attempt.adapter).await?;
-                return Err(match request.is_open() {
-                    true => Refusal::ApprovalRequired(Box::new(request)).into(),
-                    false => Halt::state(&request),
-                });
-            }
-        };
-        // Only the very same caller and call learn that the other token exists.
-        Err(match other.filter(|other| other.is_stale_for(proposal)) {
-            Some(stale) => Halt::Denied(Denial::new(Reason::StaleApproval, None), Some(stale.id)),
-            None => Halt::detail("approval-mismatch", None),
-        })
-    }
-
-    /// The token's live request, made now if there is none.
-    async fn ask(&self, proposal: &Proposal, adapter: &str) -> Result<Request, Refusal> {
-        for _ in 0..MAX_TRIES {
-            let latest = self.ledger.latest(proposal.token).await?;
-            let now = self.ledger.now();
-            let request = match latest {
-                Some(live) if live.is_live(now) => return Ok(live),
-                ended => Request::open(proposal, adapter, ended.as_ref(), now),
-            };
-            match self.ledger.create(&request, self.max_pending).await? {
-                Created::Stored => return Ok(request),
-                Created::OverCap => return Err(Refusal::TooManyPending),
-                Created::Taken => {}
-            }
-        }
-        Err(contended().into())
-    }
-
-    async fn spend(&self, proposal: &Proposal) -> Result<RequestId, Halt> {
-        for _ in 0..MAX_TRIES {
-            let latest = self.ledger.latest(proposal.token).await?;
-            let request = latest.ok_or(Halt::detail("approval-not-found", None))?;
-            // The token covers the terms, so they differ only if the record was changed.
-            if request.approvers != proposal.approvers {
-                let flaw = format!("request {} names other approvers than the policy", request.id);
-                return Err(failed(flaw).into());
-            }
-            let consumed =
-                request.consumed(self.ledger.now()).ok_or_else(|| Halt::state(&request))?;
-            if self.ledger.replace(consumed).await?.is_some() {
-                return Ok(request.id);
-            }
-        }
-        Err(contended().into())
-    }
+fn charge<P: Permission>(call: Call<'_, P>) -> Option<Charge> {
+    let (limit, counter) = Grant::of(call).counter()?;
+    Some(Charge {
+        counter: counter.key,
+        resets_at: counter.resets_at,
+        cap: (!limit.soft).then_some(limit.count),
+    })
 }

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
+use permdock_core::__private::Counter;
 use permdock_core::Token;
 
 use crate::deadline::within;
-use crate::error::{BoxError, Outage};
+use crate::error::{BoxError, Outage, QUOTA_STORE};
 use crate::request::{Request, RequestId};
-use crate::store::{Created, Query, Record, Store};
+use crate::store::{Charge, Created, Query, Record, Spent, Store};
 
 const STORE: &str = "the approval store";
 
@@ -31,7 +32,7 @@ pub(super) fn contended() -> Outage {
 
 impl Ledger {
     /// To the millisecond, which is what stores compare.
-    pub(super) fn now(&self) -> Timestamp {
+    pub(crate) fn now(&self) -> Timestamp {
         let now = (self.clock)();
         Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
     }
@@ -96,8 +97,26 @@ impl Ledger {
 
     /// Stores `next` and returns it, unless the request has changed since it was read.
     pub(super) async fn replace(&self, mut next: Request) -> Result<Option<Request>, Outage> {
-        next.bookkeeping.revision = next.bookkeeping.revision.saturating_add(1);
-        let record = next.to_record().map_err(failed)?;
+        let record = revise(&mut next)?;
         Ok(within(self.deadline, STORE, self.store()?.update(&record)).await?.then_some(next))
     }
+
+    pub(super) async fn usage(&self, counter: &Counter) -> Result<u64, Outage> {
+        within(self.deadline, QUOTA_STORE, self.store()?.usage(&counter.key, counter.resets_at))
+            .await
+    }
+
+    pub(super) async fn spend(
+        &self,
+        charge: &Charge,
+        consumed: Option<Request>,
+    ) -> Result<Spent, Outage> {
+        let record = consumed.map(|mut next| revise(&mut next)).transpose()?;
+        within(self.deadline, QUOTA_STORE, self.store()?.spend(charge, record.as_ref())).await
+    }
+}
+
+fn revise(next: &mut Request) -> Result<Record, Outage> {
+    next.bookkeeping.revision = next.bookkeeping.revision.saturating_add(1);
+    next.to_record().map_err(failed)
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::ledger::Ledger;
 use super::permdock::PermDock;
 use crate::refusal::RequestError;
-use crate::request::{Person, Request, RequestId, Verdict};
+use crate::request::{Person, Request, RequestId, Verdict, key};
 use crate::store::{Query, Selection};
 
 const MAX_LIMIT: u32 = 200;
@@ -51,16 +51,17 @@ impl<V: Policy> PermDock<V> {
         approver: &Subject<V>,
         paging: Paging,
     ) -> Result<Page, RequestError> {
-        let person = Person::of(approver).ok_or(RequestError::Anonymous)?;
-        let (ledger, tenant) = (&self.shared.ledger, person.identity.tenant.as_deref());
+        let identity = approver.identity().ok_or(RequestError::Anonymous)?;
+        let (ledger, tenant) = (&self.shared.ledger, identity.tenant.as_deref());
         let now = ledger.now();
-        let answerable =
-            |request: &Request| request.answered(Verdict::Approve, None, &person, now).is_ok();
+        let answerable = |request: &Request, person: &Person| {
+            request.answered(Verdict::Approve, None, person, now).is_ok()
+        };
         ledger
             .page(
                 Selection::Pending { tenant, now: now.as_millisecond() },
                 paging,
-                &person,
+                approver,
                 answerable,
             )
             .await
@@ -68,27 +69,34 @@ impl<V: Policy> PermDock<V> {
 
     /// The subject's own requests, in any state. An agent sees only those that it made.
     pub async fn mine(&self, subject: &Subject<V>, paging: Paging) -> Result<Page, RequestError> {
-        let person = Person::of(subject).ok_or(RequestError::Anonymous)?;
-        let own = |request: &Request| person.made(request);
-        self.shared.ledger.page(Selection::Requester(&person.key()), paging, &person, own).await
+        let key = key(&subject.identity().ok_or(RequestError::Anonymous)?);
+        self.shared
+            .ledger
+            .page(Selection::Requester(&key), paging, subject, |request, person| {
+                person.made(request)
+            })
+            .await
     }
 }
 
 impl Ledger {
     /// Reads on until the page is full, so that it is never empty while wanted requests remain.
-    async fn page(
+    async fn page<V: Policy>(
         &self,
         selection: Selection<'_>,
         Paging { limit, cursor }: Paging,
-        person: &Person,
-        wanted: impl Fn(&Request) -> bool,
+        subject: &Subject<V>,
+        wanted: impl Fn(&Request, &Person) -> bool,
     ) -> Result<Page, RequestError> {
+        let person = |request: &Request| Person::of(subject, request, self.now());
         if !(1..=MAX_LIMIT).contains(&limit) {
             return Err(Paging::BAD_LIMIT);
         }
         if let Some(cursor) = cursor {
             let known = |request: &Request| {
-                request.tenant() == person.identity.tenant.as_deref() || person.made(request)
+                person(request).is_some_and(|person| {
+                    request.tenant() == person.identity.tenant.as_deref() || person.made(request)
+                })
             };
             self.get(cursor).await?.filter(known).ok_or(Paging::BAD_CURSOR)?;
         }
@@ -100,7 +108,9 @@ impl Ledger {
             let is_last = read.len() < batch as usize;
             for (id, request) in read {
                 after = Some(id);
-                if let Some(request) = request.filter(&wanted) {
+                if let Some(request) = request.filter(|request| {
+                    person(request).is_some_and(|person| wanted(request, &person))
+                }) {
                     if items.len() == limit as usize {
                         return Ok(Page { next: items.last().map(|last| last.id), items });
                     }

@@ -8,6 +8,8 @@ use std::time::Duration;
 use permdock_core::Policy;
 
 use super::ledger::Ledger;
+use crate::events::{DecisionEvent, Queue};
+use crate::relations::Relations;
 
 /// Enforces the policy `V`, which is the `All` that `define_permissions!` generated.
 ///
@@ -22,6 +24,8 @@ pub struct PermDock<V> {
 
 pub(crate) struct Shared {
     pub(crate) ledger: Ledger,
+    pub(crate) relations: Relations,
+    pub(crate) sinks: Vec<Queue<DecisionEvent>>,
     pub(crate) max_pending: u32,
     pub(crate) body_limit: usize,
     pub(crate) challenge: String,
@@ -37,6 +41,11 @@ impl<V: Policy> PermDock<V> {
     pub fn with_window(&self, window: Duration) -> Self {
         let seconds = u32::try_from(window.as_secs()).unwrap_or(u32::MAX).max(1);
         Self { window: self.window.min(seconds), ..self.clone() }
+    }
+
+    /// How many events were dropped because a sink was too far behind.
+    pub fn dropped_events(&self) -> u64 {
+        self.shared.sinks.iter().map(Queue::dropped).sum()
     }
 
     /// Whether the store lives in memory and was built on this thread.

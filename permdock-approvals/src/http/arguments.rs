@@ -8,20 +8,14 @@ use crate::handle::Presented;
 /// The position of the row's id among the path parameters, and the id as the row spells it.
 pub(super) type RowId = (usize, String);
 
-/// Empty for a plain call, which therefore has the same token as in process.
-pub(super) async fn extras(
-    exchange: &mut impl Exchange,
-    row_id: Option<RowId>,
-    body_is_declared: bool,
-    limit: usize,
-) -> Result<Vec<(String, Vec<u8>)>, Refused> {
-    let parameters = exchange.parameters().await.ok_or_else(not_found)?.into_iter().enumerate();
-    let mut extras: Vec<(String, Vec<u8>)> = parameters
-        .filter(|(position, (_, value))| {
-            row_id.as_ref().is_none_or(|(at, id)| at != position || id != value)
-        })
-        .map(|(_, (name, value))| (format!("path:{name}"), value.into_bytes()))
-        .collect();
+/// Names and values. A plain call has none, and therefore the same token as in process.
+pub(super) type Extras = Vec<(String, Vec<u8>)>;
+
+/// The path parameters in route order, then the query.
+pub(super) async fn target_extras(exchange: &mut impl Exchange) -> Result<Extras, Refused> {
+    let parameters = exchange.parameters().await.ok_or_else(not_found)?.into_iter();
+    let mut extras: Extras =
+        parameters.map(|(name, value)| (format!("path:{name}"), value.into_bytes())).collect();
     if !exchange.is_routed() {
         // Whatever lies behind the check has yet to pick an action by these two.
         extras.push(("target".to_owned(), [exchange.method(), exchange.path()].join(" ").into()));
@@ -29,10 +23,15 @@ pub(super) async fn extras(
     if !exchange.query().is_empty() {
         extras.push(("query".to_owned(), exchange.query().into()));
     }
-    if body_is_declared {
-        return Ok(extras);
-    }
+    Ok(extras)
+}
 
+/// A body that the permission does not declare, with what says how to read it.
+pub(super) async fn body_extras(
+    exchange: &mut impl Exchange,
+    limit: usize,
+) -> Result<Extras, Refused> {
+    let mut extras = Extras::new();
     let is_framed = announced_length(exchange).is_some_and(|length| length > 0)
         || exchange.header("transfer-encoding").is_some();
     if let Some(protocol) =

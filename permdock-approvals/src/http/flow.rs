@@ -1,26 +1,24 @@
 //! Request, subject, row and input, decision, store: then a permit or a problem.
 
 use permdock_core::__private::{
-    Arguments, Call, Loaded, Outcome, Resource, Shape, could_allow, has_input, has_row, may_ask,
-    outcome, refused,
+    Call, Facts, Loaded, Outcome, Shape, could_allow, has_input, outcome,
 };
 use permdock_core::{Permission, Subject};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error as ValueError, UnitDeserializer};
 
-use super::arguments::{extras, presented};
 use super::exchange::Exchange;
 use super::fetch::Fetch;
 use super::input::read_json;
 use super::permit::Authorized;
 use super::problems::{self, Refused};
 use super::reply::Reply;
+use super::transport::{Http, stopped};
 use crate::deadline::within;
 use crate::error::ConfigError;
-use crate::handle::{Attempt, Clearance, PermDock};
+use crate::handle::{Clearance, PermDock};
 use crate::manifest::id_parameter;
-use crate::refusal::Denied;
 
 /// Enforces `P` on a request. The constant conditions leave each permission only its own steps.
 pub async fn authorize<P, X, State>(
@@ -37,25 +35,22 @@ where
             Some(nothing) => (nothing, None),
             None => Box::pin(load::<P, X, State>(permdock, exchange, &subject)).await?,
         };
-        let mut call = Call::<P> { subject: &subject, row: P::Shape::row(&row), input: None };
-        let (input, sent): (P::Input, _) = if const { has_input::<P>() } {
-            if !could_allow(call) {
-                return Err(deny(permdock, call));
-            }
-            let (input, sent) =
-                Box::pin(read_json(exchange, permdock.shared.body_limit, None)).await?;
-            (input, Some(sent))
+        let mut call = permdock.call::<P>(&subject);
+        call.row = P::Shape::row(&row);
+        let (input, earlier): (P::Input, _) = if const { has_input::<P>() } {
+            let (input, earlier) = Box::pin(read_input(permdock, exchange, call)).await?;
+            // A slow body must not stretch a membership or a validity window.
+            call = permdock.call(&subject);
+            call.row = P::Shape::row(&row);
+            (input, Some(earlier))
         } else {
             let unit = P::Input::deserialize(UnitDeserializer::<ValueError>::new());
             (unit.map_err(|error| problems::invalid("", &error.to_string()))?, None)
         };
         call.input = Some(&input);
-        let clearance = match outcome(call) {
-            Outcome::Granted => Clearance::default(),
-            Outcome::ApprovalRequired if const { may_ask::<P>() } => {
-                Box::pin(hold(permdock, exchange, call, sent.as_deref(), id_position)).await?
-            }
-            _ => return Err(deny(permdock, call)),
+        let clearance = match permdock.clears_at_once(call) {
+            true => Clearance::default(),
+            false => Box::pin(judge(permdock, exchange, call, earlier, id_position)).await?,
         };
         Ok(Authorized { subject, row, input, clearance })
     };
@@ -81,12 +76,13 @@ where
     P: Permission<Shape: Fetch<P, X, State>>,
     X: Exchange,
 {
-    let rowless = Call::<P> { subject, row: None, input: None };
+    let rowless = permdock.call::<P>(subject);
+    let deny = || problems::refusal(permdock.deny(rowless, X::ADAPTER), &permdock.shared.challenge);
     let anonymous = subject.principal().is_none();
     // Unless every row is public, a missing one must look like one that needs signing in.
     let missing = || {
         if anonymous && outcome(rowless) != Outcome::Granted {
-            deny(permdock, rowless)
+            deny()
         } else {
             problems::not_found()
         }
@@ -94,7 +90,7 @@ where
 
     let parameters = exchange.parameters().await.ok_or_else(missing)?;
     let names: Vec<&str> = parameters.iter().map(|(name, _)| name.as_str()).collect();
-    let resource = P::Resource::INFO.name;
+    let resource = P::RESOURCE;
     let position = id_parameter(resource, &names, || exchange.is_routed()).ok_or_else(|| {
         problems::misconfigured(ConfigError::NoIdParameter {
             permission: P::KEY,
@@ -103,7 +99,7 @@ where
         })
     })?;
     if anonymous && !could_allow(rowless) {
-        return Err(deny(permdock, rowless));
+        return Err(deny());
     }
     let loading =
         P::Shape::fetch(exchange, &parameters[position].1).map_err(problems::misconfigured)?;
@@ -113,33 +109,33 @@ where
     Ok((row.ok_or_else(missing)?, Some(position)))
 }
 
-#[cold]
-fn deny<P: Permission>(permdock: &PermDock<P::Policy>, call: Call<'_, P>) -> Refused {
-    if call.subject.principal().is_none() {
-        problems::unauthenticated(&permdock.shared.challenge)
-    } else if has_row::<P>() && !call.row_in_tenant() {
-        problems::not_found()
-    } else {
-        problems::refusal(Denied::refusal(refused(call, None), None))
-    }
-}
+/// What was learnt on the way to a declared input: facts, and the body in canonical form.
+type Earlier = Box<(Facts, Vec<u8>)>;
 
-async fn hold<P: Permission, X: Exchange>(
+async fn read_input<P: Permission<Input: DeserializeOwned>, X: Exchange>(
     permdock: &PermDock<P::Policy>,
     exchange: &mut X,
     call: Call<'_, P>,
-    sent: Option<&[u8]>,
+) -> Result<(P::Input, Earlier), Refused> {
+    let facts = permdock
+        .admit(call, X::ADAPTER)
+        .await
+        .map_err(|refusal| problems::refusal(refusal, &permdock.shared.challenge))?;
+    let (input, sent) = read_json(exchange, permdock.shared.body_limit, None).await?;
+    Ok((input, Box::new((facts, sent))))
+}
+
+async fn judge<P: Permission, X: Exchange>(
+    permdock: &PermDock<P::Policy>,
+    exchange: &mut X,
+    call: Call<'_, P>,
+    earlier: Option<Earlier>,
     id_position: Option<usize>,
 ) -> Result<Clearance, Refused> {
-    if exchange.method() == "HEAD" {
-        return Err(problems::forbidden(
-            "This call needs approval, which HEAD neither asks for nor spends; use GET.",
-        ));
-    }
-    let id = call.row.and_then(|row| P::Resource::names(row).id.map(ToString::to_string));
-    let extras =
-        extras(exchange, id_position.zip(id), sent.is_some(), permdock.shared.body_limit).await?;
-    let arguments = Arguments { input: sent, extras: &extras };
-    let attempt = Attempt { adapter: X::ADAPTER, presented: presented(exchange), arguments };
-    permdock.hold(call, attempt).await.map_err(problems::refusal)
+    let (facts, sent) = earlier.map(|earlier| *earlier).unzip();
+    let row_id = id_position.zip(call.place().row.map(|(_, id)| id.to_string()));
+    let mut http =
+        Http { exchange, sent, row_id, body_limit: permdock.shared.body_limit, extras: Vec::new() };
+    let judged = permdock.judge(call, facts.unwrap_or_default(), &mut http).await;
+    judged.map_err(|stop| stopped(stop, &permdock.shared.challenge))
 }

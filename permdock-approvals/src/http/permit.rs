@@ -50,6 +50,16 @@ macro_rules! __define_permit {
                 self.0.clearance.request
             }
 
+            /// What the handler owes alongside the call.
+            pub fn obligations(&self) -> &[permdock_core::Obligation] {
+                self.0.clearance.obligations()
+            }
+
+            /// All the terms of the grant: also its fields, its quota and an activation's membership.
+            pub fn clearance(&self) -> &$crate::Clearance {
+                &self.0.clearance
+            }
+
             /// Takes the row, or `()` for a collection action.
             pub fn into_row(self) -> $crate::http::Loaded<P> {
                 self.0.row

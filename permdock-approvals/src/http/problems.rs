@@ -1,6 +1,6 @@
 //! Each way to be refused, as Problem Details.
 
-use permdock_core::{Permission, Problem, Reason};
+use permdock_core::{Detail, Permission, Problem, Reason};
 use serde_json::json;
 
 use super::exchange::BodyError;
@@ -48,12 +48,12 @@ pub(super) fn bad_body(error: BodyError, limit: usize) -> Refused {
 
 pub(super) fn unavailable(outage: Outage) -> Refused {
     tracing::error!(cause = ?outage.to_string(), "PermDock could not decide, so the request is refused");
-    Problem::new(
+    let problem = Problem::new(
         503,
         "Service Unavailable",
         "Authorization is unavailable for now; try again later.",
-    )
-    .into()
+    );
+    Box::new(if outage.is_of_quotas() { problem.named("limit-unavailable") } else { problem })
 }
 
 pub fn misconfigured(error: ConfigError) -> Refused {
@@ -70,8 +70,12 @@ pub fn no_permit<P: Permission>(middleware: &str) -> ConfigError {
     ))
 }
 
-pub(super) fn refusal(refusal: Refusal) -> Refused {
+pub(super) fn refusal(refusal: Refusal, challenge: &str) -> Refused {
     match refusal {
+        Refusal::Denied(details) if details.anonymous && !details.has(Reason::Limit) => {
+            unauthenticated(challenge)
+        }
+        Refusal::Denied(details) if details.concealed => not_found(),
         Refusal::Denied(details) => denied(&details).into(),
         Refusal::ApprovalRequired(request) => approval_required(&request).into(),
         Refusal::TooManyPending => Problem::new(429, "Too many requests", refusal.to_string())
@@ -84,8 +88,10 @@ pub(super) fn refusal(refusal: Refusal) -> Refused {
 }
 
 fn denied(denied: &Denied) -> Problem {
-    let mut problem = Problem::new(403, "Permission denied", denied.to_string())
-        .named("denied")
+    let mut problem = remedy(denied)
+        .unwrap_or_else(|| {
+            Problem::new(403, "Permission denied", denied.to_string()).named("denied")
+        })
         .member("permission", denied.permission)
         .member("scope", denied.scope)
         .member("resource", json!({ "type": denied.resource }))
@@ -99,6 +105,56 @@ fn denied(denied: &Denied) -> Problem {
         problem = problem.header("www-authenticate", challenge);
     }
     problem
+}
+
+/// The problem type of a denial that waiting, signing in again or upgrading would lift.
+fn remedy(denied: &Denied) -> Option<Problem> {
+    let problem = |status, title, name| Problem::new(status, title, denied.to_string()).named(name);
+    let mut plans = Vec::new();
+    for denial in &denied.denials {
+        match denial.detail {
+            Some(Detail::Limit { count, window, resets_at }) => {
+                let (name, wait) = (denied.permission, resets_at.saturating_sub(denied.now).max(1));
+                let problem = problem(429, "Too many requests", "rate-limited")
+                    .header("retry-after", wait.to_string())
+                    .header("ratelimit", format!("\"{name}\";r=0;t={wait}"))
+                    .header("ratelimit-policy", format!("\"{name}\";q={count};w={window}"));
+                return Some(problem);
+            }
+            Some(Detail::Assurance { acr_values, amr_values, max_age }) => {
+                return Some(step_up(
+                    problem(401, "Step-up required", "step-up-required"),
+                    acr_values,
+                    amr_values,
+                    max_age,
+                ));
+            }
+            Some(Detail::Plans { plans: ref missing }) => plans.extend(missing.iter().copied()),
+            _ => {}
+        }
+    }
+    plans.sort_unstable();
+    plans.dedup();
+    (!plans.is_empty()).then(|| problem(403, "Not entitled", "not-entitled").member("plans", plans))
+}
+
+/// RFC 9470, which has no parameter for methods.
+fn step_up(mut problem: Problem, acr: &[&str], amr: &[&str], max_age: Option<u32>) -> Problem {
+    let mut challenge = String::from(
+        "Bearer error=\"insufficient_user_authentication\", error_description=\"A stronger or more recent sign-in is required\"",
+    );
+    if !acr.is_empty() {
+        challenge += &format!(", acr_values=\"{}\"", acr.join(" "));
+        problem = problem.member("acrValues", acr);
+    }
+    if !amr.is_empty() {
+        problem = problem.member("amrValues", amr);
+    }
+    if let Some(max_age) = max_age {
+        challenge += &format!(", max_age=\"{max_age}\"");
+        problem = problem.member("maxAge", max_age);
+    }
+    problem.header("www-authenticate", challenge)
 }
 
 fn approval_required(request: &Request) -> Problem {

@@ -51,6 +51,7 @@ impl Request {
                 generation: previous
                     .map_or(0, |previous| previous.bookkeeping.generation.saturating_add(1)),
                 tenant: proposal.tenant.clone(),
+                team: proposal.team.clone(),
                 digests: Some((proposal.call, proposal.state)),
                 ..Bookkeeping::default()
             },

@@ -8,6 +8,6 @@ mod record;
 mod verdict;
 
 pub use self::model::{Request, RequestId, Requester, ResourceRef, Signature, Status};
-pub(crate) use self::person::Person;
+pub(crate) use self::person::{Person, key};
 pub use self::verdict::Ineligible;
 pub(crate) use self::verdict::{Refused, Verdict};

@@ -71,6 +71,9 @@ pub(crate) struct Bookkeeping {
     /// Counts this request's changes.
     pub(crate) revision: i64,
     pub(crate) tenant: Option<String>,
+    /// The row's team, whose members' roles count too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) team: Option<String>,
     /// The digests of the call alone and of the row's state alone.
     pub(crate) digests: Option<(Token, Token)>,
     /// For each signature, the stages that it could count toward.

@@ -1,41 +1,64 @@
 //! The facts about someone who reads or answers a request.
 
+use std::fmt::Display;
+
+use jiff::Timestamp;
+use permdock_core::__private::{Place, Tenure};
 use permdock_core::{Actor, Identity, Policy, Signers, Subject};
 
 use super::model::Request;
 
-/// A subject by name, free of the app's types.
+/// A token for some other purpose, such as reading, must not answer requests.
+const ANSWER_SCOPE: &str = "approvals:answer";
+
+/// A subject as it stands toward one request, free of the app's types.
 pub(crate) struct Person {
     pub(crate) identity: Identity,
     pub(super) actor: Option<Actor>,
     pub(super) human: bool,
+    pub(super) may_answer: bool,
     /// Inherited ones included.
     roles: Vec<&'static str>,
+    member: bool,
     multi_tenant: bool,
 }
 
 /// Identity is issuer plus id.
-pub(super) fn key(identity: &Identity) -> String {
+pub(crate) fn key(identity: &Identity) -> String {
     serde_json::json!([identity.issuer, identity.id]).to_string()
 }
 
 impl Person {
-    pub(crate) fn of<V: Policy>(subject: &Subject<V>) -> Option<Self> {
+    pub(crate) fn of<V: Policy>(
+        subject: &Subject<V>,
+        request: &Request,
+        now: Timestamp,
+    ) -> Option<Self> {
+        let place = Place {
+            team: request.bookkeeping.team.as_ref().map(|team| team as &dyn Display),
+            row: request
+                .resource
+                .id
+                .as_ref()
+                .map(|id| (request.resource.kind.as_str(), id as &dyn Display)),
+            now: now.as_second(),
+            assignable: None,
+            members_only: true,
+        };
+        let tenure = Tenure::of(subject, place);
         Some(Self {
             identity: subject.identity()?,
             actor: subject.actor().cloned(),
             human: subject.is_human(),
+            may_answer: subject.undelegated(ANSWER_SCOPE, false).is_none(),
             roles: V::ROLES
                 .iter()
                 .map(|role| role.name)
-                .filter(|role| subject.holds(role, true))
+                .filter(|role| tenure.holds(role))
                 .collect(),
+            member: tenure.member,
             multi_tenant: V::MULTI_TENANT,
         })
-    }
-
-    pub(crate) fn key(&self) -> String {
-        key(&self.identity)
     }
 
     pub(super) fn is(&self, id: &str, issuer: Option<&str>) -> bool {
@@ -55,7 +78,7 @@ impl Person {
     }
 
     pub(super) fn is_member_for(&self, request: &Request) -> bool {
-        self.identity.tenant.as_deref() == request.tenant()
+        self.member && self.identity.tenant.as_deref() == request.tenant()
     }
 
     pub(super) fn fits_any(&self, signers: &[Signers], request: &Request) -> bool {

@@ -101,7 +101,9 @@ impl Request {
             Ineligible::NotHuman
         } else if self.approvers.distinct && person.is_principal_of(self) {
             Ineligible::IsPrincipal
-        } else if self.stages_for(person, Timestamp::MAX).is_empty() && !self.is_signed_by(person) {
+        } else if !person.may_answer
+            || self.stages_for(person, Timestamp::MAX).is_empty() && !self.is_signed_by(person)
+        {
             Ineligible::NotEligible
         } else {
             return Ok(());

@@ -66,6 +66,29 @@ pub enum Selection<'a> {
     Requester(&'a str),
 }
 
+/// One call to count against a quota.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Charge {
+    /// Names the counter.
+    pub counter: String,
+    /// When the window ends, in Unix seconds. A counter from an earlier window starts again at 0.
+    /// One from a later window stays in it, since this caller's clock is behind.
+    pub resets_at: i64,
+    /// The most that the count may reach, unless the quota is soft.
+    pub cap: Option<u32>,
+}
+
+/// What [`Store::spend`] did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spent {
+    /// The call is counted, which makes this many in the window.
+    Counted(u64),
+    /// The count is at its cap. Nothing changed.
+    Exhausted,
+    /// The record's revision did not fit. Nothing changed.
+    Conflict,
+}
+
 /// A store could not be opened, read or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -85,7 +108,7 @@ pub enum StoreError {
     },
 }
 
-/// Keeps requests for every process that serves the app.
+/// Keeps requests and quota counters for every process that serves the app.
 ///
 /// Each method is atomic across those processes, and a write is durable before it returns. A write
 /// whose future is dropped should not take effect, because its caller was told that it failed.
@@ -107,6 +130,12 @@ pub trait Store: Send + Sync + 'static {
 
     /// The records that `query` selects.
     async fn list(&self, query: Query<'_>) -> Result<Vec<Record>, StoreError>;
+
+    /// A counter's count in the window that ends at `resets_at`, as [`Charge`] reads windows.
+    async fn usage(&self, counter: &str, resets_at: i64) -> Result<u64, StoreError>;
+
+    /// Counts one call, and [updates](Self::update) the approval that it consumes: both or neither.
+    async fn spend(&self, charge: &Charge, consumed: Option<&Record>) -> Result<Spent, StoreError>;
 
     /// The thread that built a store which only its own clones can see.
     #[doc(hidden)]

@@ -6,7 +6,7 @@ use std::thread::{self, ThreadId};
 
 use async_trait::async_trait;
 
-use super::contract::{Created, Query, Record, Selection, Store, StoreError};
+use super::contract::{Charge, Created, Query, Record, Selection, Spent, Store, StoreError};
 
 /// Keeps requests in this process, all of them, until it ends. Clones share them.
 ///
@@ -26,6 +26,8 @@ struct Tables {
     by_requester: HashMap<String, BTreeSet<usize>>,
     pending_by_tenant: HashMap<Option<String>, BTreeSet<usize>>,
     pending_by_requester: HashMap<String, BTreeSet<usize>>,
+    /// The end of each counter's window, and its count.
+    counters: HashMap<String, (i64, u64)>,
 }
 
 impl MemoryStore {
@@ -46,6 +48,26 @@ impl Default for MemoryStore {
 }
 
 impl Tables {
+    fn update(&mut self, record: &Record) -> bool {
+        let position = self.by_id.get(&record.id).copied();
+        let Some(position) =
+            position.filter(|&at| self.records[at].revision + 1 == record.revision)
+        else {
+            return false;
+        };
+        self.records[position] = record.clone();
+        self.index_status(position);
+        true
+    }
+
+    fn counter(&self, name: &str, resets_at: i64) -> (i64, u64) {
+        self.counters
+            .get(name)
+            .copied()
+            .filter(|(end, _)| *end >= resets_at)
+            .unwrap_or((resets_at, 0))
+    }
+
     fn index_status(&mut self, position: usize) {
         let record = &self.records[position];
         let by_tenant = self.pending_by_tenant.entry(record.tenant.clone()).or_default();
@@ -103,16 +125,7 @@ impl Store for MemoryStore {
     }
 
     async fn update(&self, record: &Record) -> Result<bool, StoreError> {
-        let mut tables = self.tables();
-        let position = tables.by_id.get(&record.id).copied();
-        let Some(position) =
-            position.filter(|&at| tables.records[at].revision + 1 == record.revision)
-        else {
-            return Ok(false);
-        };
-        tables.records[position] = record.clone();
-        tables.index_status(position);
-        Ok(true)
+        Ok(self.tables().update(record))
     }
 
     async fn list(&self, query: Query<'_>) -> Result<Vec<Record>, StoreError> {
@@ -126,6 +139,23 @@ impl Store for MemoryStore {
         };
         let records = tables.read(index, from).filter(|record| record.expires_at > now);
         Ok(records.take(query.limit as usize).cloned().collect())
+    }
+
+    async fn usage(&self, counter: &str, resets_at: i64) -> Result<u64, StoreError> {
+        Ok(self.tables().counter(counter, resets_at).1)
+    }
+
+    async fn spend(&self, charge: &Charge, consumed: Option<&Record>) -> Result<Spent, StoreError> {
+        let mut tables = self.tables();
+        let (end, used) = tables.counter(&charge.counter, charge.resets_at);
+        if charge.cap.is_some_and(|cap| used >= cap.into()) {
+            return Ok(Spent::Exhausted);
+        }
+        if consumed.is_some_and(|record| !tables.update(record)) {
+            return Ok(Spent::Conflict);
+        }
+        tables.counters.insert(charge.counter.clone(), (end, used + 1));
+        Ok(Spent::Counted(used + 1))
     }
 
     fn private_to(&self) -> Option<ThreadId> {

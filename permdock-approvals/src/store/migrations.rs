@@ -7,7 +7,7 @@ use sqlx::{Executor, SqliteConnection};
 use super::contract::StoreError;
 
 /// Append only: a released migration never changes.
-const MIGRATIONS: &[&str] = &[include_str!("../../migrations/sqlite/0001_requests.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("../../migrations/sqlite/0001_tables.sql")];
 
 /// Runs inside a write transaction, so instances that start together take turns.
 pub(super) async fn apply(transaction: &mut SqliteConnection) -> Result<(), StoreError> {

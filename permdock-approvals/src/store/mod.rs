@@ -1,4 +1,4 @@
-//! Where requests are kept.
+//! Where requests and quota counters are kept.
 //!
 //! A store holds opaque [`Record`]s and knows none of the rules: the handle reads a record,
 //! applies a pure function and writes the result back, on condition that nobody else has. That one
@@ -14,7 +14,7 @@ mod sqlite;
 /// For implementing [`Store`].
 pub use async_trait::async_trait;
 
-pub use self::contract::{Created, Query, Record, Selection, Store, StoreError};
+pub use self::contract::{Charge, Created, Query, Record, Selection, Spent, Store, StoreError};
 pub use self::memory::MemoryStore;
 #[cfg(feature = "sqlite")]
 pub use self::sqlite::SqliteStore;

@@ -10,7 +10,7 @@ use sqlx::sqlite::{
 use sqlx::{Connection, Executor, Row, SqliteConnection, SqlitePool};
 use tokio::sync::Mutex;
 
-use super::contract::{Created, Query, Record, Selection, Store, StoreError};
+use super::contract::{Charge, Created, Query, Record, Selection, Spent, Store, StoreError};
 use super::migrations;
 
 /// Together, the five seconds that SQLite waits for any other lock.
@@ -169,17 +169,35 @@ impl Store for SqliteStore {
     }
 
     async fn update(&self, record: &Record) -> Result<bool, StoreError> {
-        let update = sqlx::query(
-            "UPDATE permdock_requests SET revision = $2, status = $3, expires_at = $4, document = $5
-             WHERE id = $1 AND revision = $2 - 1",
-        )
-        .bind(&record.id)
-        .bind(record.revision)
-        .bind(&record.status)
-        .bind(record.expires_at)
-        .bind(&record.document);
-        self.write(async move |transaction| {
-            Ok(update.execute(transaction).await?.rows_affected() == 1)
+        self.write(async |transaction| update(transaction, record).await).await
+    }
+
+    async fn usage(&self, counter: &str, resets_at: i64) -> Result<u64, StoreError> {
+        usage(&mut *self.pool.acquire().await?, counter, resets_at).await
+    }
+
+    async fn spend(&self, charge: &Charge, consumed: Option<&Record>) -> Result<Spent, StoreError> {
+        self.write(async |transaction| {
+            let used = usage(transaction, &charge.counter, charge.resets_at).await?;
+            if charge.cap.is_some_and(|cap| used >= cap.into()) {
+                return Ok(Spent::Exhausted);
+            }
+            if let Some(record) = consumed
+                && !update(transaction, record).await?
+            {
+                return Ok(Spent::Conflict);
+            }
+            let count = sqlx::query(
+                "INSERT INTO permdock_counters (name, resets_at, used) VALUES ($1, $2, $3)
+                 ON CONFLICT (name) DO UPDATE SET resets_at = MAX(resets_at, $2), used = $3",
+            );
+            count
+                .bind(&charge.counter)
+                .bind(charge.resets_at)
+                .bind((used + 1).cast_signed())
+                .execute(transaction)
+                .await?;
+            Ok(Spent::Counted(used + 1))
         })
         .await
     }
@@ -196,6 +214,30 @@ impl Store for SqliteStore {
         };
         page.fetch_all(&self.pool).await?.iter().map(record).collect()
     }
+}
+
+async fn update(connection: &mut SqliteConnection, record: &Record) -> Result<bool, StoreError> {
+    let update = sqlx::query(
+        "UPDATE permdock_requests SET revision = $2, status = $3, expires_at = $4, document = $5
+         WHERE id = $1 AND revision = $2 - 1",
+    )
+    .bind(&record.id)
+    .bind(record.revision)
+    .bind(&record.status)
+    .bind(record.expires_at)
+    .bind(&record.document);
+    Ok(update.execute(connection).await?.rows_affected() == 1)
+}
+
+async fn usage(
+    connection: &mut SqliteConnection,
+    counter: &str,
+    resets_at: i64,
+) -> Result<u64, StoreError> {
+    let used = sqlx::query_scalar(
+        "SELECT used FROM permdock_counters WHERE name = $1 AND resets_at >= $2",
+    );
+    Ok(used.bind(counter).bind(resets_at).fetch_optional(connection).await?.unwrap_or(0))
 }
 
 fn record(row: &SqliteRow) -> Result<Record, StoreError> {

@@ -4,7 +4,9 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
-use permdock_approvals::store::{Created, Query, Record, Store, StoreError, async_trait};
+use permdock_approvals::store::{
+    Charge, Created, Query, Record, Spent, Store, StoreError, async_trait,
+};
 use permdock_approvals::{
     ConfigError, MemoryStore, Outage, Paging, PermDock, Refusal, RequestError,
 };
@@ -72,6 +74,14 @@ impl Store for Faulty {
             Fault::LosesEveryWrite => Ok(false),
             _ => self.reach(true).await?.update(record).await,
         }
+    }
+
+    async fn usage(&self, counter: &str, resets_at: i64) -> Result<u64, StoreError> {
+        self.reach(false).await?.usage(counter, resets_at).await
+    }
+
+    async fn spend(&self, charge: &Charge, consumed: Option<&Record>) -> Result<Spent, StoreError> {
+        self.reach(true).await?.spend(charge, consumed).await
     }
 
     async fn list(&self, mut query: Query<'_>) -> Result<Vec<Record>, StoreError> {

@@ -16,3 +16,9 @@ CREATE INDEX permdock_requests_pending_by_tenant ON permdock_requests (tenant, s
     WHERE status = 'pending';
 CREATE INDEX permdock_requests_pending_by_requester ON permdock_requests (requester, expires_at)
     WHERE status = 'pending';
+
+CREATE TABLE permdock_counters (
+    name TEXT PRIMARY KEY,
+    resets_at BIGINT NOT NULL,
+    used BIGINT NOT NULL
+);

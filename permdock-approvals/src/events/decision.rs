@@ -1,0 +1,100 @@
+//! Decision events.
+
+use jiff::Timestamp;
+use permdock_core::{Actor, Denial, Identity, Obligation, RuleRef, Token};
+use serde::Serialize;
+use tracing::field::debug;
+
+use crate::error::BoxError;
+use crate::request::{RequestId, ResourceRef};
+
+/// How an enforced call ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    /// It went ahead, also after an approval.
+    Granted,
+    /// It was refused.
+    Denied,
+    /// It waits for approval.
+    ApprovalRequired,
+}
+
+/// One enforced decision. It names the row, and holds none of its data or of the input.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct DecisionEvent {
+    /// When.
+    pub at: Timestamp,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// The permission's key.
+    pub permission: &'static str,
+    /// The resource, and the row's id.
+    pub resource: ResourceRef,
+    /// The rule that granted, asked or denied. A call that nothing allows has none.
+    pub rule: Option<RuleRef>,
+    /// On whose authority, unless the caller is anonymous.
+    pub principal: Option<Identity>,
+    /// Through which agent.
+    pub actor: Option<Actor>,
+    /// The call's token. An ask and its resume share it. A denial by the policy has none.
+    pub token: Option<Token>,
+    /// The request that was asked, spent or could not be.
+    pub request: Option<RequestId>,
+    /// Why it was denied.
+    pub denials: Vec<Denial>,
+    /// What the handler was told that it owes, with the reason for any broken glass.
+    pub obligations: Vec<Obligation>,
+    /// The role names that the subject stated and that mean nothing.
+    pub unknown_roles: Vec<String>,
+    /// Where the call came from, such as `axum`.
+    pub adapter: &'static str,
+}
+
+/// Receives every decision that the handle enforces. Closures implement it.
+///
+/// Each sink has a thread of its own, so it may block. While it is more than 4,096 events behind,
+/// new ones are dropped and counted. An error or a panic is logged, and changes nothing else.
+pub trait DecisionSink: Send + 'static {
+    /// Handles one event.
+    fn record(&mut self, event: &DecisionEvent) -> Result<(), BoxError>;
+}
+
+impl<F: FnMut(&DecisionEvent) -> Result<(), BoxError> + Send + 'static> DecisionSink for F {
+    fn record(&mut self, event: &DecisionEvent) -> Result<(), BoxError> {
+        self(event)
+    }
+}
+
+/// Logs each decision through `tracing`: at `INFO`, with the target `permdock::decision`, inside
+/// the span of the call.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TracingSink;
+
+impl DecisionSink for TracingSink {
+    fn record(&mut self, event: &DecisionEvent) -> Result<(), BoxError> {
+        let principal = event.principal.as_ref();
+        let some = |items: Vec<String>| (!items.is_empty()).then(|| debug(items));
+        // Whatever a caller chose is written with `Debug`, which escapes it.
+        tracing::info!(
+            target: "permdock::decision",
+            outcome = serde_json::to_value(event.outcome)?.as_str(),
+            permission = event.permission,
+            row = event.resource.id.as_ref().map(debug),
+            rule = event.rule.as_ref().map(display),
+            principal = principal.map(|principal| debug(&principal.id)),
+            issuer = principal.and_then(|principal| principal.issuer.as_ref()).map(debug),
+            tenant = principal.and_then(|principal| principal.tenant.as_ref()).map(debug),
+            actor = event.actor.as_ref().map(|actor| debug(&actor.id)),
+            token = event.token.map(display),
+            request = event.request.map(display),
+            denials = some(event.denials.iter().map(ToString::to_string).collect()),
+            obligations = (!event.obligations.is_empty()).then(|| debug(&event.obligations)),
+            unknown_roles = some(event.unknown_roles.clone()),
+            adapter = event.adapter,
+        );
+        Ok(())
+    }
+}

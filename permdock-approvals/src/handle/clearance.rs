@@ -1,0 +1,65 @@
+//! What an enforced call gets when it may run.
+
+use permdock_core::__private::{Call, Grant, elevated, has_grant_terms};
+use permdock_core::{Fields, Membership, Obligation, Permission, Quota};
+
+use crate::request::RequestId;
+
+/// A call may run now, on these terms.
+#[derive(Clone, Debug, Default)]
+pub struct Clearance {
+    /// The request that was spent on it, if it needed approval.
+    pub request: Option<RequestId>,
+    /// Boxed, because most calls have none.
+    terms: Option<Box<Terms>>,
+}
+
+#[derive(Clone, Debug)]
+struct Terms {
+    obligations: Vec<Obligation>,
+    quota: Option<Quota>,
+    fields: Fields,
+    elevation: Option<Membership>,
+}
+
+impl Clearance {
+    /// `spent` is the quota's count with this call.
+    pub(super) fn of<P: Permission>(
+        call: Call<'_, P>,
+        request: Option<RequestId>,
+        spent: Option<u64>,
+    ) -> Self {
+        let terms = const { has_grant_terms::<P>() }.then(|| {
+            let grant = Grant::of(call);
+            let (quota, obligations) = grant.terms(spent);
+            Box::new(Terms {
+                obligations,
+                quota,
+                fields: grant.fields(),
+                elevation: elevated(call),
+            })
+        });
+        Self { request, terms }
+    }
+
+    /// What the caller owes alongside the call.
+    pub fn obligations(&self) -> &[Obligation] {
+        self.terms.as_ref().map_or(&[], |terms| &terms.obligations)
+    }
+
+    /// The quota that the call was counted against.
+    pub fn quota(&self) -> Option<Quota> {
+        self.terms.as_ref()?.quota
+    }
+
+    /// The fields that the call covers. An input was checked against them; a row that you return
+    /// goes through [`Fields::redact`].
+    pub fn fields(&self) -> Fields {
+        self.terms.as_ref().map(|terms| terms.fields.clone()).unwrap_or_default()
+    }
+
+    /// The membership for the app to store, after an activation or a consent to support access.
+    pub fn elevation(&self) -> Option<&Membership> {
+        self.terms.as_ref()?.elevation.as_ref()
+    }
+}

@@ -1,0 +1,103 @@
+//! Loads the facts that decisions need: relations, then quota counts.
+
+use std::collections::HashSet;
+use std::time::SystemTime;
+
+use permdock_core::__private::{Facts, Scene, Wanted, unix_seconds};
+use permdock_core::{Check, Informed, Policy, Report, Subject};
+
+use super::permdock::{PermDock, Shared};
+use crate::deadline::within;
+use crate::error::Outage;
+
+impl<V: Policy> PermDock<V> {
+    /// Loads what these checks need, in batches, for checking them without enforcing anything.
+    ///
+    /// ```
+    /// # use permdock_approvals::{Outage, PermDock};
+    /// # use permdock_core::prelude::*;
+    /// # struct User { id: u64 }
+    /// # struct Doc { id: u64 }
+    /// # define_permissions! { principal: User { id: id }, doc: Doc { id: id, actions: [Read], relations: [Viewer] } }
+    /// # #[policy] fn docs() { allow(doc::Read).to(relation(doc::Viewer)); }
+    /// # async fn readable<'a>(permdock: &PermDock<All>, ann: &Subject, docs: &'a [Doc]) -> Result<Vec<&'a Doc>, Outage> {
+    /// let checks: Vec<_> = docs.iter().map(|doc| Check::new(doc::Read, doc)).collect();
+    /// let ann = permdock.inform(ann, &checks).await?;
+    /// Ok(ann.filter(doc::Read, docs).collect())
+    /// # }
+    /// ```
+    pub async fn inform<'s>(
+        &self,
+        subject: &'s Subject<V>,
+        checks: &[Check<'_, V>],
+    ) -> Result<Informed<'s, V>, Outage> {
+        let now = self.shared.ledger.now().as_second();
+        Ok(Informed::new(subject, self.facts(subject, checks, now).await?, now))
+    }
+
+    /// Decides each check as of `at`, with today's relations. It asks, spends and records nothing,
+    /// so each check sees its quota as it stands, whatever the others would use.
+    pub async fn simulate(
+        &self,
+        subject: &Subject<V>,
+        checks: &[Check<'_, V>],
+        at: impl Into<SystemTime>,
+    ) -> Result<Vec<Report>, Outage> {
+        let now = unix_seconds(at.into());
+        let facts = self.facts(subject, checks, now).await?;
+        Ok(checks
+            .iter()
+            .map(|check| check.report(&Scene { subject, facts: Some(&facts), now }))
+            .collect())
+    }
+
+    pub(super) async fn facts(
+        &self,
+        subject: &Subject<V>,
+        checks: &[Check<'_, V>],
+        now: i64,
+    ) -> Result<Facts, Outage> {
+        let mut facts = Facts::default();
+        let wanted = |facts: &Facts| {
+            let scene = Scene { subject, facts: Some(facts), now };
+            checks.iter().filter_map(|check| Some(check.call(&scene)?.wanted())).collect()
+        };
+        self.shared.load(subject, &mut facts, wanted).await?;
+        Ok(facts)
+    }
+}
+
+impl Shared {
+    /// Adds to `facts` what is `wanted`. The second round is for the quotas of the allows that the
+    /// first round's relations made match.
+    pub(super) async fn load<V: Policy>(
+        &self,
+        subject: &Subject<V>,
+        facts: &mut Facts,
+        wanted: impl Fn(&Facts) -> Vec<Wanted>,
+    ) -> Result<(), Outage> {
+        for _ in 0..2 {
+            let (mut roots, mut counters) = (Vec::new(), HashSet::new());
+            for Wanted { relations, counter } in wanted(facts) {
+                roots.extend(relations.into_iter().map(|(node, links)| (node, Some(links))));
+                counters.extend(counter);
+            }
+            for counter in counters {
+                let used = self.ledger.usage(&counter).await?;
+                facts.usage.insert(counter, used);
+            }
+            let Some(principal) = (!roots.is_empty()).then(|| subject.identity()).flatten() else {
+                break;
+            };
+            facts.relations.extend(
+                within(
+                    self.ledger.deadline,
+                    "the relation source",
+                    self.relations.search(&principal, roots),
+                )
+                .await?,
+            );
+        }
+        Ok(())
+    }
+}

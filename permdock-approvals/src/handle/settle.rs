@@ -1,0 +1,133 @@
+//! Asks for, or spends, what a call needs: its approval and its quota.
+
+use permdock_core::__private::Proposal;
+use permdock_core::{Denial, Detail, Reason, Token};
+
+use super::ledger::{MAX_TRIES, contended, failed};
+use super::permdock::Shared;
+use crate::refusal::Refusal;
+use crate::request::{Request, RequestId};
+use crate::store::{Charge, Created, Spent};
+
+/// What the caller offers as the call's token.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Presented {
+    Nothing,
+    Token(Token),
+    Garbage,
+}
+
+/// How a call that the policy allows is still stopped.
+pub(super) enum Halt {
+    Denied(Denial, Option<RequestId>),
+    Exhausted,
+    Refused(Refusal),
+}
+
+impl<T: Into<Refusal>> From<T> for Halt {
+    fn from(refusal: T) -> Self {
+        Self::Refused(refusal.into())
+    }
+}
+
+impl Halt {
+    fn detail(detail: &'static str, request: Option<RequestId>) -> Self {
+        Self::Denied(Denial::new(Reason::Approval, Some(Detail::Approval(detail))), request)
+    }
+
+    fn state(request: &Request) -> Self {
+        Self::detail(request.denial_detail(), Some(request.id))
+    }
+}
+
+/// The request that was consumed, and the quota's count with this call.
+pub(super) type Settled = (Option<RequestId>, Option<u64>);
+
+impl Shared {
+    /// For a call that needs no approval.
+    pub(super) async fn charge(&self, charge: &Charge) -> Result<Settled, Halt> {
+        match self.ledger.spend(charge, None).await? {
+            Spent::Counted(count) => Ok((None, Some(count))),
+            Spent::Exhausted => Err(Halt::Exhausted),
+            Spent::Conflict => Err(contended().into()),
+        }
+    }
+
+    pub(super) async fn settle(
+        &self,
+        proposal: &Proposal,
+        charge: Option<&Charge>,
+        presented: Presented,
+        adapter: &str,
+    ) -> Result<Settled, Halt> {
+        let other = match presented {
+            Presented::Token(token) if token == proposal.token => {
+                return self.consume(proposal, charge).await;
+            }
+            Presented::Token(token) => self.ledger.latest(token).await?,
+            Presented::Garbage => None,
+            Presented::Nothing => {
+                let request = self.ask(proposal, adapter).await?;
+                return Err(match request.is_open() {
+                    true => Refusal::ApprovalRequired(Box::new(request)).into(),
+                    false => Halt::state(&request),
+                });
+            }
+        };
+        // Only the very same caller and call learn that the other token exists.
+        Err(match other.filter(|other| other.is_stale_for(proposal)) {
+            // The call itself may be what changed the row, and must not be told to ask again.
+            Some(used) if used.consumed_at.is_some() => Halt::state(&used),
+            Some(stale) => Halt::Denied(Denial::new(Reason::StaleApproval, None), Some(stale.id)),
+            None => Halt::detail("approval-mismatch", None),
+        })
+    }
+
+    /// The token's live request, made now if there is none.
+    async fn ask(&self, proposal: &Proposal, adapter: &str) -> Result<Request, Refusal> {
+        for _ in 0..MAX_TRIES {
+            let latest = self.ledger.latest(proposal.token).await?;
+            let now = self.ledger.now();
+            let request = match latest {
+                Some(live) if live.is_live(now) => return Ok(live),
+                ended => Request::open(proposal, adapter, ended.as_ref(), now),
+            };
+            match self.ledger.create(&request, self.max_pending).await? {
+                Created::Stored => return Ok(request),
+                Created::OverCap => return Err(Refusal::TooManyPending),
+                Created::Taken => {}
+            }
+        }
+        Err(contended().into())
+    }
+
+    /// Spends the approval and the quota together, or neither.
+    async fn consume(&self, proposal: &Proposal, charge: Option<&Charge>) -> Result<Settled, Halt> {
+        for _ in 0..MAX_TRIES {
+            let latest = self.ledger.latest(proposal.token).await?;
+            let request = latest.ok_or(Halt::detail("approval-not-found", None))?;
+            // The token covers the terms, so they differ only if the record was changed.
+            if request.approvers != proposal.approvers {
+                return Err(failed(format!(
+                    "request {} names other approvers than the policy",
+                    request.id
+                ))
+                .into());
+            }
+            let consumed =
+                request.consumed(self.ledger.now()).ok_or_else(|| Halt::state(&request))?;
+            let Some(charge) = charge else {
+                match self.ledger.replace(consumed).await? {
+                    Some(_) => return Ok((Some(request.id), None)),
+                    None => continue,
+                }
+            };
+            match self.ledger.spend(charge, Some(consumed)).await? {
+                Spent::Counted(count) => return Ok((Some(request.id), Some(count))),
+                Spent::Exhausted => return Err(Halt::Exhausted),
+                Spent::Conflict => {}
+            }
+        }
+        Err(contended().into())
+    }
+}

@@ -1,0 +1,161 @@
+//! An enforcing check from inside a handler.
+
+use permdock_core::__private::{Arguments, Facts};
+use permdock_core::{Args, Check, Informed, Permission, Policy, Problem, Subject};
+
+use super::arguments::{Extras, presented, target_extras};
+use super::exchange::Exchange;
+use super::flow::authenticate;
+use super::problems::{self, Refused};
+use super::reply::Reply;
+use super::transport::{refuse_head, stopped};
+use crate::handle::{Clearance, PermDock, Presented, Transport};
+
+/// All of a request that a later check needs.
+#[derive(Debug)]
+pub struct Guarded<V: Policy> {
+    pub subject: Subject<V>,
+    pub permdock: PermDock<V>,
+    path: String,
+    call: Kept,
+}
+
+#[derive(Clone, Debug)]
+struct Kept {
+    adapter: &'static str,
+    method: String,
+    presented: Presented,
+    extras: Extras,
+}
+
+impl Transport for Kept {
+    type Error = Refused;
+
+    fn adapter(&self) -> &'static str {
+        self.adapter
+    }
+
+    fn presented(&self) -> Presented {
+        self.presented
+    }
+
+    fn may_change(&self) -> Result<(), Refused> {
+        refuse_head(&self.method)
+    }
+
+    async fn arguments(&mut self) -> Result<Arguments<'_>, Refused> {
+        Ok(Arguments { input: None, extras: &self.extras })
+    }
+}
+
+impl<V: Policy> Guarded<V> {
+    pub async fn of<X: Exchange<Policy = V>>(
+        permdock: &PermDock<V>,
+        exchange: &mut X,
+    ) -> Result<Self, Box<Reply>> {
+        let read =
+            async { Ok((authenticate(permdock, exchange).await?, target_extras(exchange).await?)) };
+        let (subject, extras) = read
+            .await
+            .map_err(|problem: Refused| Box::new(Reply::problem(*problem, exchange.path())))?;
+        let call = Kept {
+            adapter: X::ADAPTER,
+            method: exchange.method().to_owned(),
+            presented: presented(exchange),
+            extras,
+        };
+        Ok(Self { subject, permdock: permdock.clone(), path: exchange.path().to_owned(), call })
+    }
+
+    pub async fn assert<'a, P: Permission<Policy = V>>(
+        &'a self,
+        args: Args<'a, P>,
+    ) -> Result<Clearance, Box<Reply>> {
+        let call = self.permdock.call::<P>(&self.subject).with(args);
+        let mut kept = self.call.clone();
+        if let Some((resource, id)) =
+            call.place().row.map(|(resource, id)| (resource, id.to_string()))
+        {
+            // The row's own id is bound already, so a plain call has the same token as in process.
+            let names = ["path:id".to_owned(), format!("path:{resource}_id")];
+            kept.extras.retain(|(name, value)| !names.contains(name) || *value != id.as_bytes());
+        }
+        let judged = self.permdock.judge(call, Facts::default(), &mut kept).await;
+        judged.map_err(|stop| self.reply(*stopped(stop, &self.permdock.shared.challenge)))
+    }
+
+    pub async fn inform(&self, checks: &[Check<'_, V>]) -> Result<Informed<'_, V>, Box<Reply>> {
+        self.permdock
+            .inform(&self.subject, checks)
+            .await
+            .map_err(|outage| self.reply(*problems::unavailable(outage)))
+    }
+
+    fn reply(&self, problem: Problem) -> Box<Reply> {
+        Box::new(Reply::problem(problem, &self.path))
+    }
+}
+
+/// Defines an adapter's `Guard`, whose methods fail with the `Refused` that is in scope.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! __define_guard {
+    () => {
+        /// An extractor for enforcing checks inside a handler, on rows that it loads itself.
+        ///
+        /// `V` is the policy's `All`. Extracting it authenticates the caller, and checks nothing.
+        #[derive(Debug)]
+        pub struct Guard<V: permdock_core::Policy>($crate::http::Guarded<V>);
+
+        impl<V: permdock_core::Policy> Guard<V> {
+            /// Enforces a permission as `#[protect]` does: it loads facts, asks for an approval,
+            /// resumes one by the request's header, and spends a quota.
+            ///
+            /// An approval is bound to `args`, the path and the query. It is not bound to the body,
+            /// so pass what you read from there as the permission's input.
+            pub async fn assert<'a, P: permdock_core::Permission<Policy = V>>(
+                &'a self,
+                _permission: P,
+                args: permdock_core::Args<'a, P>,
+            ) -> Result<$crate::Clearance, Refused> {
+                self.0.assert::<P>(args).await.map_err(Refused)
+            }
+
+            /// Loads the facts that these checks need, without enforcing them.
+            pub async fn inform(
+                &self,
+                checks: &[permdock_core::Check<'_, V>],
+            ) -> Result<permdock_core::Informed<'_, V>, Refused> {
+                self.0.inform(checks).await.map_err(Refused)
+            }
+
+            /// Who is calling.
+            pub fn subject(&self) -> &permdock_core::Subject<V> {
+                &self.0.subject
+            }
+        }
+    };
+}
+
+pub use __define_guard as define_guard;
+
+/// Defines an adapter's `Refused`, which the adapter then makes a response of.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! __define_refused {
+    () => {
+        /// The Problem Details answer of a check that did not pass. Return it with `?`.
+        #[derive(Debug)]
+        pub struct Refused(pub(crate) Box<$crate::http::Reply>);
+
+        impl std::fmt::Display for Refused {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                write!(f, "PermDock answered {}", self.0.status)
+            }
+        }
+
+        impl std::error::Error for Refused {}
+    };
+}
+
+pub use __define_refused as define_refused;

@@ -1,0 +1,62 @@
+//! An HTTP request as the handle sees it.
+
+use permdock_core::__private::Arguments;
+
+use super::arguments::{Extras, RowId, body_extras, presented, target_extras};
+use super::exchange::Exchange;
+use super::problems::{self, Refused};
+use crate::handle::{Presented, Stop, Transport};
+
+pub(super) struct Http<'a, X> {
+    pub(super) exchange: &'a mut X,
+    /// The declared input in canonical form, as it was sent.
+    pub(super) sent: Option<Vec<u8>>,
+    pub(super) row_id: Option<RowId>,
+    pub(super) body_limit: usize,
+    pub(super) extras: Extras,
+}
+
+impl<X: Exchange> Transport for Http<'_, X> {
+    type Error = Refused;
+
+    fn adapter(&self) -> &'static str {
+        X::ADAPTER
+    }
+
+    fn presented(&self) -> Presented {
+        presented(self.exchange)
+    }
+
+    fn may_change(&self) -> Result<(), Refused> {
+        refuse_head(self.exchange.method())
+    }
+
+    async fn arguments(&mut self) -> Result<Arguments<'_>, Refused> {
+        self.extras = target_extras(self.exchange).await?;
+        if let Some((position, id)) = &self.row_id
+            && self.extras.get(*position).is_some_and(|(_, value)| value == id.as_bytes())
+        {
+            self.extras.remove(*position);
+        }
+        if self.sent.is_none() {
+            self.extras.extend(body_extras(self.exchange, self.body_limit).await?);
+        }
+        Ok(Arguments { input: self.sent.as_deref(), extras: &self.extras })
+    }
+}
+
+pub(super) fn refuse_head(method: &str) -> Result<(), Refused> {
+    if method == "HEAD" {
+        return Err(problems::forbidden(
+            "This call needs an approval or a quota, which HEAD neither asks for nor spends; use GET.",
+        ));
+    }
+    Ok(())
+}
+
+pub(super) fn stopped(stop: Stop<Refused>, challenge: &str) -> Refused {
+    match stop {
+        Stop::Refused(refusal) => problems::refusal(refusal, challenge),
+        Stop::Transport(problem) => problem,
+    }
+}

@@ -1,0 +1,225 @@
+//! Walks the relation graph breadth first, with one batch of lookups for each level.
+
+use std::collections::{HashMap, HashSet};
+
+use permdock_core::__private::{Graph, Held, LinkInfo, Node};
+use permdock_core::{Identity, Policy};
+
+use super::source::{Holder, Lookup, RelationSource};
+use super::verdicts::{Vertex, verdicts};
+use crate::error::BoxError;
+
+const MAX_BATCH: usize = 500;
+/// Beyond the rows that were asked about. What lies past it is unresolved.
+const MAX_VERTICES: usize = 10_000;
+const MAX_VERTICES_PER_ROOT: usize = 100;
+
+/// A relation to look for. With its row at hand, it has the ids in that row's link fields.
+pub(crate) type Root = (Node, Option<Vec<Option<String>>>);
+
+pub(crate) struct Relations {
+    pub(crate) source: Option<Box<dyn RelationSource>>,
+    pub(crate) max_depth: u32,
+    graphs: HashMap<&'static str, Graph>,
+}
+
+impl Relations {
+    pub(crate) fn of<V: Policy>() -> Self {
+        let graphs = V::COVERS.iter().filter(|resource| {
+            !resource.graph.relations.is_empty() || !resource.graph.links.is_empty()
+        });
+        Self {
+            source: None,
+            max_depth: 32,
+            graphs: graphs.map(|resource| (resource.name, resource.graph)).collect(),
+        }
+    }
+
+    /// Whether `principal` has each of `roots`.
+    pub(crate) async fn search(
+        &self,
+        principal: &Identity,
+        roots: Vec<Root>,
+    ) -> Result<Vec<(Node, Held)>, BoxError> {
+        let source = self.source.as_deref().ok_or("the handle was built without one")?;
+        let mut search = Search {
+            relations: self,
+            principal,
+            nodes: Vec::new(),
+            vertices: Vec::new(),
+            positions: HashMap::new(),
+            answers: HashMap::new(),
+        };
+        for (node, links) in roots {
+            search.position(node, links);
+        }
+        let roots = search.nodes.len();
+        let mut level = 0..roots;
+        for _ in 0..=self.max_depth {
+            let steps: Vec<(usize, Step)> = level
+                .clone()
+                .flat_map(|at| search.steps(at).into_iter().map(move |step| (at, step)))
+                .collect();
+            search.look_up(source, &steps).await?;
+            for (at, step) in steps {
+                search.take(at, step)?;
+            }
+            let explored = &mut search.vertices[level.clone()];
+            explored.iter_mut().for_each(|vertex| vertex.explored = true);
+            let found = explored.iter().any(|vertex| vertex.held);
+            level = level.end..search.nodes.len().min(MAX_VERTICES + MAX_VERTICES_PER_ROOT * roots);
+            if level.is_empty()
+                || found
+                    && verdicts(&search.vertices, self.max_depth)
+                        .take(roots)
+                        .all(|held| held == Held::Yes)
+            {
+                break;
+            }
+        }
+        let nodes = search.nodes.into_iter().map(|(node, _)| node);
+        Ok(nodes.zip(verdicts(&search.vertices, self.max_depth)).take(roots).collect())
+    }
+
+    fn node(&self, resource: &str, id: String, relation: &str) -> Result<Node, BoxError> {
+        let known = self.graphs.get_key_value(resource).and_then(|(&resource, graph)| {
+            Some(Node {
+                resource,
+                id,
+                relation: graph.relations.iter().find(|known| known.name == relation)?.name,
+            })
+        });
+        Ok(known.ok_or_else(|| {
+            format!("it named the relation {relation:?} of {resource:?}, which is not declared")
+        })?)
+    }
+}
+
+/// One way in which a relation may be held.
+enum Step {
+    Holders(Lookup),
+    /// Along a link, to a relation on the far row.
+    Along(Lookup, &'static LinkInfo, &'static str),
+    Known(String, &'static LinkInfo, &'static str),
+}
+
+struct Search<'a> {
+    relations: &'a Relations,
+    principal: &'a Identity,
+    /// In the order of discovery, so each level is a range.
+    nodes: Vec<Root>,
+    vertices: Vec<Vertex>,
+    positions: HashMap<Node, usize>,
+    answers: HashMap<Lookup, Vec<Holder>>,
+}
+
+impl Search<'_> {
+    fn position(&mut self, node: Node, links: Option<Vec<Option<String>>>) -> usize {
+        *self.positions.entry(node).or_insert_with_key(|node| {
+            self.nodes.push((node.clone(), links));
+            self.vertices.push(Vertex::default());
+            self.nodes.len() - 1
+        })
+    }
+
+    fn steps(&self, at: usize) -> Vec<Step> {
+        let (node, row) = &self.nodes[at];
+        let lookup =
+            |name, is_link| Lookup { resource: node.resource, id: node.id.clone(), name, is_link };
+        let Some(graph) = self.relations.graphs.get(node.resource) else {
+            return Vec::new();
+        };
+        let includes = graph
+            .relations
+            .iter()
+            .filter(|relation| relation.name == node.relation)
+            .flat_map(|relation| relation.includes);
+        let mut steps = Vec::new();
+        for relation in includes.map(|&position| &graph.relations[usize::from(position)]) {
+            if relation.stored || relation.field && row.is_none() {
+                steps.push(Step::Holders(lookup(relation.name, false)));
+            }
+            for &(position, far) in relation.through {
+                let link = &graph.links[usize::from(position)];
+                match row
+                    .as_ref()
+                    .filter(|_| link.field)
+                    .and_then(|ids| ids.get(usize::from(position)))
+                {
+                    Some(id) => steps.extend(id.clone().map(|id| Step::Known(id, link, far))),
+                    None => steps.push(Step::Along(lookup(link.name, true), link, far)),
+                }
+            }
+        }
+        steps
+    }
+
+    /// Asks each question once in a search, however many paths lead to it.
+    async fn look_up(
+        &mut self,
+        source: &dyn RelationSource,
+        steps: &[(usize, Step)],
+    ) -> Result<(), BoxError> {
+        let mut asked = HashSet::new();
+        let lookups = steps.iter().filter_map(|(_, step)| match step {
+            Step::Holders(lookup) | Step::Along(lookup, ..) => Some(lookup),
+            Step::Known(..) => None,
+        });
+        let new: Vec<Lookup> = lookups
+            .filter(|lookup| !self.answers.contains_key(lookup) && asked.insert(*lookup))
+            .cloned()
+            .collect();
+        for batch in new.chunks(MAX_BATCH) {
+            let answers = source.holders(self.principal, batch).await?;
+            if answers.len() != batch.len() {
+                return Err(format!(
+                    "it gave {} answers to {} lookups",
+                    answers.len(),
+                    batch.len()
+                )
+                .into());
+            }
+            self.answers.extend(batch.iter().cloned().zip(answers));
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, at: usize, step: Step) -> Result<(), BoxError> {
+        let answer = |lookup| self.answers.get(lookup).into_iter().flatten();
+        let mut next = Vec::new();
+        match &step {
+            Step::Known(id, link, far) => {
+                next.push(self.relations.node(link.target, id.clone(), far)?)
+            }
+            Step::Along(lookup, link, far) => {
+                for holder in answer(lookup) {
+                    let Holder::Id(id) = holder else {
+                        return Err(format!(
+                            "it answered the link {:?} with something other than ids",
+                            link.name
+                        )
+                        .into());
+                    };
+                    next.push(self.relations.node(link.target, id.clone(), far)?);
+                }
+            }
+            Step::Holders(lookup) => {
+                for holder in answer(lookup) {
+                    match holder {
+                        Holder::Id(id) => self.vertices[at].held |= *id == self.principal.id,
+                        Holder::Everyone => self.vertices[at].held = true,
+                        Holder::Group { resource, id, relation } => {
+                            next.push(self.relations.node(resource, id.clone(), relation)?)
+                        }
+                    }
+                }
+            }
+        }
+        for node in next {
+            let other = self.position(node, None);
+            self.vertices[at].conferred_by.push(other);
+            self.vertices[other].confers.push(at);
+        }
+        Ok(())
+    }
+}
