@@ -12,6 +12,7 @@ use crate::shape::has_row;
 use crate::standing::{Finding, Fit, Standing};
 use crate::subject::{Meaning, role_name};
 use crate::tenure::lapse;
+use crate::tightening::applying;
 use crate::vocabulary::{Permission, PermissionVisitor, Policy, Resource};
 use crate::walk::{Findings, Outcome, findings};
 
@@ -107,6 +108,12 @@ impl<P: Permission> Diagnosis<'_, P> {
         }
         if let Some(objection) = objection() {
             return vec![objection];
+        }
+        if allowed && call.input.is_some() && applying(call).is_none() {
+            return vec![Denial::new(
+                Reason::Approval,
+                Some(Detail::Approval("approval-rules-unavailable")),
+            )];
         }
         if close {
             misses.retain(is_close);

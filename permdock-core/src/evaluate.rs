@@ -1,8 +1,9 @@
-//! The one evaluator: the rules first, then the terms of what they grant.
+//! The one evaluator: the rules first, then the terms of what they grant, then the tenant's rules.
 
 use crate::call::Call;
 use crate::features::has_grant_terms;
 use crate::grant::Grant;
+use crate::tightening::applying;
 use crate::vocabulary::Permission;
 use crate::walk::{Observer, Outcome, walk};
 
@@ -20,5 +21,12 @@ pub(crate) fn evaluate<P: Permission>(call: Call<'_, P>, observer: &mut impl Obs
     {
         return Outcome::Denied;
     }
-    outcome
+    if P::RULE_FIELDS.is_none() || outcome == Outcome::Denied {
+        return outcome;
+    }
+    match applying(call) {
+        Some(rules) if rules.is_empty() => outcome,
+        Some(_) if call.subject.principal().is_some() => Outcome::ApprovalRequired,
+        _ => Outcome::Denied,
+    }
 }

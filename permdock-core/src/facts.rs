@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use crate::tenant_rule::ApprovalRule;
+
 /// One relation on one row.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Node {
@@ -28,9 +30,13 @@ pub struct Counter {
     pub resets_at: i64,
 }
 
+/// A tenant, and a permission's key.
+pub type RulesKey = (Option<String>, &'static str);
+
 /// Facts about one subject. What is not here fails closed.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
     pub relations: HashMap<Node, Held>,
     pub usage: HashMap<Counter, u64>,
+    pub approval_rules: HashMap<RulesKey, Vec<ApprovalRule>>,
 }

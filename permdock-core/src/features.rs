@@ -13,6 +13,7 @@ pub struct Features {
     pub fields: bool,
     pub obligations: bool,
     pub glass: bool,
+    pub tenant_rules: bool,
 }
 
 impl Features {
@@ -25,6 +26,7 @@ impl Features {
             fields: false,
             obligations: false,
             glass: false,
+            tenant_rules: false,
         };
         each!(rules in &tables => {
             each!(rule in rules => {
@@ -39,7 +41,7 @@ impl Features {
                         match demand {
                             Demand::Assurance(terms) => has.time |= terms.max_age.is_some(),
                             Demand::Relation(relation) => has.stored_relations |= relation.needs_source,
-                            Demand::Plan(_) => {}
+                            Demand::Plan(_) | Demand::Holder(_) => {}
                         }
                     });
                 });
@@ -49,17 +51,17 @@ impl Features {
     }
 
     pub const fn needs_facts(self) -> bool {
-        self.quotas || self.stored_relations
+        self.quotas || self.stored_relations || self.tenant_rules
     }
 }
 
 pub const fn features<T: Target>() -> Features {
-    Features::of(tables::<T>())
+    Features { tenant_rules: T::RULE_FIELDS.is_some(), ..Features::of(tables::<T>()) }
 }
 
 /// Whether any rule of `P` carries an approval.
 pub const fn may_ask<P: Permission>() -> bool {
-    features::<P>().approvals
+    features::<P>().approvals || P::RULE_FIELDS.is_some()
 }
 
 /// Whether a grant of `P` can come with more than a yes.
@@ -77,6 +79,17 @@ pub const fn reads_relations<V: Policy>() -> bool {
                 reads |= Features::of([permission.rules, resource.rules, &[]]).stored_relations;
             });
         }
+    });
+    reads
+}
+
+/// Whether any permission of the policy takes a tenant's approval rules.
+pub const fn reads_approval_rules<V: Policy>() -> bool {
+    let mut reads = false;
+    each!(resource in V::COVERS => {
+        each!(permission in resource.permissions => {
+            reads |= permission.rule_fields.is_some();
+        });
     });
     reads
 }

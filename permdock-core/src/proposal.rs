@@ -9,8 +9,11 @@ use crate::binding::{Arguments, Binding};
 use crate::call::Call;
 use crate::canonical::{Bindable, Unbindable};
 use crate::elevation::asked;
+use crate::rule::{Approval, ApprovalStage, Clause};
+use crate::signers::{Signers, sorted};
 use crate::subject::Identity;
-use crate::terms::Approvers;
+use crate::terms::{Approvers, Escalation, Requirement, Stage, combine};
+use crate::tightening::tenant_of;
 use crate::token::Token;
 use crate::vocabulary::{Permission, Policy, Resource};
 use crate::walk::Outcome;
@@ -36,6 +39,11 @@ pub struct Proposal {
     pub approvers: Approvers,
     /// Seconds that the request may stay open.
     pub ttl: u32,
+    pub use_within: Option<u32>,
+    /// Whether `use_within` may reach past the `ttl`, which every approval must agree to.
+    pub extends: bool,
+    /// The row's version, if a new one voids the approval.
+    pub version: Option<String>,
     pub summary: BTreeMap<String, Value>,
 }
 
@@ -63,7 +71,6 @@ pub fn propose<P: Permission>(
     let approvals: Vec<_> =
         binding.deciding.rules.iter().filter_map(|deciding| deciding.rule.approval).collect();
     let row = call.row.map(P::Resource::names).unwrap_or_default();
-    let tenant = row.tenant.or_else(|| call.input.and_then(P::input_tenant));
     let host = asked(call).and_then(|asked| asked.activation.tenant.clone());
     let (call_digest, state) = binding.parts();
     Ok(Proposal {
@@ -74,16 +81,63 @@ pub fn propose<P: Permission>(
         scope: P::SCOPE,
         resource: P::Resource::INFO.name,
         row: row.id.map(ToString::to_string),
-        tenant: host.or(tenant.map(ToString::to_string)).or_else(|| principal.tenant.clone()),
+        tenant: host.or_else(|| tenant_of(call)),
         team: call.place().team.map(ToString::to_string),
         actor: call.subject.actor().cloned(),
-        approvers: Approvers::combine::<P::Policy>(&approvals, principal.issuer.as_deref()),
+        approvers: approvers::<P::Policy>(&approvals, &binding, principal.issuer.as_deref()),
+        use_within: approvals.iter().filter_map(|terms| terms.use_within).min(),
+        extends: binding.tenant_rules.is_empty()
+            && approvals.iter().all(|terms| terms.use_within.is_some()),
+        version: row.version.filter(|_| binding.deciding.is_versioned()).map(ToString::to_string),
         ttl: approvals.iter().filter_map(|terms| terms.ttl).fold(P::Policy::WINDOW, u32::min),
         summary: (binding.deciding.shown())
             .map(|(label, json)| (label.to_owned(), summarise(json)))
             .collect(),
         principal,
     })
+}
+
+/// `issuer` is the requester's, for named users that state none.
+fn approvers<V: Policy>(
+    approvals: &[&Approval],
+    binding: &Binding,
+    issuer: Option<&str>,
+) -> Approvers {
+    let any_of = |clauses: &[Clause]| {
+        sorted(clauses.iter().map(|clause| Signers::named::<V>(clause, issuer)))
+    };
+    let stage = |stage: &ApprovalStage| Stage {
+        by: any_of(stage.by),
+        quorum: stage.quorum,
+        after: Vec::new(),
+        escalations: sorted(
+            stage.escalations.iter().map(|&(after, to)| Escalation { after, to: any_of(to) }),
+        ),
+    };
+    let compiled = approvals.iter().map(|approval| Requirement {
+        any_order: !approval.sequential,
+        stages: approval.stages.iter().map(stage).collect(),
+    });
+    let set_by_tenant = binding.tenant_rules.iter().map(|rule| {
+        let roles =
+            rule.by.iter().map(|role| Signers { roles: vec![role.clone()], ..Signers::default() });
+        let by = if rule.by.is_empty() { vec![Signers::default()] } else { sorted(roles) };
+        Requirement {
+            any_order: true,
+            stages: vec![Stage {
+                by,
+                quorum: rule.quorum,
+                after: Vec::new(),
+                escalations: Vec::new(),
+            }],
+        }
+    });
+    Approvers {
+        stages: combine(compiled.chain(set_by_tenant).collect()),
+        distinct: !binding.tenant_rules.is_empty()
+            || approvals.iter().any(|approval| approval.distinct),
+        except: binding.deciding.except.iter().cloned().collect(),
+    }
 }
 
 /// The value itself when it is short and survives parsing exactly, else its text, cut visibly.

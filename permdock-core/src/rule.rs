@@ -92,6 +92,8 @@ pub enum Demand {
     Plan(u16),
     Assurance(&'static AssuranceTerms),
     Relation(RelationRef),
+    /// A permission's key. Only approvers are named so.
+    Holder(&'static str),
 }
 
 /// `assurance(…)`: one of `acr`, all of `amr`, and a sign-in at most `max_age` seconds old.
@@ -110,6 +112,8 @@ pub struct RelationRef {
     pub position: u16,
     /// Whether the row's own fields may not settle it.
     pub needs_source: bool,
+    /// For an approver, the links from the call's row to the relation's.
+    pub through: &'static [&'static str],
 }
 
 /// When a rule is in force, in Unix seconds: from the first, and before the second.
@@ -164,7 +168,11 @@ pub struct User {
 #[derive(Debug)]
 pub struct Approval {
     pub stages: &'static [ApprovalStage],
+    pub sequential: bool,
     pub ttl: Option<u32>,
+    pub use_within: Option<u32>,
+    /// The source of `.except(…)`, free of formatting.
+    pub except: Option<&'static str>,
     pub distinct: bool,
     pub stale_on_change: bool,
     pub shown: &'static [&'static str],
@@ -175,7 +183,7 @@ pub struct Approval {
 pub struct ApprovalStage {
     pub by: &'static [Clause],
     pub quorum: u16,
-    pub escalation: Option<(u32, &'static [Clause])>,
+    pub escalations: &'static [(u32, &'static [Clause])],
 }
 
 /// What a rule's code may read. A part is missing when the caller does not have it.
@@ -201,6 +209,8 @@ pub type Values<'a> = &'a mut dyn FnMut(&dyn Bindable);
 
 type Condition<R, I, U> = fn(&Given<'_, R, I, U>) -> Result<bool, Missing>;
 type Show<R, I, U> = fn(&Given<'_, R, I, U>, Values<'_>) -> Result<(), Missing>;
+pub type Ids<'a> = &'a mut dyn FnMut(&dyn std::fmt::Display);
+type Except<R, I, U> = fn(&Given<'_, R, I, U>, Ids<'_>) -> Result<(), Missing>;
 
 /// The typed half of a [`Rule`], at the same position of its own slice.
 pub struct Code<Row, Input, Principal> {
@@ -209,8 +219,10 @@ pub struct Code<Row, Input, Principal> {
     pub constants: Option<fn(Values<'_>)>,
     /// Yields the fields of [`Approval::shown`], in that order.
     pub show: Option<Show<Row, Input, Principal>>,
+    /// Yields the ids of those who may not sign.
+    pub except: Option<Except<Row, Input, Principal>>,
 }
 
 impl<Row, Input, Principal> Code<Row, Input, Principal> {
-    pub const NONE: Self = Self { when: None, constants: None, show: None };
+    pub const NONE: Self = Self { when: None, constants: None, show: None, except: None };
 }

@@ -164,6 +164,7 @@ impl<'a, P: Permission> Standing<'a, P> {
     pub(crate) fn fit(&self, demand: &Demand) -> Fit {
         let (met, otherwise) = match demand {
             Demand::Relation(relation) => return self.relation(relation),
+            Demand::Holder(_) => return Fit::No,
             Demand::Plan(plan) => (self.roles.has(*plan), Fit::NoPlan),
             Demand::Assurance(terms) => {
                 let assurance = self.call.subject.assurance();

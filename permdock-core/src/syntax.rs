@@ -75,7 +75,8 @@ impl<P> Rule<P> {
         self
     }
 
-    /// Holds a matching call until people approve it. Starts from [`human`] or [`by`].
+    /// Holds a matching call until people approve it. Starts from [`human`], [`by`], [`all`] or
+    /// [`sequential`].
     pub fn approval(self, approval: Approval) -> Self {
         self
     }
@@ -250,9 +251,34 @@ pub fn human() -> Approval {
     Approval(())
 }
 
-/// Approval by a role, a [`user`], [`any_of`] or [`all_of`].
+/// Approval by a role, a [`user`], a [`holder`], a [`relation`], [`assurance`], [`any_of`] or
+/// [`all_of`].
 pub fn by<A>(approvers: A) -> Approval {
     Approval(())
+}
+
+/// Every stage of the array, in any order. A stage is a [`by`] or a [`human`], with its own
+/// `quorum` and `escalate`. One person never completes two.
+pub fn all<S>(stages: S) -> Approval {
+    Approval(())
+}
+
+/// Like [`all`], but a stage opens only when the one before it is complete.
+pub fn sequential<S>(stages: S) -> Approval {
+    Approval(())
+}
+
+/// The approvers who are granted this permission without a row, custom roles included.
+pub fn holder<P>(permission: P) -> Grantee {
+    Grantee(())
+}
+
+impl Grantee {
+    /// For a [`relation`] approver: the links from the call's row to the one that the relation is
+    /// on, as in `relation(report::Approver).through([report])`.
+    pub fn through<L>(self, links: L) -> Self {
+        self
+    }
 }
 
 /// The argument of [`Approval::stale_on`].
@@ -269,8 +295,20 @@ impl Approval {
         self
     }
 
-    /// Lets `approvers` sign too, once the request has waited this long.
+    /// Lets `approvers` sign too, once the request has waited this long. On [`all`] or
+    /// [`sequential`], they may sign for any open stage.
     pub fn escalate<A>(self, after: &str, approvers: A) -> Self {
+        self
+    }
+
+    /// How long an approved request may be used, counted from its last signature.
+    pub fn use_within(self, duration: &str) -> Self {
+        self
+    }
+
+    /// Who may not sign, whoever asks: `|payout| payout.author`. It gives an id, an `Option` or a
+    /// `Vec` of ids, or an array of those.
+    pub fn except<F>(self, ids: F) -> Self {
         self
     }
 

@@ -100,9 +100,14 @@ pub fn deciding_rule<P: Permission>(call: Call<'_, P>, outcome: Outcome) -> Opti
                 Outcome::ApprovalRequired => rule.approval.is_some() && *finding != Finding::Waived,
             }
     });
-    let first = deciding
-        .min_by_key(|(rule, _)| (rule.glass.is_none(), rule.origin.file, rule.origin.line))?;
-    Some(RuleRef::of(&Standing::of(call), first.0))
+    match deciding
+        .min_by_key(|(rule, _)| (rule.glass.is_none(), rule.origin.file, rule.origin.line))
+    {
+        Some((first, _)) => Some(RuleRef::of(&Standing::of(call), first)),
+        // Only a tenant's rule asks, and it has no place in the source, so the allow stands for it.
+        None if outcome == Outcome::ApprovalRequired => deciding_rule(call, Outcome::Granted),
+        None => None,
+    }
 }
 
 impl RuleRef {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::graph::Graph;
 use crate::membership::Named;
 use crate::roles::{Claim, Kind, RoleInfo, RoleSet};
-use crate::rule::{Code, Given, Rule};
+use crate::rule::{Code, Given, Missing, Rule, Values};
 
 /// Something that rules attach to: a permission or a wildcard.
 #[diagnostic::on_unimplemented(
@@ -32,8 +32,15 @@ pub trait Target: Sized + 'static {
     const WIDER: [&'static [Rule]; 2];
     /// The resource's wire name; empty for `All`.
     const RESOURCE: &'static str;
+    /// The fields that a tenant's approval rules may read, if the permission takes such rules.
+    const RULE_FIELDS: Option<&'static [&'static str]> = None;
     /// The resources that a wildcard covers.
     const COVERS: &'static [ResourceInfo] = &[];
+
+    /// Yields the values of `RULE_FIELDS`, in that order.
+    fn rule_fields(_given: &GivenOf<'_, Self>, _values: Values<'_>) -> Result<(), Missing> {
+        Ok(())
+    }
 }
 
 pub type PrincipalOf<T> = <<T as Target>::Policy as Policy>::Principal;
@@ -190,10 +197,10 @@ pub trait Permission: Target + Copy + Send + Sync {
 
 pub struct Needs<const FACTS: bool>;
 
-/// A permission that can be decided without loading anything: it has no quota, and no relation
-/// beyond the row's own fields.
+/// A permission that can be decided without loading anything: it has no quota, no tenant's
+/// approval rules, and no relation beyond the row's own fields.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` has a quota or a stored relation, so its facts must be loaded first",
+    message = "`{Self}` has a quota, a stored relation or a tenant's approval rules, so its facts must be loaded first",
     label = "this cannot be decided from the subject and the row alone",
     note = "write `permdock.inform(&subject, &[Check::new(permission, args)]).await?`, and check on what that returns"
 )]
@@ -233,11 +240,18 @@ pub struct PermissionInfo {
     pub description: &'static str,
     pub rules: &'static [Rule],
     pub assignable: bool,
+    pub rule_fields: Option<&'static [&'static str]>,
 }
 
 impl PermissionInfo {
     pub const fn of<P: Permission>(description: &'static str) -> Self {
-        Self { key: P::KEY, description, rules: P::RULES, assignable: P::ASSIGNABLE_AS.is_some() }
+        Self {
+            key: P::KEY,
+            description,
+            rules: P::RULES,
+            assignable: P::ASSIGNABLE_AS.is_some(),
+            rule_fields: P::RULE_FIELDS,
+        }
     }
 }
 

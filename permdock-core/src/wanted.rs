@@ -1,11 +1,12 @@
 //! Which facts a call still lacks, and could be changed by.
 
 use crate::call::Call;
-use crate::facts::{Counter, Node};
+use crate::facts::{Counter, Node, RulesKey};
 use crate::features::features;
 use crate::grant::Grant;
 use crate::rule::{Demand, Effect, Missing, Rule};
 use crate::standing::{Finding, Fit, Standing};
+use crate::tightening::{applying, tenant_of};
 use crate::vocabulary::{Permission, Resource};
 use crate::walk::{Outcome, findings, walk};
 
@@ -15,16 +16,21 @@ pub struct Wanted {
     /// Each with the ids that its row's link fields hold, by the link's position.
     pub relations: Vec<(Node, Vec<Option<String>>)>,
     pub counter: Option<Counter>,
+    pub approval_rules: Option<RulesKey>,
 }
 
 pub fn wanted<P: Permission>(call: Call<'_, P>) -> Wanted {
     let has = const { features::<P>() };
     let relations = if has.stored_relations { relations(call) } else { Vec::new() };
-    let counts = has.quotas && relations.is_empty() && walk(call, &mut ()) != Outcome::Denied;
+    let allowed = (has.quotas || has.tenant_rules)
+        && relations.is_empty()
+        && walk(call, &mut ()) != Outcome::Denied;
+    let approval_rules = (allowed && applying(call).is_none()).then(|| (tenant_of(call), P::KEY));
+    let counts = allowed && has.quotas;
     let counter = counts.then(|| Grant::of(call).counter()).flatten().map(|(_, counter)| counter);
     let is_new =
         |counter: &Counter| call.facts.is_none_or(|facts| !facts.usage.contains_key(counter));
-    Wanted { relations, counter: counter.filter(is_new) }
+    Wanted { relations, counter: counter.filter(is_new), approval_rules }
 }
 
 fn relations<P: Permission>(call: Call<'_, P>) -> Vec<(Node, Vec<Option<String>>)> {

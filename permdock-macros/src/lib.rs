@@ -10,6 +10,7 @@ mod handler;
 #[cfg(test)]
 mod never_panics;
 mod policy;
+mod shown;
 mod spans;
 mod vocabulary;
 

@@ -29,7 +29,7 @@ fn vocabulary() -> TokenStream {
             id: id,
             tenant: none,
             team: team,
-            actions: [#[read_only] #[assignable(Clerk)] Read],
+            actions: [#[read_only] #[tenant_rules(a, input.b)] #[assignable(Clerk)] Read],
             links: [parent: doc = row.parent, of: payout],
             relations: [Owner, Viewer = stored | row.author | Owner | parent.Viewer],
         },
@@ -45,6 +45,10 @@ fn policy() -> TokenStream {
             allow(doc::Read).to(all_of([plan(Plan::Pro), relation(doc::Viewer), assurance(acr(["a"]).max_age("5m"))]))
                 .valid_from(A).valid_until(B).fields([a, b]).limit(quota(5, "1h").soft().alert_at(4));
             break_glass(doc::Read).to(Role::A).purposes("a").lifts(["b"]).obligations([notify(), "a", ("b", 5)]);
+            ask(doc::Read).approval(
+                sequential([by(relation(doc::Owner).through([parent])), by(holder(doc::Read)).escalate("1m", human())])
+                    .use_within("5m").except(|doc| { [doc.author, doc.editors] }),
+            );
             deny(payout::Release).when(is_frozen).named("frozen");
             ask(payout::Release).named(NAME).approval(
                 by(user("a").issuer("b")).quorum(2).ttl("30m").escalate("10m", Role::Cfo)

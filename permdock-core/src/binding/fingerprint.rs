@@ -29,12 +29,17 @@ pub(super) fn write<V: Policy>(out: &mut Frames, rule: &Rule, constants: Option<
     for stage in approval.stages {
         clauses::<V>(out, stage.by);
         out.number(stage.quorum.into());
-        let (after, to) = stage.escalation.unwrap_or_default();
-        out.number(after as usize);
-        clauses::<V>(out, to);
+        for &(after, to) in stage.escalations {
+            out.number(after as usize);
+            clauses::<V>(out, to);
+        }
+        // A duration is never zero.
+        out.number(0);
     }
     out.number(approval.ttl.unwrap_or_default() as usize);
-    out.field([u8::from(approval.distinct), u8::from(approval.stale_on_change)]);
+    out.number(approval.use_within.unwrap_or_default() as usize);
+    out.field([approval.distinct, approval.stale_on_change, approval.sequential].map(u8::from));
+    out.optional(approval.except);
 }
 
 fn clauses<V: Policy>(out: &mut Frames, clauses: &[Clause]) {
@@ -58,12 +63,13 @@ fn clauses<V: Policy>(out: &mut Frames, clauses: &[Clause]) {
         for demand in clause.demands {
             out.bytes.push(b'd');
             match *demand {
+                Demand::Holder(key) => out.value(&("holder", key)),
                 Demand::Plan(plan) => out.value(&("plan", role_name::<V>(plan))),
                 Demand::Assurance(terms) => {
                     out.value(&("assurance", terms.acr, terms.amr, terms.max_age))
                 }
                 Demand::Relation(relation) => {
-                    out.value(&("relation", relation.resource, relation.name))
+                    out.value(&("relation", relation.resource, relation.name, relation.through))
                 }
             }
         }

@@ -3,6 +3,7 @@
 mod fingerprint;
 mod frames;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use self::frames::Frames;
@@ -10,9 +11,11 @@ use crate::call::Call;
 use crate::canonical::{Bindable, Unbindable};
 use crate::elevation::asked;
 use crate::evaluate::evaluate;
-use crate::rule::{Effect, Rule, Values};
+use crate::rule::{Effect, Missing, Rule, Values};
 use crate::shape::has_input;
 use crate::standing::Finding;
+use crate::tenant_rule::ApprovalRule;
+use crate::tightening::applying;
 use crate::token::Token;
 use crate::vocabulary::{CodeOf, GivenOf, Permission, Policy, Resource, Target};
 use crate::walk::{Observer, Outcome};
@@ -34,6 +37,7 @@ pub fn token<P: Permission>(call: Call<'_, P>) -> Token {
 pub(crate) struct Binding {
     pub(crate) outcome: Outcome,
     pub(crate) deciding: Deciding,
+    pub(crate) tenant_rules: Vec<ApprovalRule>,
     frames: Frames,
     state: Range<usize>,
 }
@@ -42,6 +46,8 @@ pub(crate) struct Binding {
 #[derive(Default)]
 pub(crate) struct Deciding {
     pub(crate) rules: Vec<DecidingRule>,
+    /// The ids of those who may not sign.
+    pub(crate) except: BTreeSet<String>,
     /// Each label with the place of its canonical JSON in `values`.
     shown: Vec<(&'static str, Range<usize>)>,
     values: Frames,
@@ -67,16 +73,35 @@ impl Observer for Deciding {
         }
         self.rules.push(DecidingRule { rule, constants: code.constants, asks: approval.is_some() });
         if let (Some(approval), Some(show)) = (approval, code.show) {
-            let mut labels = approval.shown.iter();
-            let shown = show(given, &mut |value| self.show(labels.next().unwrap_or(&""), value));
-            if shown.is_err() {
-                self.values.fail(Unbindable::new("a shown field is missing"));
-            }
+            self.show_all(approval.shown, |values| show(given, values));
+        }
+        if let (Some(_), Some(except)) = (approval, code.except)
+            && except(given, &mut |id| _ = self.except.insert(id.to_string())).is_err()
+        {
+            self.values.fail(Unbindable::new("the data that `except` reads is missing"));
         }
     }
 }
 
 impl Deciding {
+    fn show_all(
+        &mut self,
+        labels: &[&'static str],
+        read: impl FnOnce(Values<'_>) -> Result<(), Missing>,
+    ) {
+        let mut labels = labels.iter();
+        if read(&mut |value| self.show(labels.next().unwrap_or(&""), value)).is_err() {
+            self.values.fail(Unbindable::new("a shown field is missing"));
+        }
+    }
+
+    /// Whether an approval that applies is voided by a new version of the row.
+    pub(crate) fn is_versioned(&self) -> bool {
+        self.rules
+            .iter()
+            .any(|rule| rule.asks && rule.rule.approval.is_some_and(|terms| terms.stale_on_change))
+    }
+
     fn show(&mut self, label: &'static str, value: &dyn Bindable) {
         let start = self.values.bytes.len();
         if let Err(failure) = value.write_canonical(&mut self.values.bytes) {
@@ -100,6 +125,11 @@ impl Binding {
             // Gaining or losing a plain allow must not void an approval.
             deciding.rules.retain(|rule| rule.asks);
         }
+        let tenant_rules: Vec<ApprovalRule> =
+            applying(call).into_iter().flatten().cloned().collect();
+        if let Some(labels) = P::RULE_FIELDS.filter(|_| !tenant_rules.is_empty()) {
+            deciding.show_all(labels, |values| P::rule_fields(&call.given(), values));
+        }
         if let Some(asked) = asked(call) {
             deciding.show("role", &asked.role);
             deciding.show("seconds", &asked.seconds);
@@ -115,7 +145,13 @@ impl Binding {
         write_state(&mut frames, call, &deciding);
         let state = state_start..frames.bytes.len();
         write_rules::<P::Policy>(&mut frames, &deciding.rules);
-        Self { outcome, deciding, frames, state }
+        if !tenant_rules.is_empty() {
+            let sorted: BTreeSet<_> =
+                tenant_rules.iter().map(|rule| serde_json::to_vec(rule).ok()).collect();
+            frames.bytes.push(b't');
+            sorted.into_iter().flatten().for_each(|rule| frames.field(rule));
+        }
+        Self { outcome, deciding, tenant_rules, frames, state }
     }
 
     pub(crate) fn token(&self) -> Token {
@@ -158,10 +194,13 @@ fn write_call<P: Permission>(out: &mut Frames, call: Call<'_, P>, arguments: Arg
 }
 
 fn write_state<P: Permission>(out: &mut Frames, call: Call<'_, P>, deciding: &Deciding) {
-    let versioned = (deciding.rules.iter()).any(|deciding| {
-        deciding.asks && deciding.rule.approval.is_some_and(|terms| terms.stale_on_change)
-    });
-    out.name(call.row.filter(|_| versioned).and_then(|row| P::Resource::names(row).version));
+    out.name(
+        call.row
+            .filter(|_| deciding.is_versioned())
+            .and_then(|row| P::Resource::names(row).version),
+    );
+    out.number(deciding.except.len());
+    deciding.except.iter().for_each(|id| out.field(id));
     out.number(deciding.shown.len());
     for (label, value) in deciding.shown() {
         out.field(label);

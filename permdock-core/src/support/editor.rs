@@ -32,6 +32,8 @@ where
 
 pub fn hint_data<T: Hinted>(_: T, _: impl Fn(&T::Data) -> bool) {}
 
+pub fn hint_ids<T: Hinted, Ids>(_: T, _: impl Fn(&T::Data) -> Ids) {}
+
 pub fn hint_data_user<T: Hinted>(_: T, _: impl Fn(&T::Data, &PrincipalOf<T>) -> bool) {}
 
 pub fn hint_data_user_input<T: Hinted>(

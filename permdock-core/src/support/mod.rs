@@ -1,5 +1,6 @@
 //! What generated code calls, apart from the table's own types.
 
+mod approver_checks;
 mod conditions;
 mod constants;
 mod editor;
@@ -11,6 +12,7 @@ mod role_enum;
 mod rule_checks;
 mod term_checks;
 
+pub use self::approver_checks::*;
 pub use self::conditions::*;
 pub use self::constants::*;
 pub use self::editor::*;

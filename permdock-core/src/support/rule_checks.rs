@@ -182,7 +182,7 @@ const fn implies(narrow: &Clause, wide: &Clause, roles: &[RoleInfo]) -> bool {
         let met = match demand {
             Demand::Plan(plan) => holds(narrow, *plan, roles),
             Demand::Relation(relation) => demands_relation(narrow, relation.name),
-            Demand::Assurance(_) => false,
+            Demand::Assurance(_) | Demand::Holder(_) => false,
         };
         if !met {
             return false;

@@ -2,8 +2,9 @@
 //!
 //! A bad value enters the table as 0 and is reported by its own check; the others pass over it.
 
-use super::{each, require, same_optional_text, same_text};
-use crate::rule::{Clause, Rule, User};
+use super::approver_checks::can_be_met;
+use super::{each, require};
+use crate::rule::Rule;
 use crate::shape::has_row;
 use crate::vocabulary::{Policy, Target};
 
@@ -77,53 +78,11 @@ pub const fn check_quorum(count: i128, rule: &Rule, stage: usize) {
     require(count >= 1, "a quorum must be at least 1; for no approval, remove `.approval(…)`");
     require(count <= u16::MAX as i128, "a quorum must be at most 65535");
     if let Some(approval) = rule.approval {
-        let stage = &approval.stages[stage];
-        let stand_ins = if let Some((_, to)) = stage.escalation { to } else { &[] };
         require(
-            count <= people([stage.by, stand_ins]),
+            can_be_met(approval.stages.split_at(stage + 1).0.split_at(stage).1),
             "this quorum is more than the named users can supply; lower it or name more approvers",
         );
     }
-}
-
-/// How many different people could fit any of these clauses.
-const fn people(lists: [&[Clause]; 2]) -> i128 {
-    let mut count = 0;
-    let mut position = 0;
-    each!(clauses in &lists => {
-        each!(clause in clauses => {
-            let [user, ..] = clause.users else {
-                return i128::MAX;
-            };
-            if names_only(clause, user) && first_naming(lists, user) == position {
-                count += 1;
-            }
-            position += 1;
-        });
-    });
-    count
-}
-
-const fn first_naming(lists: [&[Clause]; 2], user: &User) -> usize {
-    let mut position = 0;
-    each!(clauses in &lists => {
-        each!(clause in clauses => {
-            if names_only(clause, user) {
-                return position;
-            }
-            position += 1;
-        });
-    });
-    position
-}
-
-const fn names_only(clause: &Clause, user: &User) -> bool {
-    each!(other in clause.users => {
-        if !same_text(other.id, user.id) || !same_optional_text(other.issuer, user.issuer) {
-            return false;
-        }
-    });
-    true
 }
 
 #[track_caller]

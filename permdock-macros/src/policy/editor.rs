@@ -48,6 +48,8 @@ fn typed(tokens: TokenStream, target: &TokenStream) -> TokenStream {
         let inner = group.stream();
         let inner = match std::mem::take(&mut previous).as_str() {
             "when" => condition(inner, target),
+            "except" => quote!(__permdock::hint_ids(#target, #inner)),
+            "through" => quote!(()),
             "show" => shown(inner, target),
             "fields" => covered(inner, target),
             _ => typed(inner, target),

@@ -1,25 +1,32 @@
 //! Emits the typed half of a rule for one target: its condition and its shown fields.
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 
+use super::approval::Except;
 use super::condition::{Condition, Parameter};
 use super::emitter::optional;
 use super::rule::Rule;
-use crate::field::Field;
+use crate::shown::{self, read_data, read_input};
 use crate::spans::located;
 
 pub fn code(rule: &Rule, target: &Ident) -> TokenStream {
     let shown =
         rule.approval.as_ref().map(|approval| &approval.shown).filter(|shown| !shown.is_empty());
-    if rule.when.is_none() && shown.is_none() {
+    let excepted = rule.approval.as_ref().and_then(|approval| approval.except.as_ref());
+    if rule.when.is_none() && shown.is_none() && excepted.is_none() {
         return quote!(__permdock::Code::NONE);
     }
     let when = optional(rule.when.as_ref().map(|condition| when(condition, target)));
     let constants = optional(rule.when.as_ref().and_then(constants));
-    let show = optional(shown.map(|fields| show(fields, target)));
+    let show = optional(
+        shown
+            .map(|fields| shown::read(fields, target))
+            .map(|read| quote!(|__given, __values| #read)),
+    );
+    let except = optional(excepted.map(|excepted| except(excepted, target)));
     let lints = &rule.attributes.others;
-    quote!(#(#lints)* __permdock::Code { when: #when, constants: #constants, show: #show })
+    quote!(#(#lints)* __permdock::Code { when: #when, constants: #constants, show: #show, except: #except })
 }
 
 fn when(condition: &Condition, target: &Ident) -> TokenStream {
@@ -48,16 +55,6 @@ fn bind(Parameter { pattern, ty }: &Parameter, source: &TokenStream) -> TokenStr
     quote!(let #pattern #ty = #source?;)
 }
 
-fn read_data(at: &impl ToTokens, target: &Ident) -> TokenStream {
-    let read = located(at, quote!(__permdock::data::<#target, _>));
-    quote!(#read(__given))
-}
-
-fn read_input(at: &impl ToTokens, target: &Ident) -> TokenStream {
-    let read = located(at, quote!(__permdock::input::<#target, _>));
-    quote!(#read(__given))
-}
-
 fn constants(condition: &Condition) -> Option<TokenStream> {
     let constants = &condition.constants;
     (!constants.is_empty()).then(|| {
@@ -71,26 +68,18 @@ fn constants(condition: &Condition) -> Option<TokenStream> {
     })
 }
 
-fn show(fields: &[Field], target: &Ident) -> TokenStream {
-    let of_input = fields.iter().find(|field| field.after("input").is_some());
-    let of_data = fields.iter().find(|field| field.after("input").is_none());
-    let data =
-        of_data.map(|field| read_data(field, target)).map(|data| quote!(let __data = #data?;));
-    let input =
-        of_input.map(|field| read_input(field, target)).map(|input| quote!(let __input = #input?;));
-    let values = fields.iter().map(|field| {
-        let value = match field.after("input") {
-            Some(field) => quote!(__input.#field),
-            None => quote!(__data.#field),
-        };
-        let local = located(field, quote!(__value));
-        let show = located(field, quote!(__permdock::show(__values, #local)));
-        quote!(let #local = &#value; #show;)
+fn except(Except { parameter, ids, .. }: &Except, target: &Ident) -> TokenStream {
+    let data = bind(parameter, &read_data(&parameter.pattern, target));
+    let each = ids.iter().map(|ids| {
+        let each = located(ids, quote!(__permdock::Field(&#ids).each_id()));
+        located(ids, quote!(__permdock::except(__ids, #each)))
     });
     quote! {
-        |__given, __values| {
-            #data #input
-            #(#values)*
+        |__given, __ids| {
+            #[allow(unused_imports)]
+            use __permdock::OneId as _;
+            #data
+            #(#each;)*
             ::core::result::Result::Ok(())
         }
     }

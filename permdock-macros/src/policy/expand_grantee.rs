@@ -1,7 +1,9 @@
 //! Emits the clauses of a grantee or of an approver.
 
+use heck::ToSnakeCase;
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::ext::IdentExt;
 
 use super::emitter::{Emitter, optional};
 use super::grantee::{Clause, Demand};
@@ -39,6 +41,23 @@ impl Emitter<'_> {
                 let value = self.value(quote!(__permdock::Demand), value);
                 self.check_each(relation, quote!(check_relation), quote!(#value));
                 quote!(#value)
+            }
+            Demand::RelationThrough(relation, through) => {
+                let links = through.iter().map(|link| link.unraw().to_string().to_snake_case());
+                let value = located(
+                    relation,
+                    quote!(__permdock::relation_through::<#target, _>(#relation, &[#(#links),*])),
+                );
+                let value = self.value(quote!(__permdock::Demand), value);
+                self.check_each(
+                    &quote!(#relation #(#through)*),
+                    quote!(check_relation_approver),
+                    quote!(#value),
+                );
+                quote!(#value)
+            }
+            Demand::Holder(permission) => {
+                located(permission, quote!(__permdock::holder::<#target, _>(#permission)))
             }
             Demand::Assurance { acr, amr, max_age } => {
                 let [acr, amr] = [acr, amr].map(|words| {

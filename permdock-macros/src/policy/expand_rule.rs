@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::approval::{Approval, Stage};
+use super::approval::{Approval, Escalation, Stage};
 use super::emitter::{Emitter, optional};
 use super::grantee::Clause;
 use super::rule::{Effect, Rule};
@@ -66,12 +66,24 @@ impl Emitter<'_> {
     }
 
     fn approval(&mut self, approval: &Approval) -> TokenStream {
+        let for_all = approval.escalation.as_ref().map(|escalation| self.escalation(escalation));
         let stages: Vec<_> = approval
             .stages
             .iter()
             .enumerate()
-            .map(|(position, stage)| self.stage(stage, position))
+            .map(|(position, stage)| self.stage(stage, position, for_all.as_ref()))
             .collect();
+        if let Some(group) = &approval.group {
+            let constant = self.constant.clone();
+            self.check(group, quote!(check_stages(&#constant)));
+        }
+        let sequential = approval.group.as_ref().is_some_and(|group| group.name == "sequential");
+        let use_within = approval
+            .use_within
+            .as_ref()
+            .map(|time| self.checked_text(time, quote!(check_duration)));
+        let use_within = optional(use_within.map(|time| quote!(__permdock::seconds(#time))));
+        let except = optional(approval.except.as_ref().map(|except| &except.spelling));
         let ttl = optional(approval.ttl.as_ref().map(|ttl| {
             let value = self.text(ttl);
             self.check_each(ttl, quote!(check_ttl), quote!(#value));
@@ -85,14 +97,22 @@ impl Emitter<'_> {
         let shown = approval.shown.iter().map(|field| field.label());
         quote!(&__permdock::Approval {
             stages: &[#(#stages),*],
+            sequential: #sequential,
             ttl: #ttl,
+            use_within: #use_within,
+            except: #except,
             distinct: #distinct,
             stale_on_change: #stale_on_change,
             shown: &[#(#shown),*],
         })
     }
 
-    fn stage(&mut self, stage: &Stage, position: usize) -> TokenStream {
+    fn stage(
+        &mut self,
+        stage: &Stage,
+        position: usize,
+        for_all: Option<&TokenStream>,
+    ) -> TokenStream {
         let constant = self.constant.clone();
         let by = self.clauses(&stage.by);
         let quorum = stage.quorum.as_ref().map_or(quote!(1), |quorum| {
@@ -100,11 +120,14 @@ impl Emitter<'_> {
             self.check(quorum, quote!(check_quorum(#value, &#constant, #position)));
             quote!(__permdock::quorum(#value))
         });
-        let escalation = optional(stage.escalation.as_ref().map(|(after, to)| {
-            let (value, to) = (self.text(after), self.clauses(to));
-            self.check_each(after, quote!(check_escalation), quote!(#value, &#constant));
-            quote!((__permdock::seconds(#value), #to))
-        }));
-        quote!(__permdock::ApprovalStage { by: #by, quorum: #quorum, escalation: #escalation })
+        let own = stage.escalation.as_ref().map(|escalation| self.escalation(escalation));
+        let escalations = own.iter().chain(for_all);
+        quote!(__permdock::ApprovalStage { by: #by, quorum: #quorum, escalations: &[#(#escalations),*] })
+    }
+
+    fn escalation(&mut self, (after, to): &Escalation) -> TokenStream {
+        let (value, to, constant) = (self.text(after), self.clauses(to), self.constant.clone());
+        self.check_each(after, quote!(check_escalation), quote!(#value, &#constant));
+        quote!((__permdock::seconds(#value), #to))
     }
 }

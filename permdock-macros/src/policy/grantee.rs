@@ -1,7 +1,7 @@
 //! Reads who a rule is for, or who may approve, as a list of clauses of which any may hold.
 
 use quote::ToTokens;
-use syn::Expr;
+use syn::{Expr, Ident};
 
 use super::chain::{Call, Chain, one_or_many};
 use crate::errors::Errors;
@@ -29,7 +29,14 @@ pub struct Clause {
 pub enum Demand {
     Plan(Expr),
     Relation(Expr),
-    Assurance { acr: Vec<Expr>, amr: Vec<Expr>, max_age: Option<Box<Expr>> },
+    /// An approver's relation, with the links that lead to its row.
+    RelationThrough(Expr, Vec<Ident>),
+    Holder(Expr),
+    Assurance {
+        acr: Vec<Expr>,
+        amr: Vec<Expr>,
+        max_age: Option<Box<Expr>>,
+    },
 }
 
 impl Clause {
@@ -87,7 +94,16 @@ fn function(chain: &Chain, position: Position, errors: &mut Errors) -> Option<Ve
             let [relation] = head.exactly("relation(doc::Editor)", errors)?;
             Clause::demanding(Demand::Relation(relation))
         }
-        ("assurance", Position::Grantee) => Clause::demanding(assurance(head, errors)?),
+        ("relation", Position::Approver) => return relation_approver(chain, errors),
+        ("holder", Position::Approver) => {
+            let [permission] = head.exactly("holder(payout::Approve)", errors)?;
+            Clause::demanding(Demand::Holder(permission))
+        }
+        ("holder", Position::Grantee) => {
+            errors.add(head, "`holder(…)` names an approver; grant to the roles that hold that permission instead");
+            return None;
+        }
+        ("assurance", _) => Clause::demanding(assurance(head, errors)?),
         ("user", Position::Approver) => return user(chain, errors),
         ("user", Position::Grantee) => {
             errors.add(head, "`user(…)` names an approver; to grant to one user, give them a role, or write `.to(authenticated()).when(|_, user| …)`");
@@ -102,7 +118,11 @@ fn function(chain: &Chain, position: Position, errors: &mut Errors) -> Option<Ve
             return None;
         }
         (_, Position::Approver) => {
-            errors.unknown(&head.name, "approver", &["any_of", "all_of", "human", "user"]);
+            errors.unknown(
+                &head.name,
+                "approver",
+                &["any_of", "all_of", "human", "user", "holder", "relation", "assurance"],
+            );
             return None;
         }
     };
@@ -151,6 +171,21 @@ fn assurance(head: &Call, errors: &mut Errors) -> Option<Demand> {
         }
     }
     Some(Demand::Assurance { acr, amr, max_age })
+}
+
+fn relation_approver(chain: &Chain, errors: &mut Errors) -> Option<Vec<Clause>> {
+    let [relation] = chain.head.exactly("relation(expense::Manager)", errors)?;
+    let mut through = Vec::new();
+    for (_, method) in chain.known_methods(&["through"], errors) {
+        let [links] = method.exactly(".through([report])", errors)?;
+        for link in one_or_many(links, errors) {
+            match syn::parse2(link.to_token_stream()) {
+                Ok(link) => through.push(link),
+                Err(_) => errors.add(link, "expected the bare name of a link, such as `report`"),
+            }
+        }
+    }
+    Some(Clause::demanding(Demand::RelationThrough(relation, through)))
 }
 
 fn user(chain: &Chain, errors: &mut Errors) -> Option<Vec<Clause>> {

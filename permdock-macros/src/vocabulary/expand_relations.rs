@@ -19,7 +19,7 @@ pub fn implementations(resource: &Resource) -> TokenStream {
             impl __permdock::Relation for #module::#ident {
                 type Resource = #module::All;
                 const REF: __permdock::RelationRef = __permdock::RelationRef {
-                    resource: #resource_name, name: #name, position: #position, needs_source: #needs_source,
+                    resource: #resource_name, name: #name, position: #position, needs_source: #needs_source, through: &[],
                 };
             }
         }

@@ -7,6 +7,7 @@ use super::expand_parts::{carries, name, optional_name, own_rules, present};
 use super::expand_relations;
 use super::model::{Action, Elevation, Relation, Resource, Vocabulary};
 use crate::field::Field;
+use crate::shown;
 use crate::spans::located;
 
 pub fn module(resource: &Resource) -> TokenStream {
@@ -165,6 +166,17 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
         let team = optional_name(&owner, Some(field));
         quote!(fn input_team(__input: &Self::Input) -> ::core::option::Option<&dyn ::core::fmt::Display> { #team })
     });
+    let rule_fields = action.rule_fields.as_ref().map(|fields| {
+        let (labels, read) = (fields.iter().map(Field::label), shown::read(fields, &path));
+        quote! {
+            const RULE_FIELDS: ::core::option::Option<&'static [&'static str]> = ::core::option::Option::Some(&[#(#labels),*]);
+
+            fn rule_fields(
+                __given: &__permdock::GivenOf<'_, Self>,
+                __values: __permdock::Values<'_>,
+            ) -> ::core::result::Result<(), __permdock::Missing> #read
+        }
+    });
     let (marks, checks) = marks(action, &path);
     let wildcard = quote!(<#module::All as __permdock::Target>);
     quote! {
@@ -177,6 +189,7 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
             type Shape = #shape;
             type Facts = __permdock::Needs<{ __permdock::features::<#path>().needs_facts() }>;
             #rules
+            #rule_fields
             const RESOURCE: &'static str = #resource_name;
             const VERSIONED: bool = #wildcard::VERSIONED;
             const WIDER: [&'static [__permdock::Rule]; 2] = [#wildcard::RULES, <All as __permdock::Target>::RULES];

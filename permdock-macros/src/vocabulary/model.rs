@@ -135,6 +135,8 @@ pub struct Action {
     pub input_tenant: Option<Field>,
     pub input_team: Option<Field>,
     pub read_only: bool,
+    /// `#[tenant_rules(…)]`.
+    pub rule_fields: Option<Vec<Field>>,
     pub assignable_as: Option<Ident>,
     pub elevation: Option<Elevation>,
 }

@@ -12,6 +12,7 @@ use super::model::{
 use crate::attributes::Attributes;
 use crate::errors::{Errors, nearest};
 use crate::field::Field;
+use crate::shown::MAX_SHOWN;
 
 const TOP_KEYS: &[&str] =
     &["principal", "roles", "global_roles", "plans", "context", "approval_window"];
@@ -148,12 +149,25 @@ fn resource(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Resource
 }
 
 fn action(input: ParseStream<'_>, on_row: bool, errors: &mut Errors) -> syn::Result<Action> {
-    let declared = declared(input, &["read_only", "assignable", "activates", "support"], errors)?;
+    let declared = declared(
+        input,
+        &["read_only", "assignable", "activates", "support", "tenant_rules"],
+        errors,
+    )?;
     let assignable_as = declared.attributes.find("assignable").and_then(|attribute| {
         let message = "say which role's rules apply to a custom role, as in `#[assignable(Clerk)]`";
         errors.keep(attribute.parse_args().map_err(|_| syn::Error::new_spanned(attribute, message)))
     });
+    let rule_fields = declared.attributes.find("tenant_rules").and_then(|attribute| {
+        let fields = attribute.parse_args_with(Punctuated::<Field, Token![,]>::parse_terminated);
+        let message = "list the fields that a tenant's rules may read, as in `#[tenant_rules(amount, input.to)]`";
+        errors.keep(fields.map(Vec::from_iter).map_err(|_| syn::Error::new_spanned(attribute, message)))
+    });
+    if let Some(extra) = rule_fields.as_ref().and_then(|fields| fields.get(MAX_SHOWN)) {
+        errors.add(extra, format!("approvers are shown these fields, so there are at most {MAX_SHOWN}; keep those that rules need"));
+    }
     let mut action = Action {
+        rule_fields,
         read_only: declared.attributes.flag("read_only", errors),
         elevation: elevation(&declared, errors),
         assignable_as,
