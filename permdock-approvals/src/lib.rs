@@ -49,16 +49,25 @@ mod manifest;
 mod refusal;
 pub mod relations;
 mod request;
+mod rules;
 pub mod store;
 
+/// For implementing [`Notifier`], [`ApprovalRuleSource`] and the other async traits.
+pub use async_trait::async_trait;
 pub use error::{BoxError, ConfigError, Outage};
-pub use events::{DecisionEvent, DecisionSink, Outcome, TracingSink};
-pub use handle::{Builder, Clearance, Page, Paging, PermDock};
+pub use events::{
+    ApprovalEvent, DecisionEvent, DecisionSink, Happening, Notifier, Outcome, TracingSink,
+};
+pub use handle::{Builder, Clearance, Page, Paging, PermDock, Step};
 pub use jiff::Timestamp;
 pub use load::Load;
 pub use manifest::{Access, Route};
 pub use refusal::{Denied, Refusal, RequestError};
-pub use request::{Ineligible, Request, RequestId, Requester, ResourceRef, Signature, Status};
+pub use request::{
+    Ineligible, Leaver, PlanStep, Request, RequestId, Requester, ResourceRef, Signature, Status,
+    Verdict,
+};
+pub use rules::ApprovalRuleSource;
 pub use store::MemoryStore;
 #[cfg(feature = "sqlite")]
 pub use store::SqliteStore;

@@ -53,14 +53,14 @@ pub struct Denied {
 }
 
 impl Denied {
-    pub(crate) fn refusal(
+    pub(crate) fn new(
         refused: Refused,
         request: Option<RequestId>,
         anonymous: bool,
         now: i64,
-    ) -> Refusal {
+    ) -> Box<Self> {
         let Refused { permission, scope, resource, denials, alternatives, concealed } = refused;
-        Refusal::Denied(Box::new(Self {
+        Box::new(Self {
             permission,
             scope,
             resource,
@@ -70,7 +70,7 @@ impl Denied {
             concealed,
             anonymous,
             now,
-        }))
+        })
     }
 
     /// Whether any denial has this reason.
@@ -140,10 +140,22 @@ pub enum RequestError {
     /// It is no longer pending.
     #[error("This request is already {0}.")]
     Ended(Status),
+    /// Only the requester cancels or repeats a request.
+    #[error("Only whoever made this request can cancel or repeat it.")]
+    NotRequester,
+    /// It cannot be cancelled or repeated in this state: a status, `consumed` or `repeated`.
+    #[error("That cannot be done with a request that is {0}.")]
+    WrongState(&'static str),
+    /// The principal has as many pending requests as the handle allows.
+    #[error("{}", Refusal::TooManyPending)]
+    TooManyPending,
+    /// The subject may not read the history.
+    #[error("{0}")]
+    Denied(Box<Denied>),
     /// An argument is out of range.
     #[error("`{name}` {problem}.")]
     Invalid {
-        /// `note`, `limit` or `cursor`.
+        /// Its name, such as `note` or `cursor`.
         name: &'static str,
         /// What it must be.
         problem: &'static str,

@@ -1,7 +1,10 @@
 //! Telling the app what was decided, without ever making a call wait.
 
+mod approval;
 mod decision;
 mod queue;
 
+pub(crate) use self::approval::start as start_notifier;
+pub use self::approval::{ApprovalEvent, Happening, Notifier};
 pub use self::decision::{DecisionEvent, DecisionSink, Outcome, TracingSink};
 pub(crate) use self::queue::Queue;

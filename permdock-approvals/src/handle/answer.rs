@@ -1,13 +1,20 @@
-//! Reading and answering one request.
+//! Reading and answering requests.
+
+use std::time::Duration;
 
 use permdock_core::{Policy, Subject};
+use tokio::time::{Instant, timeout_at};
 
-use super::ledger::{Ledger, MAX_TRIES, contended};
-use super::permdock::PermDock;
+use super::ledger::{MAX_TRIES, contended};
+use super::permdock::{PermDock, Shared};
 use crate::refusal::RequestError;
-use crate::request::{Person, Refused, Request, RequestId, Verdict};
+use crate::request::{Answer, Refused, Request, RequestId, Status, Verdict};
 
 const MAX_NOTE_CHARACTERS: usize = 2_000;
+const MAX_ANSWERED_AT_ONCE: usize = 100;
+const LONGEST_WAIT: Duration = Duration::from_secs(900);
+/// A verdict given through this handle wakes a waiter at once. One given elsewhere takes this long.
+const RECHECK: Duration = Duration::from_secs(2);
 
 impl<V: Policy> PermDock<V> {
     /// The request, for its requester and its approvers. To anyone else it does not exist.
@@ -16,8 +23,28 @@ impl<V: Policy> PermDock<V> {
         subject: &Subject<V>,
         id: RequestId,
     ) -> Result<Request, RequestError> {
-        let (request, person) = self.shared.ledger.read_as(subject, id).await?;
+        let (request, person) = self.shared.read_as(subject, id).await?;
         request.is_visible_to(&person).then_some(request).ok_or(RequestError::NotFound)
+    }
+
+    /// Like [`request`](Self::request), but holds while it is pending, for at most `longest` and
+    /// never over 15 minutes. If the time runs out, the request is returned still pending.
+    pub async fn wait(
+        &self,
+        subject: &Subject<V>,
+        id: RequestId,
+        longest: Duration,
+    ) -> Result<Request, RequestError> {
+        let (ledger, end) = (&self.shared.ledger, Instant::now() + longest.min(LONGEST_WAIT));
+        // Before the first read, so that no change falls between the two.
+        let mut changes = ledger.waiters.watch(id);
+        let mut request = self.request(subject, id).await?;
+        while request.status == Status::Pending && Instant::now() < end {
+            let expiry = request.expires_at.duration_since(ledger.now()).unsigned_abs();
+            _ = timeout_at(end.min(Instant::now() + expiry.min(RECHECK)), changes.next()).await;
+            request = ledger.get(id).await?.ok_or(RequestError::NotFound)?;
+        }
+        Ok(request)
     }
 
     /// Signs a request. It is approved once every stage has its quorum.
@@ -30,50 +57,97 @@ impl<V: Policy> PermDock<V> {
         id: RequestId,
         note: Option<&str>,
     ) -> Result<Request, RequestError> {
-        self.shared.ledger.answer(approver, id, Verdict::Approve, note).await
+        self.shared.answer(approver, id, Answer { note, ..Answer::APPROVE }).await
     }
 
-    /// Rejects a request, which ends it. Whoever could sign it may reject it.
+    /// Rejects a request, which ends it. Whoever fits one of its open stages may.
     pub async fn reject(
         &self,
         approver: &Subject<V>,
         id: RequestId,
         note: Option<&str>,
     ) -> Result<Request, RequestError> {
-        self.shared.ledger.answer(approver, id, Verdict::Reject, note).await
+        self.shared
+            .answer(approver, id, Answer { verdict: Verdict::Reject, note, vouched: None })
+            .await
     }
-}
 
-impl Ledger {
-    async fn read_as<V: Policy>(
+    /// Signs up to 100 requests in one action, such as the steps of a plan. Each is judged by
+    /// itself, and has its own result at the same position.
+    pub async fn approve_each(
         &self,
-        subject: &Subject<V>,
-        id: RequestId,
-    ) -> Result<(Request, Person), RequestError> {
-        subject.principal().ok_or(RequestError::Anonymous)?;
-        let request = self.get(id).await?.ok_or(RequestError::NotFound)?;
-        let person = Person::of(subject, &request, self.now()).ok_or(RequestError::Anonymous)?;
-        Ok((request, person))
+        approver: &Subject<V>,
+        ids: &[RequestId],
+        note: Option<&str>,
+    ) -> Result<Vec<Result<Request, RequestError>>, RequestError> {
+        approver.principal().ok_or(RequestError::Anonymous)?;
+        check_note(note)?;
+        if !(1..=MAX_ANSWERED_AT_ONCE).contains(&ids.len()) {
+            return Err(RequestError::Invalid {
+                name: "ids",
+                problem: "must list from 1 to 100 requests",
+            });
+        }
+        let mut results = Vec::new();
+        for &id in ids {
+            match self.approve(approver, id, note).await {
+                // The rest would each wait out the deadline too.
+                Err(outage @ RequestError::Unavailable(_)) => return Err(outage),
+                result => results.push(result),
+            }
+        }
+        Ok(results)
     }
 
-    async fn answer<V: Policy>(
+    /// Ends a request at once, on the word of a person whom the app's own `rule` has chosen.
+    ///
+    /// It passes over the tenant, the stages and the quorum, so no route leads here. It still
+    /// refuses the actor, the requester, anyone excepted, a second signature and a non-person. The
+    /// request records the rule's name.
+    pub async fn vouch(
         &self,
         approver: &Subject<V>,
         id: RequestId,
         verdict: Verdict,
+        rule: &str,
         note: Option<&str>,
     ) -> Result<Request, RequestError> {
-        if note.is_some_and(|note| note.chars().nth(MAX_NOTE_CHARACTERS).is_some()) {
+        if !(1..=200).contains(&rule.trim().len()) {
             return Err(RequestError::Invalid {
-                name: "note",
-                problem: "must have at most 2,000 characters",
+                name: "rule",
+                problem: "must be a name of at most 200 bytes",
             });
         }
-        let note = note.filter(|note| !note.is_empty());
+        self.shared.answer(approver, id, Answer { verdict, note, vouched: Some(rule.trim()) }).await
+    }
+}
+
+fn check_note(note: Option<&str>) -> Result<Option<&str>, RequestError> {
+    if note.is_some_and(|note| note.chars().nth(MAX_NOTE_CHARACTERS).is_some()) {
+        return Err(RequestError::Invalid {
+            name: "note",
+            problem: "must have at most 2,000 characters",
+        });
+    }
+    Ok(note.filter(|note| !note.is_empty()))
+}
+
+impl Shared {
+    async fn answer<V: Policy>(
+        &self,
+        approver: &Subject<V>,
+        id: RequestId,
+        answer: Answer<'_>,
+    ) -> Result<Request, RequestError> {
+        let answer = Answer { note: check_note(answer.note)?, ..answer };
         for _ in 0..MAX_TRIES {
             let (request, person) = self.read_as(approver, id).await?;
-            let next = request.answered(verdict, note, &person, self.now())?;
-            if let Some(stored) = self.replace(next).await? {
+            // Reading relations takes time, in which the request may have expired.
+            let now = self.ledger.now();
+            let request = request.read_at(now);
+            if let Some(stored) =
+                self.ledger.replace(&request, request.answered(answer, &person, now)?).await?
+            {
                 return Ok(stored);
             }
         }

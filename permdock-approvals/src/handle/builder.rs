@@ -1,35 +1,45 @@
 //! Builds the handle, and refuses settings that cannot work.
 
-use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use permdock_core::__private::{Features, permissions, reads_relations};
-use permdock_core::Policy;
+use permdock_core::__private::{
+    Features, OnCollection, permissions, reads_approval_rules, reads_relations,
+};
+use permdock_core::{NeedsNoFacts, Permission, Policy};
 
+use super::auditors::{Auditors, holders_of};
 use super::ledger::Ledger;
 use super::permdock::{PermDock, Shared};
+use super::waiters::Waiters;
 use crate::error::ConfigError;
-use crate::events::{DecisionSink, Queue};
+use crate::events::{DecisionSink, Notifier, Queue, start_notifier};
 use crate::relations::{RelationSource, Relations};
+use crate::rules::ApprovalRuleSource;
 use crate::store::Store;
 
 /// The settings of a [`PermDock`].
 #[must_use]
-pub struct Builder<V> {
+pub struct Builder<V: Policy> {
     shared: Shared,
     sinks: Vec<Box<dyn DecisionSink>>,
-    policy: PhantomData<fn() -> V>,
+    notifiers: Vec<Box<dyn Notifier>>,
+    auditors: Option<Auditors<V>>,
 }
 
 impl<V: Policy> PermDock<V> {
-    /// A handle on `store`, with default settings. With stored relations, use the builder.
+    /// A handle on `store`, with default settings. With stored relations or tenants' approval
+    /// rules, use the builder.
     pub fn new(store: impl Store) -> Self {
         const {
             assert!(
                 !reads_relations::<V>(),
                 "this policy reads stored relations; write `PermDock::builder().relations(source)…build()`"
+            );
+            assert!(
+                !reads_approval_rules::<V>(),
+                "this policy has `#[tenant_rules]`; write `PermDock::builder().approval_rules(source)…build()`"
             );
         }
         Self::builder().store(store).finish()
@@ -41,17 +51,22 @@ impl<V: Policy> PermDock<V> {
             store: None,
             clock: Box::new(Timestamp::now),
             deadline: Duration::from_secs(5),
+            waiters: Waiters::default(),
+            notifiers: Vec::new(),
+            inbox_url: None,
         };
         let shared = Shared {
             ledger,
             relations: Relations::of::<V>(),
             sinks: Vec::new(),
+            approval_rules: None,
+            always_distinct: false,
             max_pending: 100,
             body_limit: 2 * 1024 * 1024,
             challenge: "Bearer".to_owned(),
             trusted_origins: Vec::new(),
         };
-        Builder { shared, sinks: Vec::new(), policy: PhantomData }
+        Builder { shared, sinks: Vec::new(), notifiers: Vec::new(), auditors: None }
     }
 }
 
@@ -77,6 +92,40 @@ impl<V: Policy> Builder<V> {
     /// Adds a receiver of decision events, such as [`TracingSink`](crate::TracingSink).
     pub fn sink(mut self, sink: impl DecisionSink) -> Self {
         self.sinks.push(Box::new(sink));
+        self
+    }
+
+    /// Adds a receiver of the events in a request's life.
+    pub fn notifier(mut self, notifier: impl Notifier) -> Self {
+        self.notifiers.push(Box::new(notifier));
+        self
+    }
+
+    /// Where the approver routes are mounted, such as `https://app.example.com/approvals`. Events
+    /// and problems then link to their request in the inbox.
+    pub fn inbox_url(mut self, url: impl Into<String>) -> Self {
+        self.shared.ledger.inbox_url = Some(url.into().trim_end_matches('/').to_owned());
+        self
+    }
+
+    /// Where the approval rules that tenants set are read from.
+    pub fn approval_rules(mut self, source: impl ApprovalRuleSource) -> Self {
+        self.shared.approval_rules = Some(Box::new(source));
+        self
+    }
+
+    /// Never lets a principal answer their own request, even where a rule says `distinct(false)`.
+    pub fn require_distinct_approver(mut self) -> Self {
+        self.shared.always_distinct = true;
+        self
+    }
+
+    /// Opens a tenant's history to its members who are granted this collection action outright.
+    pub fn auditors<P: Permission<Policy = V, Shape = OnCollection, Input = ()> + NeedsNoFacts>(
+        mut self,
+        _permission: P,
+    ) -> Self {
+        self.auditors = Some(holders_of::<P>);
         self
     }
 
@@ -133,6 +182,16 @@ impl<V: Policy> Builder<V> {
             return Err(ConfigError::NoStore(permission));
         } else if const { reads_relations::<V>() } && self.shared.relations.source.is_none() {
             "the policy reads stored relations, so PermDock needs their source: call `.relations(…)` on its builder"
+        } else if const { reads_approval_rules::<V>() }
+            && (self.shared.approval_rules.is_none() || ledger.store.is_none())
+        {
+            "the policy has `#[tenant_rules]`, so PermDock needs their source and a store: call `.approval_rules(…)` and `.store(…)` on its builder"
+        } else if ledger
+            .inbox_url
+            .as_ref()
+            .is_some_and(|url| !url.contains("://") || url.contains(['?', '#', ' ']))
+        {
+            "the `inbox_url` is absolute and has no query, such as `https://app.example.com/approvals`"
         } else if ledger.deadline.is_zero() {
             "the `deadline` must be longer than zero"
         } else if *max_pending == 0 {
@@ -147,12 +206,14 @@ impl<V: Policy> Builder<V> {
             for mut sink in self.sinks.drain(..) {
                 self.shared.sinks.push(Queue::start(move |event| sink.record(event))?);
             }
+            self.shared.ledger.notifiers =
+                self.notifiers.drain(..).map(start_notifier).collect::<Result<_, _>>()?;
             return Ok(self.finish());
         };
         Err(ConfigError::Setting(flaw))
     }
 
     fn finish(self) -> PermDock<V> {
-        PermDock { shared: Arc::new(self.shared), window: V::WINDOW, policy: PhantomData }
+        PermDock { shared: Arc::new(self.shared), window: V::WINDOW, auditors: self.auditors }
     }
 }

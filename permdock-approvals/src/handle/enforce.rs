@@ -199,12 +199,12 @@ impl<V: Policy> PermDock<V> {
         denial: Option<Denial>,
         request: Option<RequestId>,
     ) -> Refusal {
-        Denied::refusal(
+        Refusal::Denied(Denied::new(
             refused(call, denial),
             request,
             call.subject.principal().is_none(),
             call.now(),
-        )
+        ))
     }
 }
 

@@ -1,14 +1,14 @@
-//! Loads the facts that decisions need: relations, then quota counts.
+//! Loads the facts that decisions need: relations, then quota counts and tenants' rules.
 
 use std::collections::HashSet;
 use std::time::SystemTime;
 
-use permdock_core::__private::{Facts, Scene, Wanted, unix_seconds};
-use permdock_core::{Check, Informed, Policy, Report, Subject};
+use permdock_core::__private::{Facts, RulesKey, Scene, Wanted, unix_seconds};
+use permdock_core::{ApprovalRule, Check, Informed, Policy, Report, Subject};
 
 use super::permdock::{PermDock, Shared};
 use crate::deadline::within;
-use crate::error::Outage;
+use crate::error::{BoxError, Outage};
 
 impl<V: Policy> PermDock<V> {
     /// Loads what these checks need, in batches, for checking them without enforcing anything.
@@ -77,10 +77,21 @@ impl Shared {
         wanted: impl Fn(&Facts) -> Vec<Wanted>,
     ) -> Result<(), Outage> {
         for _ in 0..2 {
-            let (mut roots, mut counters) = (Vec::new(), HashSet::new());
-            for Wanted { relations, counter } in wanted(facts) {
+            let (mut roots, mut counters, mut rule_sets) =
+                (Vec::new(), HashSet::new(), HashSet::new());
+            for Wanted { relations, counter, approval_rules } in wanted(facts) {
+                rule_sets.extend(approval_rules);
                 roots.extend(relations.into_iter().map(|(node, links)| (node, Some(links))));
                 counters.extend(counter);
+            }
+            for key in rule_sets {
+                let rules = within(
+                    self.ledger.deadline,
+                    "the source of approval rules",
+                    self.approval_rules::<V>(&key),
+                )
+                .await?;
+                facts.approval_rules.insert(key, rules);
             }
             for counter in counters {
                 let used = self.ledger.usage(&counter).await?;
@@ -99,5 +110,16 @@ impl Shared {
             );
         }
         Ok(())
+    }
+
+    async fn approval_rules<V: Policy>(
+        &self,
+        (tenant, permission): &RulesKey,
+    ) -> Result<Vec<ApprovalRule>, BoxError> {
+        let source = self.approval_rules.as_deref().ok_or("the handle was built without one")?;
+        let mut rules = source.rules(tenant.as_deref(), permission).await?;
+        rules.retain(|rule| rule.permission == *permission);
+        rules.iter().try_for_each(ApprovalRule::validate::<V>)?;
+        Ok(rules)
     }
 }

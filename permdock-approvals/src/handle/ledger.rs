@@ -1,13 +1,17 @@
-//! The store as the handle sees it: whole requests, as of now, within a deadline.
+//! The store as the handle sees it: whole requests, as of now, within a deadline. Each change
+//! that is stored here is also told of here.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use permdock_core::__private::Counter;
 use permdock_core::Token;
 
+use super::waiters::Waiters;
 use crate::deadline::within;
 use crate::error::{BoxError, Outage, QUOTA_STORE};
+use crate::events::{ApprovalEvent, Happening, Queue};
 use crate::request::{Request, RequestId};
 use crate::store::{Charge, Created, Query, Record, Spent, Store};
 
@@ -20,6 +24,9 @@ pub(crate) struct Ledger {
     pub(super) store: Option<Box<dyn Store>>,
     pub(super) clock: Box<dyn Fn() -> Timestamp + Send + Sync>,
     pub(crate) deadline: Duration,
+    pub(super) waiters: Waiters,
+    pub(super) notifiers: Vec<Queue<ApprovalEvent>>,
+    pub(super) inbox_url: Option<String>,
 }
 
 pub(super) fn failed(source: impl Into<BoxError>) -> Outage {
@@ -71,7 +78,7 @@ impl Ledger {
     }
 
     /// Each record's id, with its request unless that is damaged: one must not hide the others.
-    pub(super) async fn list(
+    pub(crate) async fn list(
         &self,
         query: Query<'_>,
     ) -> Result<Vec<(String, Option<Request>)>, Outage> {
@@ -86,19 +93,37 @@ impl Ledger {
     }
 
     pub(super) async fn create(&self, request: &Request, cap: u32) -> Result<Created, Outage> {
-        let record = request.to_record().map_err(failed)?;
-        within(
-            self.deadline,
-            STORE,
-            self.store()?.create(&record, cap, request.created_at.as_millisecond()),
-        )
-        .await
+        let (record, now) =
+            (request.to_record().map_err(failed)?, request.created_at.as_millisecond());
+        let created = within(self.deadline, STORE, self.store()?.create(&record, cap, now)).await?;
+        self.tell((created == Created::Stored).then_some(Happening::Asked), request);
+        Ok(created)
     }
 
-    /// Stores `next` and returns it, unless the request has changed since it was read.
-    pub(super) async fn replace(&self, mut next: Request) -> Result<Option<Request>, Outage> {
+    /// Stores `next` and returns it, unless the request has changed since it was read as `before`.
+    pub(super) async fn replace(
+        &self,
+        before: &Request,
+        mut next: Request,
+    ) -> Result<Option<Request>, Outage> {
         let record = revise(&mut next)?;
-        Ok(within(self.deadline, STORE, self.store()?.update(&record)).await?.then_some(next))
+        let stored =
+            within(self.deadline, STORE, self.store()?.update(&record)).await?.then_some(next);
+        Ok(stored.inspect(|next| self.tell(Happening::between(before, next), next)))
+    }
+
+    /// Where a person opens this request.
+    pub(crate) fn link(&self, id: RequestId) -> Option<String> {
+        self.inbox_url.as_ref().map(|url| format!("{url}?request={id}"))
+    }
+
+    fn tell(&self, happenings: impl IntoIterator<Item = Happening>, request: &Request) {
+        self.waiters.wake(request.id);
+        for kind in happenings.into_iter().filter(|_| !self.notifiers.is_empty()) {
+            let event =
+                Arc::new(ApprovalEvent::new(kind, request, self.link(request.id), self.now()));
+            self.notifiers.iter().for_each(|notifier| notifier.send(&event));
+        }
     }
 
     pub(super) async fn usage(&self, counter: &Counter) -> Result<u64, Outage> {
@@ -109,10 +134,16 @@ impl Ledger {
     pub(super) async fn spend(
         &self,
         charge: &Charge,
-        consumed: Option<Request>,
+        mut consumed: Option<Request>,
     ) -> Result<Spent, Outage> {
-        let record = consumed.map(|mut next| revise(&mut next)).transpose()?;
-        within(self.deadline, QUOTA_STORE, self.store()?.spend(charge, record.as_ref())).await
+        let record = consumed.as_mut().map(revise).transpose()?;
+        let spent =
+            within(self.deadline, QUOTA_STORE, self.store()?.spend(charge, record.as_ref()))
+                .await?;
+        if let (Spent::Counted(_), Some(request)) = (spent, &consumed) {
+            self.tell([Happening::Resumed], request);
+        }
+        Ok(spent)
     }
 }
 

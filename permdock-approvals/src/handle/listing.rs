@@ -3,26 +3,27 @@
 use permdock_core::{Policy, Subject};
 use serde::Serialize;
 
-use super::ledger::Ledger;
-use super::permdock::PermDock;
+use super::permdock::{PermDock, Shared};
 use crate::refusal::RequestError;
-use crate::request::{Person, Request, RequestId, Verdict, key};
+use crate::request::{Answer, Person, Request, RequestId, key};
 use crate::store::{Query, Selection};
 
 const MAX_LIMIT: u32 = 200;
 
-/// Which page to read. The default is the first 50.
+/// Which page to read. The default is the oldest 50.
 #[derive(Clone, Copy, Debug)]
 pub struct Paging {
     /// From 1 to 200.
     pub limit: u32,
     /// The [`next`](Page::next) of the page before.
     pub cursor: Option<RequestId>,
+    /// Reverses the order.
+    pub newest_first: bool,
 }
 
 impl Default for Paging {
     fn default() -> Self {
-        Self { limit: 50, cursor: None }
+        Self { limit: 50, cursor: None, newest_first: false }
     }
 }
 
@@ -33,7 +34,7 @@ impl Paging {
         RequestError::Invalid { name: "cursor", problem: "must be the `next` of an earlier page" };
 }
 
-/// Some requests, oldest first.
+/// Some requests.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Page {
@@ -52,12 +53,11 @@ impl<V: Policy> PermDock<V> {
         paging: Paging,
     ) -> Result<Page, RequestError> {
         let identity = approver.identity().ok_or(RequestError::Anonymous)?;
-        let (ledger, tenant) = (&self.shared.ledger, identity.tenant.as_deref());
-        let now = ledger.now();
+        let (tenant, now) = (identity.tenant.as_deref(), self.shared.ledger.now());
         let answerable = |request: &Request, person: &Person| {
-            request.answered(Verdict::Approve, None, person, now).is_ok()
+            request.answered(Answer::APPROVE, person, now).is_ok()
         };
-        ledger
+        self.shared
             .page(
                 Selection::Pending { tenant, now: now.as_millisecond() },
                 paging,
@@ -71,51 +71,72 @@ impl<V: Policy> PermDock<V> {
     pub async fn mine(&self, subject: &Subject<V>, paging: Paging) -> Result<Page, RequestError> {
         let key = key(&subject.identity().ok_or(RequestError::Anonymous)?);
         self.shared
-            .ledger
             .page(Selection::Requester(&key), paging, subject, |request, person| {
                 person.made(request)
             })
             .await
     }
+
+    /// All the requests of the auditor's tenant, in any state.
+    ///
+    /// It is for holders of the permission that [`Builder::auditors`](crate::Builder::auditors)
+    /// names. Without one, there is no history to find.
+    pub async fn history(
+        &self,
+        auditor: &Subject<V>,
+        paging: Paging,
+    ) -> Result<Page, RequestError> {
+        let identity = auditor.identity().ok_or(RequestError::Anonymous)?;
+        self.auditors.ok_or(RequestError::NotFound)?(
+            auditor,
+            self.shared.ledger.now().as_second(),
+        )?;
+        self.shared
+            .page(Selection::Tenant(identity.tenant.as_deref()), paging, auditor, |_, _| true)
+            .await
+    }
 }
 
-impl Ledger {
+impl Shared {
     /// Reads on until the page is full, so that it is never empty while wanted requests remain.
-    async fn page<V: Policy>(
+    pub(crate) async fn page<V: Policy>(
         &self,
         selection: Selection<'_>,
-        Paging { limit, cursor }: Paging,
+        Paging { limit, cursor, newest_first }: Paging,
         subject: &Subject<V>,
         wanted: impl Fn(&Request, &Person) -> bool,
     ) -> Result<Page, RequestError> {
-        let person = |request: &Request| Person::of(subject, request, self.now());
         if !(1..=MAX_LIMIT).contains(&limit) {
             return Err(Paging::BAD_LIMIT);
         }
         if let Some(cursor) = cursor {
             let known = |request: &Request| {
-                person(request).is_some_and(|person| {
+                let person = Person::of(subject, request, self.ledger.now());
+                person.is_some_and(|person| {
                     request.tenant() == person.identity.tenant.as_deref() || person.made(request)
                 })
             };
-            self.get(cursor).await?.filter(known).ok_or(Paging::BAD_CURSOR)?;
+            self.ledger.get(cursor).await?.filter(known).ok_or(Paging::BAD_CURSOR)?;
         }
         let (mut after, mut batch) = (cursor.map(|id| id.to_string()), limit + 1);
         let mut items: Vec<Request> = Vec::new();
         loop {
-            let read =
-                self.list(Query { selection, after: after.as_deref(), limit: batch }).await?;
+            let read = self
+                .ledger
+                .list(Query { selection, after: after.as_deref(), limit: batch, newest_first })
+                .await?;
             let is_last = read.len() < batch as usize;
-            for (id, request) in read {
-                after = Some(id);
-                if let Some(request) = request.filter(|request| {
-                    person(request).is_some_and(|person| wanted(request, &person))
-                }) {
-                    if items.len() == limit as usize {
-                        return Ok(Page { next: items.last().map(|last| last.id), items });
-                    }
-                    items.push(request);
+            after = read.last().map(|(id, _)| id.clone());
+            let requests: Vec<Request> =
+                read.into_iter().filter_map(|(_, request)| request).collect();
+            let people = self.people(subject, &requests).await?;
+            for (request, _) in
+                requests.into_iter().zip(people).filter(|(request, person)| wanted(request, person))
+            {
+                if items.len() == limit as usize {
+                    return Ok(Page { next: items.last().map(|last| last.id), items });
                 }
+                items.push(request);
             }
             if is_last {
                 return Ok(Page { items, next: None });

@@ -2,18 +2,25 @@
 
 mod announce;
 mod answer;
+mod auditors;
 mod builder;
 mod clearance;
 mod enforce;
 mod inform;
 mod ledger;
 mod listing;
+mod people;
 mod permdock;
+mod plan;
 mod settle;
+mod upkeep;
+mod waiters;
+mod withdraw;
 
 pub use self::builder::Builder;
 pub use self::clearance::Clearance;
 pub(crate) use self::enforce::{Stop, Transport};
 pub use self::listing::{Page, Paging};
 pub use self::permdock::PermDock;
+pub use self::plan::Step;
 pub(crate) use self::settle::Presented;

@@ -1,31 +1,34 @@
 //! The handle's state.
 
 use std::fmt;
-use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
 use permdock_core::Policy;
 
+use super::auditors::Auditors;
 use super::ledger::Ledger;
 use crate::events::{DecisionEvent, Queue};
 use crate::relations::Relations;
+use crate::rules::ApprovalRuleSource;
 
 /// Enforces the policy `V`, which is the `All` that `define_permissions!` generated.
 ///
 /// Only the handle asks, spends and records. Build one at start-up and clone it; clones are cheap.
 /// Its methods run on a Tokio runtime that has timers enabled.
-pub struct PermDock<V> {
+pub struct PermDock<V: Policy> {
     pub(crate) shared: Arc<Shared>,
     /// In seconds.
     pub(super) window: u32,
-    pub(super) policy: PhantomData<fn() -> V>,
+    pub(super) auditors: Option<Auditors<V>>,
 }
 
 pub(crate) struct Shared {
     pub(crate) ledger: Ledger,
     pub(crate) relations: Relations,
     pub(crate) sinks: Vec<Queue<DecisionEvent>>,
+    pub(super) approval_rules: Option<Box<dyn ApprovalRuleSource>>,
+    pub(super) always_distinct: bool,
     pub(crate) max_pending: u32,
     pub(crate) body_limit: usize,
     pub(crate) challenge: String,
@@ -43,9 +46,14 @@ impl<V: Policy> PermDock<V> {
         Self { window: self.window.min(seconds), ..self.clone() }
     }
 
-    /// How many events were dropped because a sink was too far behind.
+    /// How many events were dropped because a sink or a notifier was too far behind.
     pub fn dropped_events(&self) -> u64 {
-        self.shared.sinks.iter().map(Queue::dropped).sum()
+        self.shared
+            .sinks
+            .iter()
+            .map(Queue::dropped)
+            .chain(self.shared.ledger.notifiers.iter().map(Queue::dropped))
+            .sum()
     }
 
     /// Whether the store lives in memory and was built on this thread.
@@ -56,13 +64,13 @@ impl<V: Policy> PermDock<V> {
     }
 }
 
-impl<V> Clone for PermDock<V> {
+impl<V: Policy> Clone for PermDock<V> {
     fn clone(&self) -> Self {
         Self { shared: Arc::clone(&self.shared), ..*self }
     }
 }
 
-impl<V> fmt::Debug for PermDock<V> {
+impl<V: Policy> fmt::Debug for PermDock<V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("PermDock").finish_non_exhaustive()
     }

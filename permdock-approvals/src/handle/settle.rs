@@ -5,9 +5,13 @@ use permdock_core::{Denial, Detail, Reason, Token};
 
 use super::ledger::{MAX_TRIES, contended, failed};
 use super::permdock::Shared;
+use crate::error::Outage;
 use crate::refusal::Refusal;
-use crate::request::{Request, RequestId};
-use crate::store::{Charge, Created, Spent};
+use crate::request::{PlanStep, Request, RequestId};
+use crate::store::{Charge, Created, Query, Selection, Spent};
+
+/// How many of a row's earlier requests a new one looks at.
+const RECENT: u32 = 50;
 
 /// What the caller offers as the call's token.
 #[derive(Clone, Copy, Debug)]
@@ -67,7 +71,8 @@ impl Shared {
             Presented::Token(token) => self.ledger.latest(token).await?,
             Presented::Garbage => None,
             Presented::Nothing => {
-                let request = self.ask(proposal, adapter).await?;
+                let mut request = self.ask(proposal, adapter, None).await?;
+                request.bookkeeping.link = self.ledger.link(request.id);
                 return Err(match request.is_open() {
                     true => Refusal::ApprovalRequired(Box::new(request)).into(),
                     false => Halt::state(&request),
@@ -84,21 +89,61 @@ impl Shared {
     }
 
     /// The token's live request, made now if there is none.
-    async fn ask(&self, proposal: &Proposal, adapter: &str) -> Result<Request, Refusal> {
+    pub(super) async fn ask(
+        &self,
+        proposal: &Proposal,
+        adapter: &str,
+        plan: Option<PlanStep>,
+    ) -> Result<Request, Refusal> {
         for _ in 0..MAX_TRIES {
             let latest = self.ledger.latest(proposal.token).await?;
             let now = self.ledger.now();
             let request = match latest {
                 Some(live) if live.is_live(now) => return Ok(live),
-                ended => Request::open(proposal, adapter, ended.as_ref(), now),
+                ended => Request {
+                    plan: plan.clone(),
+                    ..Request::open(proposal, adapter, ended.as_ref(), now)
+                },
             };
             match self.ledger.create(&request, self.max_pending).await? {
-                Created::Stored => return Ok(request),
+                Created::Stored => {
+                    self.supersede(&request).await;
+                    return Ok(request);
+                }
                 Created::OverCap => return Err(Refusal::TooManyPending),
                 Created::Taken => {}
             }
         }
         Err(contended().into())
+    }
+
+    /// Cancels the open requests for an earlier state of the same row. They could not be used
+    /// anyway, so a failure only leaves them in the inbox.
+    async fn supersede(&self, newer: &Request) {
+        let Some(row) = newer.row_key() else {
+            return;
+        };
+        let newer_id = newer.id.to_string();
+        let cancel = |request: &Request, now| {
+            request
+                .cancelled(None, Some("The row has changed since."), now)
+                .filter(|_| request.is_superseded_by(newer))
+        };
+        let earlier = Query {
+            selection: Selection::Row(&row),
+            after: Some(&newer_id),
+            limit: RECENT,
+            newest_first: true,
+        };
+        let cancelled = async {
+            for (_, request) in self.ledger.list(earlier).await? {
+                self.ledger.change(request, cancel).await?;
+            }
+            Ok::<_, Outage>(())
+        };
+        if let Err(outage) = cancelled.await {
+            tracing::warn!(cause = ?outage.to_string(), "PermDock could not cancel superseded requests");
+        }
     }
 
     /// Spends the approval and the quota together, or neither.
@@ -117,7 +162,7 @@ impl Shared {
             let consumed =
                 request.consumed(self.ledger.now()).ok_or_else(|| Halt::state(&request))?;
             let Some(charge) = charge else {
-                match self.ledger.replace(consumed).await? {
+                match self.ledger.replace(&request, consumed).await? {
                     Some(_) => return Ok((Some(request.id), None)),
                     None => continue,
                 }

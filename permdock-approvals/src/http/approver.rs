@@ -1,14 +1,19 @@
 //! The approver routes.
 
+use std::time::Duration;
+
+use permdock_core::Subject;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::cross_site::refuse_cross_site;
 use super::exchange::Exchange;
 use super::flow::authenticate;
 use super::input::read_json;
 use super::problems::{self, Refused};
+use super::query::{paging, wait};
 use super::reply::Reply;
-use crate::handle::{Paging, PermDock};
+use crate::handle::PermDock;
 use crate::refusal::RequestError;
 use crate::request::RequestId;
 
@@ -16,22 +21,36 @@ use crate::request::RequestId;
 pub enum Endpoint {
     Pending,
     Mine,
+    History,
     Get,
     Approve,
+    ApproveEach,
     Reject,
+    Cancel,
+    Repeat,
 }
 
 /// Method, path and endpoint. Fixed paths come first, for routers that match in order.
 pub const ENDPOINTS: &[(&str, &str, Endpoint)] = &[
     ("GET", "/pending", Endpoint::Pending),
     ("GET", "/mine", Endpoint::Mine),
+    ("GET", "/history", Endpoint::History),
+    ("POST", "/approve", Endpoint::ApproveEach),
     ("GET", "/{request_id}", Endpoint::Get),
     ("POST", "/{request_id}/approve", Endpoint::Approve),
     ("POST", "/{request_id}/reject", Endpoint::Reject),
+    ("POST", "/{request_id}/cancel", Endpoint::Cancel),
+    ("POST", "/{request_id}/repeat", Endpoint::Repeat),
 ];
 
 #[derive(Deserialize)]
 struct VerdictBody {
+    note: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct BatchBody {
+    ids: Vec<RequestId>,
     note: Option<String>,
 }
 
@@ -40,62 +59,74 @@ pub async fn serve<X: Exchange>(
     exchange: &mut X,
     endpoint: Endpoint,
 ) -> Reply {
-    let reply = try_serve(permdock, exchange, endpoint).await;
-    reply.unwrap_or_else(|problem| Reply::problem(*problem, exchange.path()))
+    let reply = async {
+        let subject = authenticate(permdock, exchange).await?;
+        if subject.principal().is_none() {
+            return Err(problems::request_error(
+                RequestError::Anonymous,
+                &permdock.shared.challenge,
+            ));
+        }
+        if exchange.method() == "POST" {
+            refuse_cross_site(exchange, &permdock.shared.trusted_origins)?;
+        }
+        answer(permdock, exchange, &subject, endpoint).await
+    };
+    reply.await.unwrap_or_else(|problem: Refused| Reply::problem(*problem, exchange.path()))
 }
 
-async fn try_serve<X: Exchange>(
+async fn answer<X: Exchange>(
     permdock: &PermDock<X::Policy>,
     exchange: &mut X,
+    subject: &Subject<X::Policy>,
     endpoint: Endpoint,
 ) -> Result<Reply, Refused> {
-    let settings = &permdock.shared;
-    let refuse = |error| problems::request_error(error, &settings.challenge);
-    let subject = authenticate(permdock, exchange).await?;
-    if subject.principal().is_none() {
-        return Err(refuse(RequestError::Anonymous));
-    }
+    let limit = permdock.shared.body_limit;
+    let refuse = |error| problems::request_error(error, &permdock.shared.challenge);
+    let ok = |request| Reply::json(200, &request);
     let reply = match endpoint {
-        Endpoint::Pending | Endpoint::Mine => {
+        Endpoint::Pending | Endpoint::Mine | Endpoint::History => {
             let paging = paging(exchange.query()).map_err(refuse)?;
             let page = match endpoint {
-                Endpoint::Pending => permdock.pending(&subject, paging).await,
-                _ => permdock.mine(&subject, paging).await,
+                Endpoint::Pending => permdock.pending(subject, paging).await,
+                Endpoint::Mine => permdock.mine(subject, paging).await,
+                _ => permdock.history(subject, paging).await,
             };
-            Reply::json(200, &page.map_err(refuse)?)
+            page.map(|page| Reply::json(200, &page))
         }
         Endpoint::Get => {
-            let id = request_id(exchange).await?;
-            Reply::json(200, &permdock.request(&subject, id).await.map_err(refuse)?)
+            let (id, longest) =
+                (request_id(exchange).await?, wait(exchange.query()).map_err(refuse)?);
+            permdock.wait(subject, id, longest.unwrap_or(Duration::ZERO)).await.map(ok)
         }
         Endpoint::Approve | Endpoint::Reject => {
-            refuse_cross_site(exchange, &settings.trusted_origins)?;
             let id = request_id(exchange).await?;
-            let (VerdictBody { note }, _) =
-                read_json(exchange, settings.body_limit, Some("{}")).await?;
-            let request = match endpoint {
-                Endpoint::Approve => permdock.approve(&subject, id, note.as_deref()).await,
-                _ => permdock.reject(&subject, id, note.as_deref()).await,
-            };
-            Reply::json(200, &request.map_err(refuse)?)
+            let (VerdictBody { note }, _) = read_json(exchange, limit, Some("{}")).await?;
+            match endpoint {
+                Endpoint::Approve => permdock.approve(subject, id, note.as_deref()).await.map(ok),
+                _ => permdock.reject(subject, id, note.as_deref()).await.map(ok),
+            }
         }
+        Endpoint::ApproveEach => {
+            let (BatchBody { ids, note }, _) = read_json(exchange, limit, None).await?;
+            let results =
+                permdock.approve_each(subject, &ids, note.as_deref()).await.map_err(refuse)?;
+            let results = ids.iter().zip(results).map(|(id, result)| match result {
+                Ok(request) => json!({ "id": id, "request": request }),
+                Err(error) => json!({ "id": id, "problem": refuse(error) }),
+            });
+            Ok(Reply::json(200, &json!({ "results": Vec::from_iter(results) })))
+        }
+        Endpoint::Cancel => permdock.cancel(subject, request_id(exchange).await?).await.map(ok),
+        Endpoint::Repeat => permdock
+            .repeat(subject, request_id(exchange).await?)
+            .await
+            .map(|request| Reply::json(201, &request)),
     };
-    Ok(reply)
+    reply.map_err(refuse)
 }
 
 async fn request_id(exchange: &mut impl Exchange) -> Result<RequestId, Refused> {
     let last = exchange.parameters().await.and_then(|mut parameters| parameters.pop());
     last.and_then(|(_, id)| id.parse().ok()).ok_or_else(problems::not_found)
-}
-
-fn paging(query: &str) -> Result<Paging, RequestError> {
-    let mut paging = Paging::default();
-    for (name, value) in form_urlencoded::parse(query.as_bytes()) {
-        match name.as_ref() {
-            "limit" => paging.limit = value.parse().or(Err(Paging::BAD_LIMIT))?,
-            "cursor" => paging.cursor = Some(value.parse().or(Err(Paging::BAD_CURSOR))?),
-            _ => {}
-        }
-    }
-    Ok(paging)
 }

@@ -11,6 +11,7 @@ mod guard;
 mod input;
 mod permit;
 mod problems;
+mod query;
 mod reply;
 mod transport;
 

@@ -161,15 +161,17 @@ fn approval_required(request: &Request) -> Problem {
     let detail = request
         .next_step()
         .replace("with its token", "with its token in the PermDock-Approval header");
+    let mut approval =
+        json!({ "id": request.id, "status": request.status, "expiresAt": request.expires_at });
+    if let Some(link) = request.link() {
+        approval["at"] = link.into();
+    }
     Problem::new(403, "Approval required", detail)
         .named("approval-required")
         .member("permission", request.permission.as_str())
         .member("reason", "human")
         .member("token", request.token.to_string())
-        .member(
-            "approval",
-            json!({ "id": request.id, "status": request.status, "expiresAt": request.expires_at }),
-        )
+        .member("approval", approval)
 }
 
 pub(super) fn request_error(error: RequestError, challenge: &str) -> Refused {
@@ -187,6 +189,10 @@ pub(super) fn request_error(error: RequestError, challenge: &str) -> Refused {
         }
         RequestError::Repeated => conflict("approver-repeated".to_owned()),
         RequestError::Ended(status) => conflict(format!("approval-{status}")),
+        RequestError::WrongState(state) => conflict(format!("approval-{state}")),
+        RequestError::NotRequester => forbidden(&error.to_string()),
+        RequestError::TooManyPending => refusal(Refusal::TooManyPending, challenge),
+        RequestError::Denied(denied) => refusal(Refusal::Denied(denied), challenge),
         RequestError::Invalid { name, problem } => invalid(name, problem),
         RequestError::Unavailable(outage) => unavailable(outage),
     }

@@ -3,6 +3,7 @@
 //! The vocabulary declares how relations follow from each other. The app's [`RelationSource`]
 //! answers only who is directly related to what, and the handle does the walking.
 
+mod approvers;
 mod memory;
 mod search;
 mod source;

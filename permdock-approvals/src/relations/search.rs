@@ -20,7 +20,7 @@ pub(crate) type Root = (Node, Option<Vec<Option<String>>>);
 pub(crate) struct Relations {
     pub(crate) source: Option<Box<dyn RelationSource>>,
     pub(crate) max_depth: u32,
-    graphs: HashMap<&'static str, Graph>,
+    pub(super) graphs: HashMap<&'static str, Graph>,
 }
 
 impl Relations {
@@ -81,7 +81,12 @@ impl Relations {
         Ok(nodes.zip(verdicts(&search.vertices, self.max_depth)).take(roots).collect())
     }
 
-    fn node(&self, resource: &str, id: String, relation: &str) -> Result<Node, BoxError> {
+    pub(super) fn node(
+        &self,
+        resource: &str,
+        id: String,
+        relation: &str,
+    ) -> Result<Node, BoxError> {
         let known = self.graphs.get_key_value(resource).and_then(|(&resource, graph)| {
             Some(Node {
                 resource,

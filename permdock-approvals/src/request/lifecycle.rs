@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use permdock_core::__private::Proposal;
+use permdock_core::Signers;
 use uuid::Uuid;
 
 use super::model::{Bookkeeping, FORMAT, Request, RequestId, Requester, ResourceRef, Status};
@@ -41,18 +42,26 @@ impl Request {
             adapter: adapter.to_owned(),
             status: Status::Pending,
             approvals: Vec::new(),
+            voided: Vec::new(),
             created_at: now,
             expires_at: later(now, proposal.ttl),
             resolved_at: None,
             resolved_by: None,
             note: None,
             consumed_at: None,
+            repeats: None,
+            vouched: None,
+            plan: None,
             bookkeeping: Bookkeeping {
                 generation: previous
                     .map_or(0, |previous| previous.bookkeeping.generation.saturating_add(1)),
                 tenant: proposal.tenant.clone(),
                 team: proposal.team.clone(),
                 digests: Some((proposal.call, proposal.state)),
+                version: proposal.version.clone(),
+                ttl: proposal.ttl,
+                use_within: proposal.use_within,
+                extends: proposal.extends,
                 ..Bookkeeping::default()
             },
         }
@@ -63,10 +72,72 @@ impl Request {
         self.bookkeeping.tenant.as_deref()
     }
 
+    /// Where a person opens it in the inbox, when a call was just refused for it and the handle
+    /// has an [`inbox_url`](crate::Builder::inbox_url).
+    pub fn link(&self) -> Option<&str> {
+        self.bookkeeping.link.as_deref()
+    }
+
+    /// Every set of people that it names, stand-ins included.
+    pub(crate) fn signers(&self) -> impl Iterator<Item = &Signers> {
+        let stages = self.approvers.stages.iter();
+        stages.flat_map(|stage| {
+            stage.by.iter().chain(stage.escalations.iter().flat_map(|escalation| &escalation.to))
+        })
+    }
+
+    /// Identifies its row, if it has one.
+    pub(crate) fn row_key(&self) -> Option<String> {
+        Some(
+            serde_json::json!([self.tenant(), self.resource.kind, self.resource.id.as_ref()?])
+                .to_string(),
+        )
+    }
+
+    /// Records the end of its wait, once its status is set.
+    pub(super) fn resolve(&mut self, by: Option<&str>, note: Option<String>, now: Timestamp) {
+        (self.resolved_at, self.resolved_by, self.note) = (Some(now), by.map(str::to_owned), note);
+        if let (Status::Approved, Some(seconds)) = (self.status, self.bookkeeping.use_within) {
+            let end = later(now, seconds);
+            self.expires_at = if self.bookkeeping.extends { end } else { end.min(self.expires_at) };
+        }
+    }
+
+    /// When a sweep next has something to do, unless it has ended.
+    pub(super) fn due_at(&self) -> Option<Timestamp> {
+        let escalations = self.untold_escalations().map(|after| later(self.created_at, after));
+        escalations.chain([self.expires_at]).min().filter(|_| self.is_open())
+    }
+
+    fn untold_escalations(&self) -> impl Iterator<Item = u32> {
+        let escalations = self
+            .approvers
+            .stages
+            .iter()
+            .flat_map(|stage| &stage.escalations)
+            .map(|escalation| escalation.after);
+        escalations
+            .filter(|&after| self.status == Status::Pending && after > self.bookkeeping.escalated)
+    }
+
+    /// What a sweep stores, if anything is due.
+    pub(crate) fn swept(&self, now: Timestamp) -> Option<Self> {
+        let mut next = self.clone().read_at(now);
+        if next.bookkeeping.lapsed {
+            return Some(next);
+        }
+        next.bookkeeping.escalated = self
+            .untold_escalations()
+            .filter(|&after| now >= later(self.created_at, after))
+            .max()?;
+        Some(next)
+    }
+
     /// Expiry is enforced on access, so nothing depends on a sweep.
     pub(crate) fn read_at(mut self, now: Timestamp) -> Self {
         if self.is_open() && now >= self.expires_at {
             self.status = Status::Expired;
+            self.bookkeeping.lapsed = true;
         }
         self
     }

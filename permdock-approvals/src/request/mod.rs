@@ -6,8 +6,10 @@ mod person;
 mod quorum;
 mod record;
 mod verdict;
+mod withdrawal;
 
-pub use self::model::{Request, RequestId, Requester, ResourceRef, Signature, Status};
+pub use self::model::{PlanStep, Request, RequestId, Requester, ResourceRef, Signature, Status};
 pub(crate) use self::person::{Person, key};
-pub use self::verdict::Ineligible;
-pub(crate) use self::verdict::{Refused, Verdict};
+pub(crate) use self::verdict::{Answer, Refused};
+pub use self::verdict::{Ineligible, Verdict};
+pub use self::withdrawal::Leaver;

@@ -43,22 +43,34 @@ pub struct Request {
     pub status: Status,
     /// The approvals so far.
     pub approvals: Vec<Signature>,
+    /// The approvals of people who have left, which no longer count.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub voided: Vec<Signature>,
     /// When it was asked.
     pub created_at: Timestamp,
     /// When it can no longer be answered or used.
     pub expires_at: Timestamp,
-    /// When it was approved or rejected.
+    /// When it was approved, rejected or cancelled.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub resolved_at: Option<Timestamp>,
-    /// The id of the person who gave the last approval, or the rejection.
+    /// The id of the person who gave the last approval, rejected it or withdrew it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub resolved_by: Option<String>,
-    /// That person's note.
+    /// That person's note, or why it was cancelled.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     /// When the approved call ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub consumed_at: Option<Timestamp>,
+    /// The used or rejected request that this one asks for again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<RequestId>,
+    /// The name of the app's own rule, if its verdict was vouched for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vouched: Option<String>,
+    /// The plan that it was asked as a step of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan: Option<PlanStep>,
     #[serde(skip)]
     pub(crate) bookkeeping: Bookkeeping,
 }
@@ -78,6 +90,31 @@ pub(crate) struct Bookkeeping {
     pub(crate) digests: Option<(Token, Token)>,
     /// For each signature, the stages that it could count toward.
     pub(crate) eligible: Vec<Vec<usize>>,
+    /// The row's version, if a new one voids the approval.
+    pub(crate) version: Option<String>,
+    /// In seconds, as are the next two.
+    pub(crate) ttl: u32,
+    pub(crate) use_within: Option<u32>,
+    /// The latest escalation that a sweep has told of.
+    pub(crate) escalated: u32,
+    /// Whether `use_within` may reach past the `ttl`.
+    pub(crate) extends: bool,
+    /// It reads as expired, and is not yet stored so.
+    #[serde(skip)]
+    pub(crate) lapsed: bool,
+    /// Set by the handle that was asked, since each has its own address.
+    #[serde(skip)]
+    pub(crate) link: Option<String>,
+}
+
+/// A [`Request`]'s place in a plan.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PlanStep {
+    /// Shared by the plan's requests.
+    pub id: String,
+    /// Its position among all the plan's steps, from 1.
+    pub step: u32,
 }
 
 /// The resource of a [`Request`].

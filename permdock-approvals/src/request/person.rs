@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use jiff::Timestamp;
-use permdock_core::__private::{Place, Tenure};
-use permdock_core::{Actor, Identity, Policy, Signers, Subject};
+use permdock_core::__private::{Place, Tenure, holds_permission};
+use permdock_core::{Actor, Assurance, Identity, NamedRelation, Policy, Signers, Subject};
 
 use super::model::Request;
 
@@ -17,8 +17,14 @@ pub(crate) struct Person {
     pub(super) actor: Option<Actor>,
     pub(super) human: bool,
     pub(super) may_answer: bool,
+    /// The app-wide floor: they never answer their own request, whatever its terms say.
+    pub(crate) distinct: bool,
+    /// Those of the request's relation approvers that the source says they are.
+    pub(crate) relations: Vec<NamedRelation>,
     /// Inherited ones included.
     roles: Vec<&'static str>,
+    permissions: Vec<String>,
+    assurance: Assurance,
     member: bool,
     multi_tenant: bool,
 }
@@ -46,16 +52,24 @@ impl Person {
             members_only: true,
         };
         let tenure = Tenure::of(subject, place);
+        let permissions = request.signers().flat_map(|signers| &signers.permissions);
         Some(Self {
             identity: subject.identity()?,
             actor: subject.actor().cloned(),
             human: subject.is_human(),
             may_answer: subject.undelegated(ANSWER_SCOPE, false).is_none(),
+            distinct: false,
+            relations: Vec::new(),
             roles: V::ROLES
                 .iter()
                 .map(|role| role.name)
                 .filter(|role| tenure.holds(role))
                 .collect(),
+            permissions: permissions
+                .filter(|key| holds_permission(subject, key, place.now))
+                .cloned()
+                .collect(),
+            assurance: subject.assurance().cloned().unwrap_or_default(),
             member: tenure.member,
             multi_tenant: V::MULTI_TENANT,
         })
@@ -77,18 +91,32 @@ impl Person {
             && (self.actor.is_none() || self.actor == request.subject.actor)
     }
 
-    pub(super) fn is_member_for(&self, request: &Request) -> bool {
+    pub(crate) fn is_member_for(&self, request: &Request) -> bool {
         self.member && self.identity.tenant.as_deref() == request.tenant()
     }
 
-    pub(super) fn fits_any(&self, signers: &[Signers], request: &Request) -> bool {
+    /// Without `now`, how they signed in is left aside.
+    pub(super) fn fits_any(
+        &self,
+        signers: &[Signers],
+        request: &Request,
+        now: Option<Timestamp>,
+    ) -> bool {
         // People without a tenant are strangers to each other, so `human()` is not enough.
         let strangers =
             self.multi_tenant && request.tenant().is_none() && !self.is_principal_of(request);
         signers.iter().any(|signers| {
-            !(strangers && *signers == Signers::default())
+            let signed_in = |now: Timestamp| {
+                signers.assurance.iter().all(|terms| {
+                    self.assurance.meets(&terms.acr, &terms.amr, terms.max_age, now.as_second())
+                })
+            };
+            !(strangers && signers.is_anybody())
                 && signers.roles.iter().all(|role| self.roles.contains(&role.as_str()))
                 && signers.users.iter().all(|user| self.is(&user.id, user.issuer.as_deref()))
+                && signers.permissions.iter().all(|key| self.permissions.contains(key))
+                && signers.relations.iter().all(|relation| self.relations.contains(relation))
+                && now.is_none_or(signed_in)
         })
     }
 }

@@ -5,42 +5,53 @@
 
 use permdock_core::Stage;
 
-pub(super) struct Seating {
+pub(crate) struct Seating {
     /// For each signature, the stage that it counts toward.
-    pub(super) seats: Vec<Option<usize>>,
-    pub(super) complete: bool,
+    pub(crate) seats: Vec<Option<usize>>,
+    /// For each stage, whether all that it waits for are complete.
+    pub(crate) open: Vec<bool>,
+    /// For each stage, whether it has its quorum.
+    pub(crate) full: Vec<bool>,
 }
 
-/// `eligible` lists, for each signature, the stages that it could count toward.
-pub(super) fn seat(stages: &[Stage], eligible: &[Vec<usize>]) -> Seating {
-    let mut seats = vec![None; eligible.len()];
-    for signer in 0..eligible.len() {
-        place(signer, stages, eligible, &mut seats, &mut vec![false; stages.len()]);
+impl Seating {
+    /// `eligible` lists, for each signature, the stages that it could count toward.
+    ///
+    /// Stages are filled in order, and filling a later one never empties an earlier one.
+    pub(super) fn of(stages: &[Stage], eligible: &[Vec<usize>]) -> Self {
+        let mut seating =
+            Self { seats: vec![None; eligible.len()], open: Vec::new(), full: Vec::new() };
+        for (position, stage) in stages.iter().enumerate() {
+            let open = stage.after.iter().all(|&earlier| seating.full.get(earlier) == Some(&true));
+            let full = open
+                && (0..stage.quorum)
+                    .all(|_| seating.recruit(position, eligible, &mut vec![false; stages.len()]));
+            seating.open.push(open);
+            seating.full.push(full);
+        }
+        seating
     }
-    let needed: usize = stages.iter().map(|stage| usize::from(stage.quorum)).sum();
-    Seating { complete: seats.iter().flatten().count() == needed, seats }
-}
 
-/// Each stage is tried once, so the recursion is no deeper than the number of stages.
-fn place(
-    signer: usize,
-    stages: &[Stage],
-    eligible: &[Vec<usize>],
-    seats: &mut [Option<usize>],
-    tried: &mut [bool],
-) -> bool {
-    for &stage in &eligible[signer] {
-        if std::mem::replace(&mut tried[stage], true) {
-            continue;
-        }
-        let seated: Vec<usize> =
-            (0..seats.len()).filter(|&other| seats[other] == Some(stage)).collect();
-        if seated.len() < usize::from(stages[stage].quorum)
-            || seated.into_iter().any(|other| place(other, stages, eligible, seats, tried))
-        {
-            seats[signer] = Some(stage);
-            return true;
-        }
+    pub(super) fn is_complete(&self) -> bool {
+        !self.full.contains(&false)
     }
-    false
+
+    pub(super) fn taken(&self) -> usize {
+        self.seats.iter().flatten().count()
+    }
+
+    /// Finds one more signer for `stage`: a free one, or one whose own stage can replace them.
+    /// Each stage is tried once, so the recursion is no deeper than the number of stages.
+    fn recruit(&mut self, stage: usize, eligible: &[Vec<usize>], tried: &mut [bool]) -> bool {
+        tried[stage] = true;
+        let mut fitting = (0..eligible.len()).filter(|&signer| eligible[signer].contains(&stage));
+        let free = fitting.clone().find(|&signer| self.seats[signer].is_none());
+        let found = free.or_else(|| {
+            fitting.find(|&signer| {
+                self.seats[signer]
+                    .is_some_and(|own| !tried[own] && self.recruit(own, eligible, tried))
+            })
+        });
+        found.inspect(|&signer| self.seats[signer] = Some(stage)).is_some()
+    }
 }

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::model::{Bookkeeping, FORMAT, Request, Status};
-use super::quorum;
 use crate::error::BoxError;
 use crate::store::Record;
 
@@ -24,7 +23,9 @@ impl Request {
             revision: self.bookkeeping.revision,
             tenant: self.bookkeeping.tenant.clone(),
             requester: super::person::key(&self.subject.principal),
+            row: self.row_key(),
             status: self.state().to_owned(),
+            due_at: self.due_at().map(|due| due.as_millisecond()),
             expires_at: self.expires_at.as_millisecond(),
             document: serde_json::to_string(&Document {
                 request: self,
@@ -72,17 +73,24 @@ impl Request {
             Some("its signatures do not fit its stages")
         } else if !self.has_distinct_signers() {
             Some("someone signed it twice, or signed their own request")
-        } else if self.status == Status::Approved && !quorum::seat(stages, eligible).complete {
+        } else if self.status == Status::Approved && !self.has_its_signatures() {
             Some("it is approved without its quorum")
         } else {
             None
         }
     }
 
+    fn has_its_signatures(&self) -> bool {
+        self.seating().is_complete() || self.vouched.is_some() && !self.approvals.is_empty()
+    }
+
     fn has_distinct_signers(&self) -> bool {
         let principal = &self.subject.principal;
         let barred = self.approvers.distinct.then_some((&principal.id, &principal.issuer));
         let mut seen: HashSet<_> = barred.into_iter().collect();
-        self.approvals.iter().all(|signature| seen.insert((&signature.by, &signature.issuer)))
+        self.approvals.iter().all(|signature| {
+            !self.approvers.except.contains(&signature.by)
+                && seen.insert((&signature.by, &signature.issuer))
+        })
     }
 }

@@ -5,21 +5,45 @@ use jiff::Timestamp;
 use super::lifecycle::later;
 use super::model::{Request, Signature, Status};
 use super::person::Person;
-use super::quorum;
+use super::quorum::Seating;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Verdict {
+/// A person's answer to a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Yes.
     Approve,
+    /// No.
     Reject,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Answer<'a> {
+    pub(crate) verdict: Verdict,
+    pub(crate) note: Option<&'a str>,
+    /// The name of the app's own rule that made this person the approver.
+    pub(crate) vouched: Option<&'a str>,
+}
+
+impl Answer<'_> {
+    pub(crate) const APPROVE: Self = Self { verdict: Verdict::Approve, note: None, vouched: None };
 }
 
 /// Why someone may not answer a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Ineligible {
-    /// They fit no stage that needs a signature now.
+    /// They fit no stage that needs a signature.
     #[error("You are not among the approvers that this request is waiting for.")]
     NotEligible,
+    /// They will fit once an earlier stage is complete, or an escalation opens.
+    #[error("It is not your turn yet: this request is waiting for other approvers first.")]
+    NotYet,
+    /// They would fit after a stronger or more recent sign-in.
+    #[error("Sign in again, more strongly, to answer this request.")]
+    WeakSignIn,
+    /// The approval's `except` names them.
+    #[error("You had a hand in what this request is about, so someone else must answer it.")]
+    Excepted,
     /// They asked for it.
     #[error("You asked for this, so someone else must answer it.")]
     IsPrincipal,
@@ -35,7 +59,9 @@ impl Ineligible {
     /// The wire name, such as `approver-is-principal`.
     pub const fn as_str(self) -> &'static str {
         match self {
-            Self::NotEligible => "approver-not-eligible",
+            Self::NotEligible | Self::NotYet | Self::WeakSignIn | Self::Excepted => {
+                "approver-not-eligible"
+            }
             Self::IsPrincipal => "approver-is-principal",
             Self::IsActor => "approver-is-actor",
             Self::NotHuman => "approver-not-human",
@@ -50,77 +76,118 @@ pub(crate) enum Refused {
     Ended(Status),
 }
 
+impl From<Ineligible> for Refused {
+    fn from(reason: Ineligible) -> Self {
+        Self::Ineligible(reason)
+    }
+}
+
 impl Request {
     pub(crate) fn answered(
         &self,
-        verdict: Verdict,
-        note: Option<&str>,
+        answer: Answer<'_>,
         person: &Person,
         now: Timestamp,
     ) -> Result<Self, Refused> {
-        self.admit(person)?;
+        self.admit(person, answer.vouched.is_some())?;
         if self.status != Status::Pending {
             return Err(Refused::Ended(self.status));
         }
         if self.is_signed_by(person) {
             return Err(Refused::Repeated);
         }
-        let stages = self.stages_for(person, now);
-        if stages.is_empty() {
-            return Err(Refused::Ineligible(Ineligible::NotEligible));
-        }
+        let stages =
+            if answer.vouched.is_some() { Vec::new() } else { self.stages_now(person, now)? };
 
         let mut next = self.clone();
-        let note = note.map(str::to_owned);
-        next.status = match verdict {
+        let note = answer.note.map(str::to_owned);
+        next.vouched = answer.vouched.map(str::to_owned);
+        next.status = match answer.verdict {
             Verdict::Approve => next.sign(person, stages, note.clone(), now)?,
             Verdict::Reject => Status::Rejected,
         };
         if next.status != Status::Pending {
-            (next.resolved_at, next.resolved_by, next.note) =
-                (Some(now), Some(person.identity.id.clone()), note);
+            next.resolve(Some(&person.identity.id), note, now);
         }
         Ok(next)
     }
 
-    /// The requester, and whoever has answered it or could at some time.
+    /// The requester, and whoever has answered it or is among its approvers at some time.
     pub(crate) fn is_visible_to(&self, person: &Person) -> bool {
-        person.made(self) || self.admit(person).is_ok()
+        person.made(self)
+            || match self.admit(person, false) {
+                Ok(()) => true,
+                Err(Refused::Ineligible(Ineligible::Excepted)) => self.could_ever_sign(person),
+                Err(_) => false,
+            }
     }
 
     /// The rules that do not depend on the time or on who else has signed.
-    fn admit(&self, person: &Person) -> Result<(), Refused> {
+    fn admit(&self, person: &Person, vouched: bool) -> Result<(), Refused> {
         let is_actor = self.subject.actor.as_ref().is_some_and(|actor| {
             actor.id == person.identity.id || person.actor.as_ref() == Some(actor)
         });
-        let reason = if !person.is_member_for(self) {
+        let reason = if !vouched && !person.is_member_for(self) {
             return Err(Refused::OtherTenant);
         } else if is_actor {
             Ineligible::IsActor
         } else if !person.human {
             Ineligible::NotHuman
-        } else if self.approvers.distinct && person.is_principal_of(self) {
+        } else if (self.approvers.distinct || person.distinct) && person.is_principal_of(self) {
             Ineligible::IsPrincipal
-        } else if !person.may_answer
-            || self.stages_for(person, Timestamp::MAX).is_empty() && !self.is_signed_by(person)
-        {
+        } else if self.approvers.except.contains(&person.identity.id) {
+            Ineligible::Excepted
+        } else if !vouched && !self.could_ever_sign(person) {
             Ineligible::NotEligible
         } else {
             return Ok(());
         };
-        Err(Refused::Ineligible(reason))
+        Err(reason.into())
+    }
+
+    fn could_ever_sign(&self, person: &Person) -> bool {
+        person.may_answer
+            && (self.is_signed_by(person)
+                || !self.stages_for(person, Timestamp::MAX, None).is_empty())
     }
 
     fn is_signed_by(&self, person: &Person) -> bool {
-        self.approvals.iter().any(|signature| person.is(&signature.by, signature.issuer.as_deref()))
+        self.approvals
+            .iter()
+            .chain(&self.voided)
+            .any(|signature| person.is(&signature.by, signature.issuer.as_deref()))
     }
 
-    fn stages_for(&self, person: &Person, now: Timestamp) -> Vec<usize> {
+    /// Every stage that the person fits now, provided that one of them is open.
+    fn stages_now(&self, person: &Person, now: Timestamp) -> Result<Vec<usize>, Ineligible> {
+        let open = self.seating().open;
+        let any_open = |stages: &[usize]| stages.iter().any(|&stage| open[stage]);
+        let stages = self.stages_for(person, now, Some(now));
+        if any_open(&stages) {
+            Ok(stages)
+        } else if any_open(&self.stages_for(person, now, None)) {
+            Err(Ineligible::WeakSignIn)
+        } else {
+            Err(Ineligible::NotYet)
+        }
+    }
+
+    /// With the escalations that have opened by `then`, and the sign-in as it is at `signed_in`.
+    fn stages_for(
+        &self,
+        person: &Person,
+        then: Timestamp,
+        signed_in: Option<Timestamp>,
+    ) -> Vec<usize> {
         let stages = self.approvers.stages.iter().enumerate().filter(|(_, stage)| {
-            let escalation =
-                stage.escalation.as_ref().filter(|to| now >= later(self.created_at, to.after));
-            person.fits_any(&stage.by, self)
-                || escalation.is_some_and(|escalation| person.fits_any(&escalation.to, self))
+            let opened = stage
+                .escalations
+                .iter()
+                .filter(|escalation| then >= later(self.created_at, escalation.after));
+            opened
+                .map(|escalation| &escalation.to)
+                .chain([&stage.by])
+                .any(|signers| person.fits_any(signers, self, signed_in))
         });
         stages.map(|(position, _)| position).collect()
     }
@@ -131,13 +198,8 @@ impl Request {
         stages: Vec<usize>,
         note: Option<String>,
         now: Timestamp,
-    ) -> Result<Status, Refused> {
-        self.bookkeeping.eligible.push(stages);
-        let seating = quorum::seat(&self.approvers.stages, &self.bookkeeping.eligible);
-        if seating.seats.last() == Some(&None) {
-            // Their stages are full. Refusing keeps them free to sign after an escalation.
-            return Err(Refused::Ineligible(Ineligible::NotEligible));
-        }
+    ) -> Result<Status, Ineligible> {
+        let before = self.seating();
         let identity = &person.identity;
         self.approvals.push(Signature {
             by: identity.id.clone(),
@@ -146,12 +208,33 @@ impl Request {
             stage: None,
             note,
         });
+        self.bookkeeping.eligible.push(stages);
+        let after = self.reseat();
+        if self.vouched.is_some() || after.is_complete() {
+            return Ok(Status::Approved);
+        }
+        if after.taken() > before.taken() {
+            return Ok(Status::Pending);
+        }
+        // Their open stages are full. Refusing keeps them free to sign for another one later.
+        let has_a_turn_to_come =
+            self.stages_for(person, Timestamp::MAX, None).iter().any(|&stage| !before.full[stage]);
+        Err(if has_a_turn_to_come { Ineligible::NotYet } else { Ineligible::NotEligible })
+    }
+
+    pub(crate) fn seating(&self) -> Seating {
+        Seating::of(&self.approvers.stages, &self.bookkeeping.eligible)
+    }
+
+    /// Writes down which stage each signature now counts toward.
+    pub(super) fn reseat(&mut self) -> Seating {
+        let seating = self.seating();
         if self.approvers.stages.len() > 1 {
             self.approvals
                 .iter_mut()
-                .zip(seating.seats)
-                .for_each(|(signature, seat)| signature.stage = seat);
+                .zip(&seating.seats)
+                .for_each(|(signature, seat)| signature.stage = *seat);
         }
-        Ok(if seating.complete { Status::Approved } else { Status::Pending })
+        seating
     }
 }

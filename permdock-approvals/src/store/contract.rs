@@ -21,10 +21,14 @@ pub struct Record {
     pub tenant: Option<String>,
     /// Identifies the principal who asked.
     pub requester: String,
+    /// Identifies the row that the call is about, if there is one.
+    pub row: Option<String>,
     /// `pending`, `approved`, `consumed`, `rejected`, `expired` or `cancelled`.
     pub status: String,
     /// In Unix milliseconds.
     pub expires_at: i64,
+    /// When it next expires or escalates, in Unix milliseconds. `None` once it has ended.
+    pub due_at: Option<i64>,
     /// Kept byte for byte.
     pub document: String,
 }
@@ -46,10 +50,12 @@ pub enum Created {
 pub struct Query<'a> {
     /// Which records.
     pub selection: Selection<'a>,
-    /// Only those created after the record with this id, and none if there is no such record.
+    /// Only those that come after the record with this id, and none if there is no such record.
     pub after: Option<&'a str>,
     /// At most this many.
     pub limit: u32,
+    /// Reverses the order.
+    pub newest_first: bool,
 }
 
 /// Which records a [`Query`] is for.
@@ -64,6 +70,12 @@ pub enum Selection<'a> {
     },
     /// Those of this requester, in any state.
     Requester(&'a str),
+    /// Those of this tenant, or of none, in any state.
+    Tenant(Option<&'a str>),
+    /// Those about this row, in any state.
+    Row(&'a str),
+    /// Those whose `due_at` is at most this.
+    Due(i64),
 }
 
 /// One call to count against a quota.
@@ -125,6 +137,7 @@ pub trait Store: Send + Sync + 'static {
     async fn latest(&self, token: &str) -> Result<Option<Record>, StoreError>;
 
     /// Replaces the record with this id, only if the stored revision is one less than the new one.
+    /// Only `revision`, `status`, `expires_at`, `due_at` and `document` ever change.
     /// Returns whether it did. Signing, rejecting, expiring and consuming are all this.
     async fn update(&self, record: &Record) -> Result<bool, StoreError>;
 

@@ -1,6 +1,7 @@
 //! The store for tests and single processes.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 
@@ -24,6 +25,9 @@ struct Tables {
     by_id: HashMap<String, usize>,
     latest_by_token: HashMap<String, usize>,
     by_requester: HashMap<String, BTreeSet<usize>>,
+    by_tenant: HashMap<Option<String>, BTreeSet<usize>>,
+    by_row: HashMap<String, BTreeSet<usize>>,
+    open: BTreeSet<usize>,
     pending_by_tenant: HashMap<Option<String>, BTreeSet<usize>>,
     pending_by_requester: HashMap<String, BTreeSet<usize>>,
     /// The end of each counter's window, and its count.
@@ -72,8 +76,13 @@ impl Tables {
         let record = &self.records[position];
         let by_tenant = self.pending_by_tenant.entry(record.tenant.clone()).or_default();
         let by_requester = self.pending_by_requester.entry(record.requester.clone()).or_default();
-        for index in [by_tenant, by_requester] {
-            if record.status == "pending" {
+        let pending = record.status == "pending";
+        for (index, belongs) in [
+            (by_tenant, pending),
+            (by_requester, pending),
+            (&mut self.open, record.due_at.is_some()),
+        ] {
+            if belongs {
                 index.insert(position)
             } else {
                 index.remove(&position)
@@ -84,11 +93,11 @@ impl Tables {
     fn read<'a>(
         &'a self,
         index: Option<&'a BTreeSet<usize>>,
-        from: usize,
-    ) -> impl Iterator<Item = &'a Record> {
+        range: Range<usize>,
+    ) -> impl DoubleEndedIterator<Item = &'a Record> {
         index
             .into_iter()
-            .flat_map(move |index| index.range(from..))
+            .flat_map(move |index| index.range(range.clone()))
             .map(|&position| &self.records[position])
     }
 }
@@ -101,7 +110,8 @@ impl Store for MemoryStore {
         if latest.is_some_and(|&latest| tables.records[latest].generation >= record.generation) {
             return Ok(Created::Taken);
         }
-        let pending = tables.read(tables.pending_by_requester.get(&record.requester), 0);
+        let pending =
+            tables.read(tables.pending_by_requester.get(&record.requester), 0..usize::MAX);
         if pending.filter(|other| other.expires_at > now).count() >= cap as usize {
             return Ok(Created::OverCap);
         }
@@ -110,6 +120,10 @@ impl Store for MemoryStore {
         tables.by_id.insert(record.id.clone(), position);
         tables.latest_by_token.insert(record.token.clone(), position);
         tables.by_requester.entry(record.requester.clone()).or_default().insert(position);
+        tables.by_tenant.entry(record.tenant.clone()).or_default().insert(position);
+        if let Some(row) = &record.row {
+            tables.by_row.entry(row.clone()).or_default().insert(position);
+        }
         tables.index_status(position);
         Ok(Created::Stored)
     }
@@ -130,15 +144,30 @@ impl Store for MemoryStore {
 
     async fn list(&self, query: Query<'_>) -> Result<Vec<Record>, StoreError> {
         let tables = self.tables();
-        let from = query.after.map_or(0, |id| tables.by_id.get(id).map_or(usize::MAX, |at| at + 1));
-        let (index, now) = match query.selection {
-            Selection::Pending { tenant, now } => {
-                (tables.pending_by_tenant.get(&tenant.map(str::to_owned)), now)
-            }
-            Selection::Requester(requester) => (tables.by_requester.get(requester), i64::MIN),
+        let range = match query.after.map(|id| tables.by_id.get(id)) {
+            None => 0..usize::MAX,
+            Some(None) => 0..0,
+            Some(Some(&cursor)) if query.newest_first => 0..cursor,
+            Some(Some(&cursor)) => cursor + 1..usize::MAX,
         };
-        let records = tables.read(index, from).filter(|record| record.expires_at > now);
-        Ok(records.take(query.limit as usize).cloned().collect())
+        let index = match query.selection {
+            Selection::Pending { tenant, .. } => {
+                tables.pending_by_tenant.get(&tenant.map(str::to_owned))
+            }
+            Selection::Requester(requester) => tables.by_requester.get(requester),
+            Selection::Tenant(tenant) => tables.by_tenant.get(&tenant.map(str::to_owned)),
+            Selection::Row(row) => tables.by_row.get(row),
+            Selection::Due(_) => Some(&tables.open),
+        };
+        let mut records = tables.read(index, range).filter(|record| match query.selection {
+            Selection::Pending { now, .. } => record.expires_at > now,
+            Selection::Due(by) => record.due_at.is_some_and(|due| due <= by),
+            _ => true,
+        });
+        let in_order = std::iter::from_fn(|| {
+            if query.newest_first { records.next_back() } else { records.next() }
+        });
+        Ok(in_order.take(query.limit as usize).cloned().collect())
     }
 
     async fn usage(&self, counter: &str, resets_at: i64) -> Result<u64, StoreError> {

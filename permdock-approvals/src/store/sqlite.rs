@@ -106,14 +106,23 @@ fn is_busy(error: &sqlx::Error) -> bool {
     code.is_some_and(|code| code & 0xff == SQLITE_BUSY)
 }
 
+/// The statements for one selection, oldest first and newest first.
 macro_rules! page {
     ($selection:literal) => {
+        [page!($selection, ">", "0", "ASC"), page!($selection, "<", "9223372036854775807", "DESC")]
+    };
+    ($selection:literal, $beyond:literal, $start:literal, $order:literal) => {
         concat!(
             "SELECT * FROM permdock_requests WHERE ",
             $selection,
-            " AND sequence > CASE WHEN $1 IS NULL THEN 0",
+            " AND sequence ",
+            $beyond,
+            " CASE WHEN $1 IS NULL THEN ",
+            $start,
             " ELSE (SELECT sequence FROM permdock_requests WHERE id = $1) END",
-            " ORDER BY sequence LIMIT $2"
+            " ORDER BY sequence ",
+            $order,
+            " LIMIT $2"
         )
     };
 }
@@ -130,8 +139,8 @@ impl Store for SqliteStore {
         .bind(&record.requester)
         .bind(now);
         let insert = sqlx::query(
-            "INSERT INTO permdock_requests (id, token, generation, revision, tenant, requester, status, expires_at, document)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+            "INSERT INTO permdock_requests (id, token, generation, revision, tenant, requester, status, expires_at, document, row_key, due_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
         )
         .bind(&record.id)
         .bind(&record.token)
@@ -141,7 +150,9 @@ impl Store for SqliteStore {
         .bind(&record.requester)
         .bind(&record.status)
         .bind(record.expires_at)
-        .bind(&record.document);
+        .bind(&record.document)
+        .bind(&record.row)
+        .bind(record.due_at);
         self.write(async move |transaction| {
             let (taken, pending): (bool, i64) = standing.fetch_one(&mut *transaction).await?;
             if taken {
@@ -203,7 +214,11 @@ impl Store for SqliteStore {
     }
 
     async fn list(&self, query: Query<'_>) -> Result<Vec<Record>, StoreError> {
-        let page = |sql| sqlx::query(sql).bind(query.after).bind(i64::from(query.limit));
+        let page = |sql: [&'static str; 2]| {
+            sqlx::query(sql[usize::from(query.newest_first)])
+                .bind(query.after)
+                .bind(i64::from(query.limit))
+        };
         let page = match query.selection {
             Selection::Pending { tenant, now } => {
                 page(page!("status = 'pending' AND tenant IS $3 AND expires_at > $4"))
@@ -211,6 +226,9 @@ impl Store for SqliteStore {
                     .bind(now)
             }
             Selection::Requester(requester) => page(page!("requester = $3")).bind(requester),
+            Selection::Tenant(tenant) => page(page!("tenant IS $3")).bind(tenant),
+            Selection::Row(row) => page(page!("row_key = $3")).bind(row),
+            Selection::Due(by) => page(page!("due_at <= $3")).bind(by),
         };
         page.fetch_all(&self.pool).await?.iter().map(record).collect()
     }
@@ -218,14 +236,15 @@ impl Store for SqliteStore {
 
 async fn update(connection: &mut SqliteConnection, record: &Record) -> Result<bool, StoreError> {
     let update = sqlx::query(
-        "UPDATE permdock_requests SET revision = $2, status = $3, expires_at = $4, document = $5
+        "UPDATE permdock_requests SET revision = $2, status = $3, expires_at = $4, document = $5, due_at = $6
          WHERE id = $1 AND revision = $2 - 1",
     )
     .bind(&record.id)
     .bind(record.revision)
     .bind(&record.status)
     .bind(record.expires_at)
-    .bind(&record.document);
+    .bind(&record.document)
+    .bind(record.due_at);
     Ok(update.execute(connection).await?.rows_affected() == 1)
 }
 
@@ -248,6 +267,8 @@ fn record(row: &SqliteRow) -> Result<Record, StoreError> {
         revision: row.try_get("revision")?,
         tenant: row.try_get("tenant")?,
         requester: row.try_get("requester")?,
+        row: row.try_get("row_key")?,
+        due_at: row.try_get("due_at")?,
         status: row.try_get("status")?,
         expires_at: row.try_get("expires_at")?,
         document: row.try_get("document")?,

@@ -95,6 +95,9 @@ async fn an_unreadable_record_hides_no_other(world: World) {
     let damaged = edited(&world, 1, "pending", |doc| *doc = Value::Null).await;
     let intact = world.release().await;
     assert_eq!(answer(world.request(&alice(), damaged.id).await), "unavailable");
-    let page = world.pending(&finance("carol"), Paging { limit: 1, cursor: None }).await.unwrap();
+    let page = world
+        .pending(&finance("carol"), Paging { limit: 1, cursor: None, newest_first: false })
+        .await
+        .unwrap();
     assert_eq!(page.items, [intact]);
 }

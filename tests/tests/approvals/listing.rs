@@ -64,8 +64,12 @@ async fn paging_survives_answers_between_pages(world: World) {
     }
     let mut cursor = None;
     for expected in made.chunks(2) {
-        let page = world.pending(&bob, Paging { limit: 2, cursor }).await.unwrap();
-        assert_eq!(ids(world.mine(&alice(), Paging { limit: 2, cursor }).await), expected);
+        let page =
+            world.pending(&bob, Paging { limit: 2, cursor, newest_first: false }).await.unwrap();
+        assert_eq!(
+            ids(world.mine(&alice(), Paging { limit: 2, cursor, newest_first: false }).await),
+            expected
+        );
         cursor = page.next;
         assert_eq!(ids(Ok(page)), expected);
         world.approve(&bob, expected[1], None).await.unwrap();
@@ -79,8 +83,12 @@ async fn a_page_is_filled_from_behind_other_peoples_requests(world: World) {
     }
     let wanted = asked(world.enforce(&alice(), bill::Staged, &bill()).await).id;
     pay(&world, &alice(), 9).await;
-    let page =
-        world.pending(&person("lena", &[Role::Legal]), Paging { limit: 1, cursor: None }).await;
+    let page = world
+        .pending(
+            &person("lena", &[Role::Legal]),
+            Paging { limit: 1, cursor: None, newest_first: false },
+        )
+        .await;
     assert_eq!(page.as_ref().unwrap().next, None);
     assert_eq!(ids(page), [wanted]);
 }
@@ -95,7 +103,7 @@ async fn bad_paging_is_refused(world: World) {
         (200, Some(unknown), "cursor"),
         (1, Some(foreign), "cursor"),
     ] {
-        let paging = Paging { limit, cursor };
+        let paging = Paging { limit, cursor, newest_first: false };
         for page in [world.pending(&alice(), paging).await, world.mine(&alice(), paging).await] {
             assert!(matches!(page, Err(RequestError::Invalid { name, .. }) if name == expected));
         }

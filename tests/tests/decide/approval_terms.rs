@@ -92,9 +92,9 @@ async fn the_order_of_rules_does_not_order_the_stages() {
 async fn a_stand_in_must_satisfy_every_merged_approval() {
     let both = request("clerk", doc::BothEscalate, &DOC).await.approvers;
     assert_eq!(
-        json!(both.stages[0].escalation),
+        json!(both.stages[0].escalations[0]),
         json!({ "after": 540, "to": [{ "roles": ["cfo", "legal"] }] })
     );
     let one = request("clerk", doc::OneEscalates, &DOC).await.approvers;
-    assert_eq!(one.stages[0].escalation, None);
+    assert_eq!(one.stages[0].escalations, []);
 }

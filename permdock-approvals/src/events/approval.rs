@@ -1,0 +1,130 @@
+//! Events in the life of a request.
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use permdock_core::Token;
+use serde::Serialize;
+use uuid::Uuid;
+
+use super::queue::Queue;
+use crate::error::{BoxError, ConfigError};
+use crate::request::{Request, Status};
+
+/// What happened to a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum Happening {
+    /// It was made.
+    #[serde(rename = "approval.asked")]
+    Asked,
+    /// Someone signed. The last signature is followed by [`Approved`](Self::Approved).
+    #[serde(rename = "approval.signed")]
+    Signed,
+    /// It has every signature.
+    #[serde(rename = "approval.approved")]
+    Approved,
+    /// Someone rejected it.
+    #[serde(rename = "approval.rejected")]
+    Rejected,
+    /// More people may now sign. The sweep notices this.
+    #[serde(rename = "approval.escalated")]
+    Escalated,
+    /// Its time ran out. The sweep notices this.
+    #[serde(rename = "approval.expired")]
+    Expired,
+    /// Its call went ahead.
+    #[serde(rename = "approval.resumed")]
+    Resumed,
+    /// It was withdrawn or superseded.
+    #[serde(rename = "approval.cancelled")]
+    Cancelled,
+    /// A signature no longer counts.
+    #[serde(rename = "approval.voided")]
+    Voided,
+}
+
+impl Happening {
+    /// What a stored change comes to.
+    pub(crate) fn between(before: &Request, after: &Request) -> impl Iterator<Item = Self> {
+        let ended = match after.status {
+            _ if after.consumed_at.is_some() => Some(Self::Resumed),
+            Status::Pending => None,
+            Status::Approved => Some(Self::Approved),
+            Status::Rejected => Some(Self::Rejected),
+            Status::Expired => Some(Self::Expired),
+            Status::Cancelled => Some(Self::Cancelled),
+        };
+        let changes = [
+            (after.approvals.len() > before.approvals.len()).then_some(Self::Signed),
+            (after.voided.len() > before.voided.len()).then_some(Self::Voided),
+            (after.bookkeeping.escalated > before.bookkeeping.escalated).then_some(Self::Escalated),
+            ended,
+        ];
+        changes.into_iter().flatten()
+    }
+}
+
+/// One change of a request. All the events of a call share its token.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ApprovalEvent {
+    /// Unique, for telling a repeated delivery from a new event.
+    pub id: String,
+    /// What happened.
+    #[serde(rename = "type")]
+    pub kind: Happening,
+    /// When.
+    #[serde(rename = "timestamp")]
+    pub at: Timestamp,
+    /// The call's token.
+    pub token: Token,
+    /// The request after the change.
+    #[serde(rename = "data")]
+    pub request: Request,
+    /// Opens the request in the inbox, if the handle knows where that is. It never approves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
+}
+
+impl ApprovalEvent {
+    pub(crate) fn new(
+        kind: Happening,
+        request: &Request,
+        link: Option<String>,
+        at: Timestamp,
+    ) -> Self {
+        Self {
+            id: Uuid::new_v4().to_string(),
+            kind,
+            at,
+            token: request.token,
+            request: request.clone(),
+            link,
+        }
+    }
+}
+
+/// Tells people about requests, by chat or mail for instance.
+///
+/// Each notifier gets this process's events one at a time, on a thread and a Tokio runtime of its
+/// own, so it never delays or fails a call. While it is more than 4,096 events behind, new ones are
+/// dropped and counted. Those still queued when the process ends are lost.
+#[async_trait]
+pub trait Notifier: Send + Sync + 'static {
+    /// Handles one event. An error is logged, and the event is not offered again.
+    async fn notify(&self, event: &ApprovalEvent) -> Result<(), BoxError>;
+}
+
+pub(crate) fn start(notifier: Box<dyn Notifier>) -> Result<Queue<ApprovalEvent>, ConfigError> {
+    // Built on the queue's thread, because a runtime must not be dropped inside another.
+    let mut runtime = None;
+    Queue::start(move |event| {
+        let runtime = match &mut runtime {
+            Some(runtime) => runtime,
+            none => {
+                none.insert(tokio::runtime::Builder::new_current_thread().enable_all().build()?)
+            }
+        };
+        runtime.block_on(notifier.notify(event))
+    })
+}

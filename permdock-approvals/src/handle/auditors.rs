@@ -1,0 +1,27 @@
+//! Who may read the history.
+
+use permdock_core::__private::{Call, OnCollection, Outcome, Tenure, outcome, refused};
+use permdock_core::{Denial, Permission, Policy, Reason, Subject};
+
+use crate::refusal::{Denied, RequestError};
+
+/// Checks a subject at a time in Unix seconds.
+pub(super) type Auditors<V> = fn(&Subject<V>, i64) -> Result<(), RequestError>;
+
+pub(super) fn holders_of<P: Permission<Shape = OnCollection, Input = ()>>(
+    subject: &Subject<P::Policy>,
+    now: i64,
+) -> Result<(), RequestError> {
+    let call = Call::<P>::bare(subject, || now).with(());
+    // The history is a tenant's, even if the permission's resource is not.
+    let has_tenant = subject
+        .identity()
+        .is_some_and(|identity| identity.tenant.is_some() == P::Policy::MULTI_TENANT);
+    let denial = match outcome(call) {
+        Outcome::Granted if has_tenant && Tenure::of(subject, call.place()).member => return Ok(()),
+        Outcome::Granted => Some(Denial::new(Reason::NoMembership, None)),
+        Outcome::ApprovalRequired => Some(Denial::new(Reason::Approval, None)),
+        Outcome::Denied => None,
+    };
+    Err(RequestError::Denied(Denied::new(refused(call, denial), None, false, now)))
+}

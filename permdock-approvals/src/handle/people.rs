@@ -1,0 +1,67 @@
+//! Gathers what is known of a subject toward some requests, as of now.
+
+use permdock_core::{Policy, Subject};
+
+use super::permdock::Shared;
+use crate::deadline::within;
+use crate::error::Outage;
+use crate::refusal::RequestError;
+use crate::request::{Person, Request, RequestId};
+
+impl Shared {
+    /// One for each request, with one search of relations for all of them.
+    pub(crate) async fn people<V: Policy>(
+        &self,
+        subject: &Subject<V>,
+        requests: &[Request],
+    ) -> Result<Vec<Person>, RequestError> {
+        let now = self.ledger.now();
+        let people: Option<Vec<Person>> =
+            requests.iter().map(|request| Person::of(subject, request, now)).collect();
+        let mut people = people.ok_or(RequestError::Anonymous)?;
+        people.iter_mut().for_each(|person| person.distinct = self.always_distinct);
+        self.add_relations(&mut people, requests).await?;
+        Ok(people)
+    }
+
+    async fn add_relations(
+        &self,
+        people: &mut [Person],
+        requests: &[Request],
+    ) -> Result<(), Outage> {
+        let (mut owners, mut approvers) = (Vec::new(), Vec::new());
+        for (position, request) in
+            requests.iter().enumerate().filter(|(at, request)| people[*at].is_member_for(request))
+        {
+            let relations = request.signers().flat_map(|signers| &signers.relations);
+            for (id, relation) in
+                relations.filter_map(|relation| Some((request.resource.id.as_deref()?, relation)))
+            {
+                owners.push(position);
+                approvers.push((request.resource.kind.as_str(), id, relation));
+            }
+        }
+        let Some(&first) = owners.first() else {
+            return Ok(());
+        };
+        let search = self.relations.is_among(&people[first].identity, &approvers);
+        let held = within(self.ledger.deadline, "the relation source", search).await?;
+        for ((owner, (_, _, relation)), _) in
+            owners.into_iter().zip(approvers).zip(held).filter(|(_, held)| *held)
+        {
+            people[owner].relations.push(relation.clone());
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn read_as<V: Policy>(
+        &self,
+        subject: &Subject<V>,
+        id: RequestId,
+    ) -> Result<(Request, Person), RequestError> {
+        subject.principal().ok_or(RequestError::Anonymous)?;
+        let request = self.ledger.get(id).await?.ok_or(RequestError::NotFound)?;
+        let person = self.people(subject, std::slice::from_ref(&request)).await?.pop();
+        Ok((request, person.ok_or(RequestError::Anonymous)?))
+    }
+}

@@ -1,0 +1,56 @@
+//! Wakes those who wait on a request when this process changes it.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::watch;
+
+use crate::request::RequestId;
+
+#[derive(Default)]
+pub(super) struct Waiters(Mutex<HashMap<RequestId, watch::Sender<()>>>);
+
+pub(super) struct Changes<'a> {
+    waiters: &'a Waiters,
+    id: RequestId,
+    receiver: Option<watch::Receiver<()>>,
+}
+
+impl Waiters {
+    pub(super) fn watch(&self, id: RequestId) -> Changes<'_> {
+        Changes {
+            waiters: self,
+            id,
+            receiver: Some(self.senders().entry(id).or_default().subscribe()),
+        }
+    }
+
+    pub(super) fn wake(&self, id: RequestId) {
+        if let Some(sender) = self.senders().get(&id) {
+            sender.send_replace(());
+        }
+    }
+
+    fn senders(&self) -> MutexGuard<'_, HashMap<RequestId, watch::Sender<()>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Changes<'_> {
+    pub(super) async fn next(&mut self) {
+        if let Some(receiver) = &mut self.receiver {
+            _ = receiver.changed().await;
+        }
+    }
+}
+
+/// The last waiter takes the entry away.
+impl Drop for Changes<'_> {
+    fn drop(&mut self) {
+        let mut senders = self.waiters.senders();
+        self.receiver = None;
+        if senders.get(&self.id).is_some_and(watch::Sender::is_closed) {
+            senders.remove(&self.id);
+        }
+    }
+}

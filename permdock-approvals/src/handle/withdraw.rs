@@ -1,0 +1,72 @@
+//! What a requester may do with a request afterwards: cancel it, or ask again.
+
+use permdock_core::{Policy, Subject};
+
+use super::ledger::{MAX_TRIES, contended};
+use super::permdock::PermDock;
+use crate::refusal::RequestError;
+use crate::request::{Request, RequestId};
+use crate::store::Created;
+
+impl<V: Policy> PermDock<V> {
+    /// Withdraws the subject's own request, while it is pending or approved and unused.
+    pub async fn cancel(
+        &self,
+        requester: &Subject<V>,
+        id: RequestId,
+    ) -> Result<Request, RequestError> {
+        let ledger = &self.shared.ledger;
+        for _ in 0..MAX_TRIES {
+            let request = self.own(requester, id).await?;
+            let cancelled =
+                request.cancelled(Some(&request.subject.principal.id), None, ledger.now());
+            if let Some(stored) = ledger
+                .replace(&request, cancelled.ok_or(RequestError::WrongState(request.state()))?)
+                .await?
+            {
+                return Ok(stored);
+            }
+        }
+        Err(contended().into())
+    }
+
+    /// Asks once more for a call that has run or was rejected, which a plain retry never does.
+    ///
+    /// The new request has the same token, and tells its approvers that it [`repeats`](Request::repeats).
+    pub async fn repeat(
+        &self,
+        requester: &Subject<V>,
+        id: RequestId,
+    ) -> Result<Request, RequestError> {
+        let (ledger, request) = (&self.shared.ledger, self.own(requester, id).await?);
+        if !request.is_repeatable() {
+            return Err(RequestError::WrongState(request.state()));
+        }
+        for _ in 0..MAX_TRIES {
+            let latest = ledger.latest(request.token).await?.ok_or(RequestError::NotFound)?;
+            // A retry of this very call must not get a third run approved.
+            if latest.id != request.id && latest.is_live(ledger.now()) {
+                return Err(RequestError::WrongState("repeated"));
+            }
+            let again = request.repeated(&latest, ledger.now());
+            match ledger.create(&again, self.shared.max_pending).await? {
+                Created::Stored => return Ok(again),
+                Created::OverCap => return Err(RequestError::TooManyPending),
+                Created::Taken => {}
+            }
+        }
+        Err(contended().into())
+    }
+
+    async fn own(&self, requester: &Subject<V>, id: RequestId) -> Result<Request, RequestError> {
+        let (request, person) = self.shared.read_as(requester, id).await?;
+        if person.made(&request) && requester.undelegated(&request.scope, false).is_none() {
+            return Ok(request);
+        }
+        Err(if request.is_visible_to(&person) {
+            RequestError::NotRequester
+        } else {
+            RequestError::NotFound
+        })
+    }
+}
