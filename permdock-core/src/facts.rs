@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 /// One relation on one row.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Node {
     pub resource: &'static str,
     pub id: String,

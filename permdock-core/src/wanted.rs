@@ -40,13 +40,18 @@ fn relations<P: Permission>(call: Call<'_, P>) -> Vec<(Node, Vec<Option<String>>
 
     let waiting = findings.iter().filter(|(rule, finding)| {
         let adds_nothing = allowed && rule.effect == Effect::Allow && !rule.has_consequences();
-        !adds_nothing
-            && matches!(
-                finding,
-                Finding::Missing(Missing::Relation) | Finding::NoPlan | Finding::WeakSignIn
-            )
+        // A deny or an ask that applies for want of a relation may turn out to be for someone else.
+        let is_open = matches!(
+            finding,
+            Finding::Missing(Missing::Relation) | Finding::NoPlan | Finding::WeakSignIn
+        ) || *finding == Finding::Lifted
+            || finding.applies(rule.effect);
+        !adds_nothing && is_open && standing.best_fit(rule).0 != Fit::Yes
     });
-    let clauses = waiting.flat_map(|(rule, _)| rule.to).filter(|clause| standing.has_roles(clause));
+    let clauses = waiting.flat_map(|(rule, _)| rule.to).filter(|clause| {
+        standing.has_roles(clause)
+            && clause.demands.iter().all(|demand| standing.fit(demand) != Fit::No)
+    });
     let mut nodes: Vec<Node> = Vec::new();
     for demand in clauses.flat_map(|clause| clause.demands) {
         if let Demand::Relation(relation) = demand
