@@ -79,7 +79,7 @@ impl Shared {
         for _ in 0..2 {
             let (mut roots, mut counters) = (Vec::new(), HashSet::new());
             for Wanted { relations, counter } in wanted(facts) {
-                roots.extend(relations.into_iter().map(|(node, links)| (node, Some(links))));
+                roots.extend(relations);
                 counters.extend(counter);
             }
             for counter in counters {

@@ -10,13 +10,15 @@ use super::source::{Holder, Lookup, RelationSource};
 use crate::error::BoxError;
 
 /// Keeps relations in this process, for tests and small apps. Clones share them.
+///
+/// It knows neither tenants nor issuers, so ids must be unique across them.
 #[derive(Clone, Debug, Default)]
 pub struct MemoryRelations(Arc<RwLock<HashMap<[String; 3], Holders>>>);
 
 #[derive(Debug, Default)]
 struct Holders {
     ids: BTreeSet<String>,
-    others: Vec<Holder>,
+    others: BTreeSet<Holder>,
 }
 
 impl MemoryRelations {
@@ -31,7 +33,7 @@ impl MemoryRelations {
             [resource.to_owned(), id.to_string(), name.to_owned()],
             |holders| match holder {
                 Holder::Id(id) => _ = holders.ids.insert(id),
-                other => holders.others.push(other),
+                other => _ = holders.others.insert(other),
             },
         );
     }
@@ -42,13 +44,18 @@ impl MemoryRelations {
             [resource.to_owned(), id.to_string(), name.to_owned()],
             |holders| match holder {
                 Holder::Id(id) => _ = holders.ids.remove(id),
-                other => holders.others.retain(|kept| kept != other),
+                other => _ = holders.others.remove(other),
             },
         );
     }
 
     fn change(&self, key: [String; 3], change: impl FnOnce(&mut Holders)) {
-        change(self.0.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
+        let mut all = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let mut holders = all.remove(&key).unwrap_or_default();
+        change(&mut holders);
+        if !holders.ids.is_empty() || !holders.others.is_empty() {
+            all.insert(key, holders);
+        }
     }
 }
 

@@ -14,8 +14,8 @@ const MAX_BATCH: usize = 500;
 const MAX_VERTICES: usize = 10_000;
 const MAX_VERTICES_PER_ROOT: usize = 100;
 
-/// A relation to look for. With its row at hand, it has the ids in that row's link fields.
-pub(crate) type Root = (Node, Option<Vec<Option<String>>>);
+/// The ids in a row's link fields, by the link's position.
+type Links = Vec<Option<String>>;
 
 pub(crate) struct Relations {
     pub(crate) source: Option<Box<dyn RelationSource>>,
@@ -35,24 +35,24 @@ impl Relations {
         }
     }
 
-    /// Whether `principal` has each of `roots`.
+    /// Whether `principal` has each of `roots`. Where two rows share an id and their answers
+    /// differ, neither gets one.
     pub(crate) async fn search(
         &self,
         principal: &Identity,
-        roots: Vec<Root>,
-    ) -> Result<Vec<(Node, Held)>, BoxError> {
+        mut roots: Vec<(Node, Links)>,
+    ) -> Result<impl Iterator<Item = (Node, Held)>, BoxError> {
         let source = self.source.as_deref().ok_or("the handle was built without one")?;
+        roots.sort_unstable();
+        roots.dedup();
         let mut search = Search {
             relations: self,
             principal,
-            nodes: Vec::new(),
-            vertices: Vec::new(),
+            vertices: roots.iter().map(|_| Vertex::default()).collect(),
+            nodes: roots.into_iter().map(|(node, links)| (node, Some(links))).collect(),
             positions: HashMap::new(),
             answers: HashMap::new(),
         };
-        for (node, links) in roots {
-            search.position(node, links);
-        }
         let roots = search.nodes.len();
         let mut level = 0..roots;
         for _ in 0..=self.max_depth {
@@ -61,8 +61,12 @@ impl Relations {
                 .flat_map(|at| search.steps(at).into_iter().map(move |step| (at, step)))
                 .collect();
             search.look_up(source, &steps).await?;
+            let mut edges = Vec::new();
             for (at, step) in steps {
-                search.take(at, step)?;
+                edges.extend(search.take(at, step)?.into_iter().map(|node| (at, node)));
+            }
+            for (at, node) in edges {
+                search.connect(at, node);
             }
             let explored = &mut search.vertices[level.clone()];
             explored.iter_mut().for_each(|vertex| vertex.explored = true);
@@ -77,8 +81,13 @@ impl Relations {
                 break;
             }
         }
-        let nodes = search.nodes.into_iter().map(|(node, _)| node);
-        Ok(nodes.zip(verdicts(&search.vertices, self.max_depth)).take(roots).collect())
+        let mut agreed = HashMap::new();
+        let found = search.nodes.into_iter().zip(verdicts(&search.vertices, self.max_depth));
+        for ((node, _), held) in found.take(roots) {
+            let verdict = agreed.entry(node).or_insert(Some(held));
+            *verdict = verdict.filter(|&other| other == held);
+        }
+        Ok(agreed.into_iter().filter_map(|(node, held)| Some((node, held?))))
     }
 
     fn node(&self, resource: &str, id: String, relation: &str) -> Result<Node, BoxError> {
@@ -106,20 +115,27 @@ enum Step {
 struct Search<'a> {
     relations: &'a Relations,
     principal: &'a Identity,
-    /// In the order of discovery, so each level is a range.
-    nodes: Vec<Root>,
+    /// In the order of discovery, so each level is a range. Only the roots have their row's links.
+    nodes: Vec<(Node, Option<Links>)>,
     vertices: Vec<Vertex>,
+    /// Leaves out the roots: a row at hand may be an edited copy, so it speaks for itself alone.
     positions: HashMap<Node, usize>,
     answers: HashMap<Lookup, Vec<Holder>>,
 }
 
 impl Search<'_> {
-    fn position(&mut self, node: Node, links: Option<Vec<Option<String>>>) -> usize {
-        *self.positions.entry(node).or_insert_with_key(|node| {
-            self.nodes.push((node.clone(), links));
+    /// Notes that `node` confers the vertex `at`, unless that is held already.
+    fn connect(&mut self, at: usize, node: Node) {
+        if self.vertices[at].held {
+            return;
+        }
+        let other = *self.positions.entry(node).or_insert_with_key(|node| {
+            self.nodes.push((node.clone(), None));
             self.vertices.push(Vertex::default());
             self.nodes.len() - 1
-        })
+        });
+        self.vertices[at].conferred_by.push(other);
+        self.vertices[other].confers.push(at);
     }
 
     fn steps(&self, at: usize) -> Vec<Step> {
@@ -184,7 +200,8 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn take(&mut self, at: usize, step: Step) -> Result<(), BoxError> {
+    /// Marks the vertex if the step names the principal, and returns where else it leads.
+    fn take(&mut self, at: usize, step: Step) -> Result<Vec<Node>, BoxError> {
         let answer = |lookup| self.answers.get(lookup).into_iter().flatten();
         let mut next = Vec::new();
         match &step {
@@ -215,11 +232,6 @@ impl Search<'_> {
                 }
             }
         }
-        for node in next {
-            let other = self.position(node, None);
-            self.vertices[at].conferred_by.push(other);
-            self.vertices[other].confers.push(at);
-        }
-        Ok(())
+        Ok(next)
     }
 }

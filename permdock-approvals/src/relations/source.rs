@@ -20,7 +20,7 @@ pub struct Lookup {
 }
 
 /// One answer to a [`Lookup`].
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Holder {
     /// The principal with this id, or for a link, the row with it.
     Id(String),
