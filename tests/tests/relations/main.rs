@@ -1,0 +1,10 @@
+//! Relations: from fields and from a source, how they are loaded, and how they fail.
+
+mod batches;
+mod failures;
+mod fields;
+mod limits;
+mod loading;
+mod oracle;
+mod stored;
+mod world;
