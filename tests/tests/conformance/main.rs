@@ -1,0 +1,11 @@
+//! Public data sets with expected results, one module each.
+//!
+//! The data is not part of this repository, so these tests are ignored by default:
+//!
+//! ```sh
+//! PERMDOCK_CONFORMANCE_DIR=path/to/data \
+//!     cargo test -p permdock-tests --all-features --test conformance -- --ignored
+//! ```
+
+mod data;
+mod openfga;
