@@ -24,6 +24,9 @@ mod manual {
     #[doc = include_str!("../../docs/approvals.md")]
     mod approvals {}
 
+    #[doc = include_str!("../../docs/relations.md")]
+    mod relations {}
+
     #[doc = include_str!("../../docs/http.md")]
     mod http {}
 }
