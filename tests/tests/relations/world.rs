@@ -76,8 +76,10 @@ fn documents() {
     ask(doc::Publish).to(relation(doc::Watched)).named("watched").approval(human());
     allow(doc::Publish).to(Role::Admin).waives("watched").limit(quota(1, "1h"));
 
-    allow(doc::Review).to(all_of([Role::Auditor, relation(doc::Editor)]));
-    allow(doc::Review).to(all_of([relation(doc::Author), relation(doc::Watched)]));
+    allow(doc::Review).to(any_of([
+        all_of([Role::Auditor, relation(doc::Editor)]),
+        all_of([relation(doc::Author), relation(doc::Watched)]),
+    ]));
 
     allow(doc::Restore).to(relation(doc::Editor)).limit(quota(1, "1h"));
 }
