@@ -81,7 +81,7 @@ impl Shared {
                 (Vec::new(), HashSet::new(), HashSet::new());
             for Wanted { relations, counter, approval_rules } in wanted(facts) {
                 rule_sets.extend(approval_rules);
-                roots.extend(relations.into_iter().map(|(node, links)| (node, Some(links))));
+                roots.extend(relations);
                 counters.extend(counter);
             }
             for key in rule_sets {
