@@ -12,6 +12,12 @@ pub struct Node {
     pub relation: &'static str,
 }
 
+/// The ids in a row's link fields, by the link's position.
+pub type Links = Vec<Option<String>>;
+
+/// A relation on a row at hand. With its links, so that a moved row is another question.
+pub type Root = (Node, Links);
+
 /// Whether the principal has a relation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Held {
@@ -36,7 +42,7 @@ pub type RulesKey = (Option<String>, &'static str);
 /// Facts about one subject. What is not here fails closed.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
-    pub relations: HashMap<Node, Held>,
+    pub relations: HashMap<Root, Held>,
     pub usage: HashMap<Counter, u64>,
     pub approval_rules: HashMap<RulesKey, Vec<ApprovalRule>>,
 }

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::call::Call;
-use crate::facts::{Held, Node};
+use crate::facts::{Held, Node, Root};
 use crate::roles::RoleSet;
 use crate::rule::{Clause, Demand, Effect, Glass, Missing, RelationRef, Rule};
 use crate::tenure::Tenure;
@@ -204,9 +204,12 @@ impl<'a, P: Permission> Standing<'a, P> {
         }
     }
 
-    pub(crate) fn node(&self, relation: &RelationRef) -> Option<Node> {
-        let id = P::Resource::names(self.call.row?).id?.to_string();
-        Some(Node { resource: relation.resource, id, relation: relation.name })
+    pub(crate) fn node(&self, relation: &RelationRef) -> Option<Root> {
+        let row = self.call.row?;
+        let id = P::Resource::names(row).id?.to_string();
+        let links = (0..).take(P::Resource::GRAPH.links.len());
+        let links = links.map(|link| P::Resource::linked(link, row).map(ToString::to_string));
+        Some((Node { resource: relation.resource, id, relation: relation.name }, links.collect()))
     }
 
     /// Why the glass is not broken, if it is not.

@@ -1,20 +1,19 @@
 //! Which facts a call still lacks, and could be changed by.
 
 use crate::call::Call;
-use crate::facts::{Counter, Node, RulesKey};
+use crate::facts::{Counter, Root, RulesKey};
 use crate::features::features;
 use crate::grant::Grant;
 use crate::rule::{Demand, Effect, Missing, Rule};
 use crate::standing::{Finding, Fit, Standing};
 use crate::tightening::{applying, tenant_of};
-use crate::vocabulary::{Permission, Resource};
+use crate::vocabulary::Permission;
 use crate::walk::{Outcome, findings, walk};
 
 /// What to load next. A quota depends on which allows match, so it comes after the relations.
 #[derive(Debug, Default)]
 pub struct Wanted {
-    /// Each with the ids that its row's link fields hold, by the link's position.
-    pub relations: Vec<(Node, Vec<Option<String>>)>,
+    pub relations: Vec<Root>,
     pub counter: Option<Counter>,
     pub approval_rules: Option<RulesKey>,
 }
@@ -33,16 +32,16 @@ pub fn wanted<P: Permission>(call: Call<'_, P>) -> Wanted {
     Wanted { relations, counter: counter.filter(is_new), approval_rules }
 }
 
-fn relations<P: Permission>(call: Call<'_, P>) -> Vec<(Node, Vec<Option<String>>)> {
+fn relations<P: Permission>(call: Call<'_, P>) -> Vec<Root> {
     let (findings, standing) = (findings(call), Standing::of(call));
     let matched = |test: fn(&Rule) -> bool| {
         findings.iter().any(|(rule, finding)| *finding == Finding::Matched && test(rule))
     };
     let denied = matched(|rule| rule.effect == Effect::Deny) && !const { features::<P>().glass };
     let allowed = matched(|rule| rule.effect == Effect::Allow && !rule.is_restricted());
-    let (Some(row), false) = (call.row, denied && allowed) else {
+    if call.row.is_none() || denied && allowed {
         return Vec::new();
-    };
+    }
 
     let waiting = findings.iter().filter(|(rule, finding)| {
         let adds_nothing = allowed && rule.effect == Effect::Allow && !rule.has_consequences();
@@ -58,7 +57,7 @@ fn relations<P: Permission>(call: Call<'_, P>) -> Vec<(Node, Vec<Option<String>>
         standing.has_roles(clause)
             && clause.demands.iter().all(|demand| standing.fit(demand) != Fit::No)
     });
-    let mut nodes: Vec<Node> = Vec::new();
+    let mut nodes: Vec<Root> = Vec::new();
     for demand in clauses.flat_map(|clause| clause.demands) {
         if let Demand::Relation(relation) = demand
             && standing.fit(demand) == Fit::Unloaded
@@ -66,10 +65,5 @@ fn relations<P: Permission>(call: Call<'_, P>) -> Vec<(Node, Vec<Option<String>>
             nodes.extend(standing.node(relation).filter(|node| !nodes.contains(node)));
         }
     }
-    let links = || {
-        (0..)
-            .take(P::Resource::GRAPH.links.len())
-            .map(|link| P::Resource::linked(link, row).map(ToString::to_string))
-    };
-    nodes.into_iter().map(|node| (node, links().collect())).collect()
+    nodes
 }

@@ -81,7 +81,7 @@ impl Shared {
                 (Vec::new(), HashSet::new(), HashSet::new());
             for Wanted { relations, counter, approval_rules } in wanted(facts) {
                 rule_sets.extend(approval_rules);
-                roots.extend(relations);
+                roots.extend(relations.into_iter().map(|(node, links)| (node, Some(links))));
                 counters.extend(counter);
             }
             for key in rule_sets {
@@ -100,13 +100,11 @@ impl Shared {
             let Some(principal) = (!roots.is_empty()).then(|| subject.identity()).flatten() else {
                 break;
             };
+            let search = self.relations.search(&principal, roots);
+            let found =
+                within(self.ledger.deadline, "the relation source", search).await?.into_iter();
             facts.relations.extend(
-                within(
-                    self.ledger.deadline,
-                    "the relation source",
-                    self.relations.search(&principal, roots),
-                )
-                .await?,
+                found.map(|((node, links), held)| ((node, links.unwrap_or_default()), held)),
             );
         }
         Ok(())

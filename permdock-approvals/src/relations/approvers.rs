@@ -5,11 +5,9 @@ use std::collections::{HashMap, HashSet};
 use permdock_core::__private::Held;
 use permdock_core::{Identity, NamedRelation};
 
-use super::search::Relations;
+use super::search::{MAX_BATCH, Relations};
 use super::source::{Holder, Lookup};
 use crate::error::BoxError;
-
-const MAX_BATCH: usize = 500;
 
 /// A relation to the row of this resource and id, or to one that it links to.
 pub(crate) type Approver<'a> = (&'a str, &'a str, &'a NamedRelation);
@@ -73,7 +71,12 @@ impl Relations {
             }
         }
         let searched = roots.iter().map(|(_, node)| (node.clone(), None)).collect();
-        let held: HashMap<_, _> = self.search(principal, searched).await?.into_iter().collect();
+        let held: HashMap<_, _> = self
+            .search(principal, searched)
+            .await?
+            .into_iter()
+            .map(|((node, _), held)| (node, held))
+            .collect();
         let mut is_among = vec![false; approvers.len()];
         roots.iter().for_each(|(at, node)| is_among[*at] |= held.get(node) == Some(&Held::Yes));
         Ok(is_among)

@@ -2,20 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 
-use permdock_core::__private::{Graph, Held, LinkInfo, Node};
+use permdock_core::__private::{Graph, Held, LinkInfo, Links, Node};
 use permdock_core::{Identity, Policy};
 
 use super::source::{Holder, Lookup, RelationSource};
 use super::verdicts::{Vertex, verdicts};
 use crate::error::BoxError;
 
-const MAX_BATCH: usize = 500;
+pub(super) const MAX_BATCH: usize = 500;
 /// Beyond the rows that were asked about. What lies past it is unresolved.
 const MAX_VERTICES: usize = 10_000;
 const MAX_VERTICES_PER_ROOT: usize = 100;
 
-/// The ids in a row's link fields, by the link's position.
-type Links = Vec<Option<String>>;
+/// A relation to look for, with its row's links if that row is at hand.
+type Start = (Node, Option<Links>);
 
 pub(crate) struct Relations {
     pub(crate) source: Option<Box<dyn RelationSource>>,
@@ -35,13 +35,12 @@ impl Relations {
         }
     }
 
-    /// Whether `principal` has each of `roots`. Where two rows share an id and their answers
-    /// differ, neither gets one.
+    /// Whether `principal` has each of `roots`.
     pub(crate) async fn search(
         &self,
         principal: &Identity,
-        mut roots: Vec<(Node, Links)>,
-    ) -> Result<impl Iterator<Item = (Node, Held)>, BoxError> {
+        mut roots: Vec<Start>,
+    ) -> Result<Vec<(Start, Held)>, BoxError> {
         let source = self.source.as_deref().ok_or("the handle was built without one")?;
         roots.sort_unstable();
         roots.dedup();
@@ -49,7 +48,7 @@ impl Relations {
             relations: self,
             principal,
             vertices: roots.iter().map(|_| Vertex::default()).collect(),
-            nodes: roots.into_iter().map(|(node, links)| (node, Some(links))).collect(),
+            nodes: roots,
             positions: HashMap::new(),
             answers: HashMap::new(),
         };
@@ -81,13 +80,12 @@ impl Relations {
                 break;
             }
         }
-        let mut agreed = HashMap::new();
-        let found = search.nodes.into_iter().zip(verdicts(&search.vertices, self.max_depth));
-        for ((node, _), held) in found.take(roots) {
-            let verdict = agreed.entry(node).or_insert(Some(held));
-            *verdict = verdict.filter(|&other| other == held);
-        }
-        Ok(agreed.into_iter().filter_map(|(node, held)| Some((node, held?))))
+        Ok(search
+            .nodes
+            .into_iter()
+            .zip(verdicts(&search.vertices, self.max_depth))
+            .take(roots)
+            .collect())
     }
 
     pub(super) fn node(
@@ -121,7 +119,7 @@ struct Search<'a> {
     relations: &'a Relations,
     principal: &'a Identity,
     /// In the order of discovery, so each level is a range. Only the roots have their row's links.
-    nodes: Vec<(Node, Option<Links>)>,
+    nodes: Vec<Start>,
     vertices: Vec<Vertex>,
     /// Leaves out the roots: a row at hand may be an edited copy, so it speaks for itself alone.
     positions: HashMap<Node, usize>,

@@ -76,7 +76,11 @@ async fn a_copy_of_a_row_in_another_folder_does_not_borrow_its_facts() {
         let docs = folders.map(|folder| doc_in(1, folder));
         let reports = world.permdock.simulate(&ann, &reads(&docs), UNIX_EPOCH).await.unwrap();
         assert!(!reports[moved].is_granted(), "{}", reports[moved]);
+        assert!(reports[1 - moved].is_granted(), "{}", reports[1 - moved]);
     }
+    let informed = world.permdock.inform(&ann, &reads(&[doc_in(1, 10)])).await.unwrap();
+    assert!(informed.can(doc::Read, &doc_in(1, 10)));
+    assert!(!informed.can(doc::Read, &doc_in(1, 11)));
 }
 
 #[tokio::test]
