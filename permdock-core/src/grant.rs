@@ -12,7 +12,7 @@ use crate::fields::Fields;
 use crate::obligation::{Obligation, Quota};
 use crate::rule::{Duty, Effect, Limit, Rule, Values};
 use crate::shape::has_input;
-use crate::standing::Finding;
+use crate::standing::{Finding, Standing};
 use crate::vocabulary::{Permission, Policy};
 use crate::walk::{findings, sets_aside};
 
@@ -70,27 +70,27 @@ impl<'a, P: Permission> Grant<'a, P> {
         }))
     }
 
-    /// The quota that the call counts against. Allows add up, so in a group the most generous one
-    /// governs, and one without a quota frees the call.
+    /// The quota that the call counts against. Allows add up, so for each field the most generous
+    /// one governs, and one without a quota frees it. The call is held to the strictest of those.
     pub fn counter(&self) -> Option<(&'static Limit, Counter)> {
-        let fields = self.fields();
-        let of_group = |group: &Vec<&'static Rule>| {
-            let covers_all = |rule: &Rule| {
-                rule.fields.is_none_or(|own| {
-                    fields.0.as_ref().is_some_and(|all| all.iter().all(|field| own.contains(field)))
-                })
-            };
-            let frees = group.iter().any(|rule| rule.limit.is_none() && covers_all(rule));
-            group
-                .iter()
-                .filter_map(|rule| rule.limit)
-                .max_by(|a, b| generosity(a, b))
-                .filter(|_| !frees)
+        // `None` stands for the fields that no allow lists.
+        let fields: Vec<Option<&str>> =
+            self.fields().0.map_or(vec![None], |fields| fields.into_iter().map(Some).collect());
+        let governing = |group: &[&'static Rule], field: Option<&str>| {
+            let covering = group.iter().filter(|rule| {
+                rule.fields.is_none_or(|own| field.is_some_and(|field| own.contains(&field)))
+            });
+            let limits: Vec<_> = covering.map(|rule| rule.limit).collect::<Option<_>>()?;
+            limits.into_iter().max_by(|a, b| generosity(a, b))
         };
-        let limit = self.needed.iter().filter_map(of_group).min_by(|a, b| generosity(a, b))?;
+        let limit = (self.needed.iter())
+            .flat_map(|group| fields.iter().filter_map(|&field| governing(group, field)))
+            .min_by(|a, b| generosity(a, b))?;
 
         let names = self.call.subject.principal().map(P::Policy::names);
-        let tenant = names.as_ref().and_then(|names| names.tenant).map(ToString::to_string);
+        // Naming someone else's tenant must neither drain its count nor open a fresh one.
+        let tenant = names.as_ref().and_then(|names| names.tenant);
+        let tenant = tenant.filter(|_| Standing::of(self.call).member).map(ToString::to_string);
         // Principals without a tenant are strangers to each other, so each has its own count.
         let shared = limit.per_tenant && (tenant.is_some() || !P::Policy::MULTI_TENANT);
         let owner = names
