@@ -4,6 +4,9 @@ use std::time::SystemTime;
 
 use crate::instant::unix_seconds;
 
+/// How far the issuer's clock may run ahead. A later time is a mistake, such as milliseconds.
+const SKEW_SECONDS: i64 = 300;
+
 /// How and when the principal signed in, as in OpenID Connect's `acr`, `amr` and `auth_time`.
 ///
 /// What is left out meets no requirement.
@@ -32,7 +35,7 @@ impl Assurance {
         Self { amr: methods.into_iter().map(Into::into).collect(), ..self }
     }
 
-    /// When the principal last actively authenticated.
+    /// When the principal last actively authenticated. More than five minutes ahead is not recent.
     #[must_use]
     pub fn signed_in_at(self, time: impl Into<SystemTime>) -> Self {
         Self { signed_in_at: Some(unix_seconds(time.into())), ..self }
@@ -48,7 +51,8 @@ impl Assurance {
         now: i64,
     ) -> bool {
         let is_recent = |max_age: u32| {
-            self.signed_in_at.is_some_and(|at| now.saturating_sub(at) <= max_age.into())
+            let ages = -SKEW_SECONDS..=max_age.into();
+            self.signed_in_at.is_some_and(|at| ages.contains(&now.saturating_sub(at)))
         };
         (acr.is_empty() || acr.iter().any(|class| self.acr.as_deref() == Some(class.as_ref())))
             && amr.iter().all(|method| self.amr.iter().any(|used| used == method.as_ref()))

@@ -6,12 +6,12 @@ use crate::call::Call;
 use crate::denial::{Denial, Detail, Reason};
 use crate::evaluate::outcome;
 use crate::grant::Grant;
-use crate::roles::has_role;
+use crate::roles::{RoleSet, has_role};
 use crate::rule::{Demand, Effect, Missing, Rule};
 use crate::shape::has_row;
 use crate::standing::{Finding, Fit, Standing};
 use crate::subject::{Meaning, role_name};
-use crate::tenure::lapse;
+use crate::tenure::{Place, Tenure, lapse};
 use crate::vocabulary::{Permission, PermissionVisitor, Policy, Resource};
 use crate::walk::{Findings, Outcome, findings};
 
@@ -48,7 +48,23 @@ pub fn refused<P: Permission>(call: Call<'_, P>, denial: Option<Denial>) -> Refu
 
 /// Whether the call could be allowed once its missing row or input is known.
 pub fn could_allow<P: Permission>(call: Call<'_, P>) -> bool {
-    is_allowed(&findings(call)) && call.subject.undelegated(P::SCOPE, P::READ_ONLY).is_none()
+    let findings = findings(call);
+    (is_allowed(&findings) || awaits_team(call, &findings))
+        && call.subject.undelegated(P::SCOPE, P::READ_ONLY).is_none()
+}
+
+/// Whether an allow is for a team's members, and the input that names the team is still to come.
+fn awaits_team<P: Permission>(call: Call<'_, P>, findings: &Findings) -> bool {
+    let unplaced = !has_row::<P>() && call.input.is_none();
+    let Some(known) = call.subject.circumstances.as_deref().filter(|_| unplaced) else {
+        return false;
+    };
+    known.memberships.iter().filter_map(|membership| membership.team.as_ref()).any(|team| {
+        let there = Tenure::of(call.subject, Place { team: Some(team), ..call.place() });
+        let allows = findings.iter().filter(|(rule, _)| rule.effect == Effect::Allow);
+        let mut clauses = allows.flat_map(|(rule, _)| rule.to);
+        there.member && clauses.any(|clause| clause.roles.iter().all(|&role| there.roles.has(role)))
+    })
 }
 
 fn is_allowed(findings: &Findings) -> bool {
@@ -188,7 +204,8 @@ impl<P: Permission> Diagnosis<'_, P> {
             }
             _ => None,
         });
-        Detail::Plans { plans: plans.collect() }
+        let mut seen = HashSet::new();
+        Detail::Plans { plans: plans.filter(|plan| seen.insert(*plan)).collect() }
     }
 
     fn missing_assurance(&self, rule: &Rule) -> Option<Detail> {

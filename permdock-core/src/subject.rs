@@ -144,7 +144,7 @@ impl<V: Policy> Subject<V> {
     /// so. A caller may therefore choose the active tenant.
     #[must_use]
     pub fn with_memberships(self, memberships: impl IntoIterator<Item = Membership>) -> Self {
-        self.with_elevations(memberships).with(|known| known.needs_membership = true)
+        self.with_elevations(memberships).with(|known| known.needs_membership = V::MULTI_TENANT)
     }
 
     /// Adds the memberships that activations led to, for a principal whose own fields already
@@ -215,6 +215,8 @@ impl<V: Policy> Subject<V> {
         self.each_stated_role(|name, meaning, _| {
             unknown.extend((meaning == Meaning::Unknown).then(|| name.to_owned()))
         });
+        unknown.sort();
+        unknown.dedup();
         unknown
     }
 

@@ -35,7 +35,7 @@ pub fn allow<P>(permissions: P) -> Rule<P> {
     Rule(PhantomData)
 }
 
-/// Refuses, whatever else matches.
+/// Refuses, whatever allows match. Only a [`break_glass`] that names it lifts it.
 pub fn deny<P>(permissions: P) -> Rule<P> {
     Rule(PhantomData)
 }
