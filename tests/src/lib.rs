@@ -21,6 +21,12 @@ mod manual {
     #[doc = include_str!("../../docs/policy.md")]
     mod policy {}
 
+    #[doc = include_str!("../../docs/decisions.md")]
+    mod decisions {}
+
+    #[doc = include_str!("../../docs/tenancy.md")]
+    mod tenancy {}
+
     #[doc = include_str!("../../docs/approvals.md")]
     mod approvals {}
 
