@@ -4,10 +4,10 @@ use std::hint::black_box;
 
 use allocation_counter::measure;
 use payouts::{NewRefund, Payout, PayoutChange, Subject, payout, refund};
-use permdock_core::Actor;
+use permdock_core::{Actor, Membership};
 
 use crate::payouts_policy::{member, row};
-use crate::support::token;
+use crate::support::{second, token};
 
 #[test]
 fn no_outcome_allocates() {
@@ -15,6 +15,10 @@ fn no_outcome_allocates() {
         member("alice", &["clerk"]),
         member("victor", &["viewer", "unknown"]),
         member("alice", &["clerk"]).with_actor(Actor::agent("a")).with_scopes(["payout:read"]),
+        member("mia", &[]).with_memberships([
+            Membership::of(row().org).roles(["clerk"]).until(second(1 << 40)),
+            Membership::of(row().org).roles(["finance"]).row(payout::All, row().id),
+        ]),
         Subject::anonymous(),
     ];
     let rows = [row(), Payout { frozen: true, ..row() }, Payout { org: "x".to_owned(), ..row() }];
@@ -23,6 +27,7 @@ fn no_outcome_allocates() {
         for (subject, row) in subjects.iter().flat_map(|one| rows.iter().map(move |row| (one, row)))
         {
             black_box(subject.can(payout::Read, row));
+            black_box(subject.filter(payout::Read, &rows).count());
             black_box(subject.can(payout::Update, (row, &change)));
             _ = black_box(subject.decide(payout::Release, row));
             _ = black_box(subject.decide(refund::Create, &large));

@@ -1,6 +1,8 @@
 //! Types that several vocabularies share, and decisions as text.
 
-use permdock_core::{Decision, Permission, Token};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use permdock_core::{Check, Decision, Permission, Policy, Report, Subject, Token};
 
 #[derive(Clone)]
 pub struct User {
@@ -24,15 +26,33 @@ pub const DOC: Doc = Doc { id: 1, owner: "ann", size: 10, locked: false };
 
 /// `granted`, `ask`, or the denials in alphabetical order.
 pub fn said<P: Permission>(decision: Decision<'_, P>) -> String {
-    match decision {
-        Decision::Granted(_) => "granted".to_owned(),
-        Decision::ApprovalRequired(_) => "ask".to_owned(),
-        Decision::Denied(denied) => {
-            let mut denials: Vec<_> = denied.denials().iter().map(ToString::to_string).collect();
+    told(&decision.report())
+}
+
+/// As [`said`], of a report.
+pub fn told(report: &Report) -> String {
+    match report {
+        Report::Granted { .. } => "granted".to_owned(),
+        Report::ApprovalRequired { .. } => "ask".to_owned(),
+        Report::Denied { denials, .. } => {
+            let mut denials: Vec<_> = denials.iter().map(ToString::to_string).collect();
             denials.sort();
             denials.join(", ")
         }
     }
+}
+
+/// As [`said`], at this Unix second.
+pub fn said_at<V: Policy>(subject: &Subject<V>, check: Check<'_, V>, at: u64) -> String {
+    told(&subject.simulate(&[check], second(at))[0])
+}
+
+pub fn second(unix: u64) -> SystemTime {
+    UNIX_EPOCH + Duration::from_secs(unix)
+}
+
+pub fn json(value: impl serde::Serialize) -> serde_json::Value {
+    serde_json::to_value(value).unwrap()
 }
 
 #[track_caller]
