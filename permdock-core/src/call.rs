@@ -48,6 +48,11 @@ impl<'a, P: Permission> Call<'a, P> {
         Self { subject, row: None, input: None, facts: None, now: timed.then(clock) }
     }
 
+    /// The same, as of an instant that its alternatives must share.
+    pub(crate) fn at(subject: &'a Subject<P::Policy>, now: i64) -> Self {
+        Self { subject, row: None, input: None, facts: None, now: Some(now) }
+    }
+
     #[inline(always)]
     pub fn with(self, args: Args<'a, P>) -> Self {
         let (row, input) = P::Shape::split(args);
@@ -107,11 +112,19 @@ impl<'a, P: Permission> Call<'a, P> {
     pub fn place(&self) -> Place<'a> {
         let row = self.row.map(P::Resource::names).unwrap_or_default();
         Place {
-            team: if self.row.is_some() { row.team } else { self.input.and_then(P::input_team) },
+            team: match (self.row, self.input.and_then(P::input_team)) {
+                (None, named) => named,
+                (Some(_), None) => row.team,
+                // A call that moves a row between teams is within neither.
+                (Some(_), Some(named)) => {
+                    row.team.filter(|own| own.to_string() == named.to_string())
+                }
+            },
             row: row.id.map(|id| (P::RESOURCE, id)),
             now: self.now(),
             assignable: P::ASSIGNABLE_AS.map(|role| (P::KEY, role)),
             members_only: P::ELEVATION.is_some(),
+            activating: P::ELEVATION.is_some(),
         }
     }
 

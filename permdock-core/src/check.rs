@@ -123,7 +123,7 @@ impl<'a, V: Policy> Scene<'a, V> {
         row: Option<&'a P::Row>,
         input: Option<&'a P::Input>,
     ) -> Call<'a, P> {
-        let mut call = Call::bare(self.subject, || self.now);
+        let mut call = Call::at(self.subject, self.now);
         (call.row, call.input, call.facts) = (row, input, self.facts);
         call
     }

@@ -66,6 +66,6 @@ impl<'s, V: Policy> Informed<'s, V> {
     }
 
     fn call<'a, P: Permission<Policy = V>>(&'a self, args: Args<'a, P>) -> Call<'a, P> {
-        Call::bare(self.subject, || self.now).with(args).knowing(&self.facts)
+        Call::at(self.subject, self.now).with(args).knowing(&self.facts)
     }
 }

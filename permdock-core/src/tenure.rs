@@ -20,6 +20,8 @@ pub struct Place<'a> {
     pub assignable: Option<(&'static str, u16)>,
     /// Support access must not lead to more access, nor answer for the tenant.
     pub members_only: bool,
+    /// An activated role must not renew itself, nor lead to another.
+    pub activating: bool,
 }
 
 pub struct Tenure<V: Policy> {
@@ -77,7 +79,8 @@ pub(crate) fn lapse(
     let on_row = membership.row.as_ref().is_none_or(|(resource, id)| {
         place.row.is_some_and(|here| here.0 == resource && spells(here.1, id))
     });
-    if !in_team || !on_row || is_support && place.members_only {
+    let renews = place.activating && membership.via == Some(Via::Elevated);
+    if !in_team || !on_row || renews || is_support && place.members_only {
         Some(Reason::Scope)
     } else if membership.until.is_some_and(|until| place.now >= until) {
         Some(Reason::ExpiredMembership)

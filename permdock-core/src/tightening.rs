@@ -3,13 +3,16 @@
 use serde_json::Value;
 
 use crate::call::Call;
+use crate::standing::Standing;
 use crate::tenant_rule::{ApprovalRule, Comparison};
 use crate::vocabulary::{Permission, Policy, Resource};
 
 /// The tenant that a call concerns: its row's or its input's, else the principal's.
 pub(crate) fn tenant_of<P: Permission>(call: Call<'_, P>) -> Option<String> {
     let of_row = call.row.and_then(|row| P::Resource::names(row).tenant);
-    let of_principal = || P::Policy::names(call.subject.principal()?).tenant;
+    // A caller who only chose a tenant must not reach its inbox.
+    let of_principal =
+        || P::Policy::names(call.subject.principal()?).tenant.filter(|_| Standing::of(call).member);
     of_row
         .or_else(|| call.input.and_then(P::input_tenant))
         .or_else(of_principal)

@@ -50,6 +50,7 @@ impl Person {
             now: now.as_second(),
             assignable: None,
             members_only: true,
+            activating: false,
         };
         let tenure = Tenure::of(subject, place);
         let permissions = request.signers().flat_map(|signers| &signers.permissions);

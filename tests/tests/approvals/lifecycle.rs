@@ -140,7 +140,7 @@ async fn a_new_version_makes_it_stale(world: World) {
 
     let fresh = asked(world.enforce(&alice(), bill::Release, &edited).await);
     assert!(fresh.token != request.token && fresh.approvals.is_empty());
-    assert_eq!(resume(alice(), bill()).await, "runs");
+    assert_eq!(resume(alice(), bill()).await, "approval-cancelled");
 }
 
 async fn an_edited_shown_field_makes_it_stale(world: World) {

@@ -156,8 +156,8 @@ fn the_stored_format_is_stable() {
     assert_eq!(
         tokens.map(|token| token.to_string()),
         [
-            "pd1.1H8vh25IZ_rMxPSZwx5FvYyyDpXcG7CnYqfybb4Oqps",
-            "pd1.iC5WvntTw9yMvwStzEYzfKgU2n8MGnFrRTfkROz98IQ"
+            "pd1.hejHcXaSePsA9K2h27Ko7HdrI5t_yr-RdWCfNLNaOSQ",
+            "pd1.g2rN2lslkmoigOJKLse8dgfvQSX5BxfTKgZcwYaycK4"
         ]
     );
 }
