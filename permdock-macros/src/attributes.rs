@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta};
+use syn::{Attribute, Expr, ExprLit, Ident, Lit, LitStr, Meta, MetaList};
 
 use crate::errors::Errors;
 
@@ -69,9 +69,23 @@ impl Attributes {
             let word = first.to_string();
             let known = [&["cfg", "doc"], accepted].concat();
             match (word.as_str(), &attribute.meta) {
-                (word, _) if !known.contains(&word) => {
-                    _ = errors.unknown(first, "attribute", &known)
-                }
+                (word, _) if !known.contains(&word) => match home_of(word) {
+                    Some(home) => {
+                        errors.add(first, format!("`#[{word}]` goes on {home}; move it there"))
+                    }
+                    None => {
+                        // A slip counts as the mark that was meant, which may change the action.
+                        let meant = errors.unknown(first, "attribute", &known);
+                        if let Some(mark) = meant.filter(|meant| home_of(meant).is_some()) {
+                            let path = Ident::new(mark, first.span()).into();
+                            let meta = match attribute.meta.clone() {
+                                Meta::List(list) => Meta::List(MetaList { path, ..list }),
+                                _ => Meta::Path(path),
+                            };
+                            read.others.push(Attribute { meta, ..attribute });
+                        }
+                    }
+                },
                 ("cfg", Meta::List(list)) => read.cfg.0.push(list.tokens.clone()),
                 ("doc", meta) => read.docs.extend(text(meta).map(|line| line.value())),
                 ("name", meta) => match text(meta) {
@@ -113,6 +127,14 @@ impl Attributes {
     pub fn docs_or(&self, fallback: &str) -> TokenStream {
         let docs = if self.docs.is_empty() { fallback.to_owned() } else { self.docs.join("\n") };
         quote!(#[doc = #docs])
+    }
+}
+
+fn home_of(mark: &str) -> Option<&'static str> {
+    match mark {
+        "hidden" => Some("a resource"),
+        "read_only" | "assignable" | "activates" | "support" => Some("an action"),
+        _ => None,
     }
 }
 

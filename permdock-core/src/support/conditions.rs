@@ -52,6 +52,21 @@ pub fn show<T: Bindable>(values: Values<'_>, value: &T) {
     values(value);
 }
 
-pub fn detail(values: Values<'_>, detail: impl serde::Serialize) {
-    values(&detail);
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be an obligation's detail",
+    label = "a detail must implement `serde::Serialize`"
+)]
+pub trait Detail {
+    fn hand_to(&self, values: Values<'_>);
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: serde::Serialize> Detail for T {
+    fn hand_to(&self, values: Values<'_>) {
+        values(self);
+    }
+}
+
+pub fn detail(values: Values<'_>, detail: impl Detail) {
+    detail.hand_to(values);
 }

@@ -37,7 +37,7 @@ impl<'a, T> AlwaysPresent<'a, T> for Field<'a, T> {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be written in a token",
+    message = "`{Self}` cannot be written as text",
     label = "an id, tenant, team, issuer, version or link must implement `Display`"
 )]
 pub trait Name {

@@ -26,16 +26,15 @@ pub const fn check_relation<T: Target>(demand: Demand) {
     }
 }
 
-#[diagnostic::on_unimplemented(
-    message = "this vocabulary declares no plans",
-    label = "`plan(…)` takes a `Plan`",
-    note = "add `plans: [Free, Pro: Free]` to `define_permissions!`, and `plans: <field>` to its principal"
-)]
+/// Names a policy's `Plan`. Every policy has it, so that a wrong plan is a single type error.
 pub trait HasPlans {
-    type Plan: Copy;
+    type Plan;
 }
 
-pub const fn plan<T: Target<Policy: HasPlans<Plan = Plan>>, Plan: Copy>(plan: Plan) -> Plan {
+/// The `Plan` of a vocabulary without any. The compiler prints this name as what it expected.
+pub enum APlanDeclaredUnderPlansInDefinePermissions {}
+
+pub const fn plan<T: Target<Policy = V>, V: HasPlans>(plan: V::Plan) -> V::Plan {
     plan
 }
 
@@ -65,7 +64,17 @@ pub const fn check_alert(count: i128, rule: &Rule) {
 #[track_caller]
 pub const fn check_obligation(rule: &Rule, position: usize) {
     let (earlier, rest) = rule.obligations.split_at(position);
-    let [Duty::App(name, _), ..] = rest else {
+    let [duty, ..] = rest else {
+        return;
+    };
+    each!(other in earlier => {
+        let same = match (duty, other) {
+            (Duty::App(name, _), Duty::App(other, _)) => same_text(name, other),
+            pair => matches!(pair, (Duty::Notify, Duty::Notify) | (Duty::Review, Duty::Review)),
+        };
+        require(!same, "this rule already has this obligation; keep one");
+    });
+    let Duty::App(name, _) = duty else {
         return;
     };
     let mut well_formed = matches!(name.as_bytes(), [b'a'..=b'z', ..]);
@@ -76,9 +85,6 @@ pub const fn check_obligation(rule: &Rule, position: usize) {
         well_formed,
         "an obligation's name starts with a lower-case letter, and has only those, digits, `_` and `-`",
     );
-    each!(other in earlier => {
-        require(!matches!(other, Duty::App(other, _) if same_text(other, name)), "this rule already has an obligation of this name; keep one");
-    });
 }
 
 /// For values that go into a challenge or are compared with a claim.
@@ -90,7 +96,7 @@ pub const fn check_word(text: &str) {
     });
     require(
         well_formed,
-        "this value is printable ASCII without spaces, quotes or backslashes; list several in an array",
+        "this must be one word of printable ASCII, without quotes or backslashes; list several in an array",
     );
 }
 

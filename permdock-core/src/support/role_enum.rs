@@ -1,5 +1,7 @@
 //! The trait implementations of a generated `Role` or `Plan` enum.
 
+use crate::roles::Claim;
+
 /// The text names no role, or no plan, of the vocabulary.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("unknown role or plan {0:?}")]
@@ -9,10 +11,33 @@ pub fn unknown_role(name: &str) -> UnknownRole {
     UnknownRole(name.to_owned())
 }
 
+/// An element of a principal's `plans` field. A `Role` there would hold nothing.
+#[diagnostic::on_unimplemented(
+    message = "a plan cannot be read from `{Self}`",
+    label = "this field must hold strings or `Plan`s"
+)]
+pub trait PlanClaims<V> {
+    fn claim(&self) -> Claim<'_>;
+}
+
+macro_rules! plans_by_name {
+    ($($text:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<V> PlanClaims<V> for $text {
+            #[inline]
+            fn claim(&self) -> Claim<'_> {
+                Claim::Name(self)
+            }
+        }
+    )*};
+}
+
+plans_by_name!(&str, String, Box<str>, std::sync::Arc<str>, std::borrow::Cow<'_, str>);
+
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __implement_role {
-    ($role:ident, $policy:ident) => {
+    ($role:ident, $policy:ident, $claims:ident) => {
         impl $role {
             /// The wire name.
             #[must_use]
@@ -22,7 +47,7 @@ macro_rules! __implement_role {
         }
 
         #[diagnostic::do_not_recommend]
-        impl $crate::__private::Claims<$policy> for $role {
+        impl $crate::__private::$claims<$policy> for $role {
             #[inline]
             fn claim(&self) -> $crate::__private::Claim<'_> {
                 $crate::__private::Claim::Position(*self as u16)

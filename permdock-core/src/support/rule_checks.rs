@@ -3,13 +3,13 @@
 //! They read the finished tables, so they see wildcards that other policy functions own.
 
 use super::{each, require, same_optional_text, same_text};
-use crate::roles::{RoleInfo, has_role};
+use crate::roles::{Kind, RoleInfo, has_role};
 use crate::rule::{Clause, Demand, Effect, Rule};
 use crate::vocabulary::{Policy, Target, tables};
 
 /// What to look for in a table.
 #[derive(Clone, Copy)]
-enum Wanted<'a> {
+pub(super) enum Wanted<'a> {
     Allow,
     ApprovalNamed(&'a str),
     DenyNamed(&'a str),
@@ -37,7 +37,7 @@ const fn table_has(rules: &[Rule], wanted: Wanted<'_>) -> bool {
 }
 
 /// Whether any permission that `T` stands for has what is wanted.
-const fn reaches<T: Target>(wanted: Wanted<'_>) -> bool {
+pub(super) const fn reaches<T: Target>(wanted: Wanted<'_>) -> bool {
     each!(rules in &tables::<T>() => {
         if table_has(rules, wanted) {
             return true;
@@ -128,6 +128,10 @@ pub const fn check_allow<T: Target>(allow: &Rule) {
         }
     });
     require(
+        allow.glass.is_none(),
+        "breaking this glass can never grant: a `deny` with no condition covers everyone it names; give the `deny` `.named(…)`, and that name to `.lifts(…)`",
+    );
+    require(
         false,
         "this `allow` can never grant: a `deny` with no condition covers everyone it names, directly or through an inherited role; narrow the `deny` with `.when(…)` or `.to(…)`, or remove the `allow`",
     );
@@ -154,6 +158,56 @@ const fn is_always_denied(
         });
     });
     false
+}
+
+/// Allows add up, so a quota or a list of fields holds only for those whom no free allow covers.
+#[track_caller]
+pub const fn check_restriction<T: Target>(allow: &Rule) {
+    // What such an allow lifts or waives stays within its own terms.
+    if allow.glass.is_some() || !allow.waives.is_empty() {
+        return;
+    }
+    each!(clause in allow.to => {
+        if !is_always_free(tables::<T>(), clause, T::Policy::ROLES) {
+            return;
+        }
+    });
+    require(
+        false,
+        "this never restricts anyone: allows add up, and another with no condition, quota or fields covers everyone that this one names; narrow that `allow`, or remove this one",
+    );
+}
+
+const fn is_always_free(tables: [&[Rule]; 3], restricted: &Clause, roles: &[RoleInfo]) -> bool {
+    let crosses = crosses_tenants(restricted, roles);
+    each!(rules in &tables => {
+        each!(rule in rules => {
+            let always = rule.condition.is_none() && rule.validity.is_none() && rule.glass.is_none();
+            if matches!(rule.effect, Effect::Allow) && always && !rule.is_restricted() {
+                each!(free in rule.to => {
+                    let reaches_as_far = !crosses || free.anyone || !free.roles.is_empty();
+                    if reaches_as_far && implies(restricted, free, roles) {
+                        return true;
+                    }
+                });
+            }
+        });
+    });
+    false
+}
+
+/// Whether someone could fit `clause` in a tenant that is not theirs.
+pub(super) const fn crosses_tenants(clause: &Clause, roles: &[RoleInfo]) -> bool {
+    each!(needed in clause.roles => {
+        let mut inherited = false;
+        each!(role in roles => {
+            inherited |= matches!(role.kind, Kind::Global) && has_role(role.holds, *needed);
+        });
+        if !inherited {
+            return false;
+        }
+    });
+    clause.anyone || !clause.roles.is_empty()
 }
 
 const fn lifts(allow: &Rule, deny: &Rule) -> bool {
@@ -212,42 +266,4 @@ const fn demands_relation(clause: &Clause, name: &str) -> bool {
         }
     });
     false
-}
-
-#[track_caller]
-pub const fn check_assignable<T: Target>(role: u16) {
-    let holds = T::Policy::ROLES[role as usize].holds;
-    each!(rules in &tables::<T>() => {
-        each!(rule in rules => {
-            each!(clause in rule.to => {
-                let mut fits = matches!(rule.effect, Effect::Allow);
-                each!(needed in clause.roles => {
-                    fits &= has_role(holds, *needed);
-                });
-                if fits || rule.broken {
-                    return;
-                }
-            });
-        });
-    });
-    require(
-        false,
-        "no `allow` of this permission is for this role, so a custom role would get nothing; name a role that has it",
-    );
-}
-
-/// Consent is an approval that every call needs, and that nothing can waive.
-#[track_caller]
-pub const fn check_consent<T: Target>() {
-    each!(rule in T::RULES => {
-        let always = rule.condition.is_none() && rule.validity.is_none() && matches!(rule.to, [Clause { anyone: true, .. }]);
-        let binding = rule.name.is_none() && matches!(rule.approval, Some(approval) if approval.distinct);
-        if rule.broken || matches!(rule.effect, Effect::Ask) && always && binding {
-            return;
-        }
-    });
-    require(
-        !reaches::<T>(Wanted::Allow) || matches!(T::WIDER[1], [Rule { broken: true, .. }, ..]),
-        "support access needs the tenant's consent; add `ask(…).approval(by(Role::…))` for this permission, with no `.to`, `.when`, `.named` or `.distinct(false)`",
-    );
 }

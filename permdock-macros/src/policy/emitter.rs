@@ -29,7 +29,7 @@ impl Emitter<'_> {
     }
 
     pub fn number(&mut self, number: &Expr) -> Ident {
-        self.value(quote!(i128), located(number, quote!(__permdock::whole(#number) as i128)))
+        self.value(quote!(i128), located(number, quote!(__permdock::count(#number) as i128)))
     }
 
     /// A text that `check` accepts.

@@ -17,8 +17,22 @@ impl Emitter<'_> {
         let limit = rule.limit.as_ref().map(|quota| self.limit(quota));
         let obligations =
             (!rule.obligations.is_empty()).then(|| self.obligations(&rule.obligations));
+        self.check_restriction(rule);
         let glass = rule.breaks_glass().then(|| self.glass(rule));
         quote!(#validity #fields #limit #obligations #glass)
+    }
+
+    fn check_restriction(&mut self, rule: &Rule) {
+        let constant = self.constant.clone();
+        match (&rule.limit, &rule.fields) {
+            (Some(quota), _) => {
+                self.check_each(&quota.head, quote!(check_restriction), quote!(&#constant))
+            }
+            (_, Some(fields)) => {
+                self.check_each(&quote!(#(#fields)*), quote!(check_restriction), quote!(&#constant))
+            }
+            (None, None) => {}
+        }
     }
 
     fn validity(&mut self, rule: &Rule) -> Option<TokenStream> {
@@ -37,11 +51,11 @@ impl Emitter<'_> {
     }
 
     fn fields(&mut self, fields: &[Ident]) -> TokenStream {
-        let first = fields.first();
+        let all = quote!(#(#fields)*);
         let checks = self.targets.iter().map(|alias| {
             let read = quote!(|__owner| { #(let _ = &__owner.#fields;)* });
-            let exist = located(&first, quote!(__permdock::check_fields::<#alias, _>(#read)));
-            let of_one = located(&first, quote!(__permdock::check_fields_of_one::<#alias>()));
+            let exist = located(&all, quote!(__permdock::check_fields::<#alias, _>(#read)));
+            let of_one = located(&all, quote!(__permdock::check_fields_of_one::<#alias>()));
             quote!(#exist; #of_one;)
         });
         self.items.push(quote!(const _: () = { #(#checks)* };));
@@ -51,7 +65,7 @@ impl Emitter<'_> {
 
     fn limit(
         &mut self,
-        Quota { count, window, soft, alert_at, per_tenant }: &Quota,
+        Quota { count, window, soft, alert_at, per_tenant, .. }: &Quota,
     ) -> TokenStream {
         let (calls, constant) = (self.number(count), self.constant.clone());
         self.check(count, quote!(check_calls(#calls)));
@@ -74,9 +88,13 @@ impl Emitter<'_> {
         let constant = self.constant.clone();
         let duties =
             obligations.iter().enumerate().map(|(position, obligation)| match obligation {
-                Obligation::BuiltIn(variant) => quote!(__permdock::Duty::#variant),
+                Obligation::BuiltIn(variant) => {
+                    self.check(variant, quote!(check_obligation(&#constant, #position)));
+                    quote!(__permdock::Duty::#variant)
+                }
                 Obligation::App { name, detail } => {
                     self.check(name, quote!(check_obligation(&#constant, #position)));
+                    let name = self.text(name);
                     let detail = optional(detail.as_ref().map(|detail| {
                         let show = located(detail, quote!(__permdock::detail(__values, #detail)));
                         quote!(|__values| #show)

@@ -3,7 +3,7 @@
 use proc_macro2::TokenTree;
 use quote::ToTokens;
 use syn::parse::Parser;
-use syn::{Attribute, Expr, Ident, Path};
+use syn::{Attribute, Expr, ExprPath, Ident, Path};
 
 use super::approval::{self, Approval};
 use super::chain::{Call, Chain, Statement, any_token, one_or_many};
@@ -87,8 +87,8 @@ fn rule(statement: &Statement, errors: &mut Errors) -> Option<Rule> {
     let chain = Chain::parse(statement.tokens.clone())
         .filter(|chain| nearest(&chain.head.name.to_string(), EFFECTS.iter().copied()).is_some());
     let Some(chain) = chain else {
-        let message = "every statement of a policy is one rule, starting with `allow(…)`, `deny(…)` or `ask(…)`; \
-                       put conditions in `.when(…)`, and other code outside the function";
+        let message = "every statement of a policy is one rule, starting with `allow(…)`, `deny(…)`, `ask(…)` \
+                       or `break_glass(…)`; put conditions in `.when(…)`, and other code outside the function";
         errors.add(&statement.tokens, message);
         return None;
     };
@@ -111,24 +111,38 @@ fn rule(statement: &Statement, errors: &mut Errors) -> Option<Rule> {
         lifts: Vec::new(),
         head: chain.head.name.clone(),
     };
-    let misplaced = chain
-        .methods
-        .iter()
-        .find(|method| approval::METHODS.iter().any(|term| method.name == term));
-    if let Some(Call { name, .. }) = misplaced {
-        errors.add(name, format!("`.{name}` belongs inside the approval, as in `.approval(by(Role::Finance).{name}(…))`"));
+    let misplaced = chain.methods.iter().find_map(|Call { name, .. }| Some((name, home_of(name)?)));
+    if let Some((name, home)) = misplaced {
+        errors.add(name, format!("`.{name}` belongs inside {home}"));
     } else {
         for (name, method) in chain.known_methods(METHODS, errors) {
             rule.apply(name, method, errors);
         }
     }
     if errors.count() == before {
-        rule.require_parts(&chain.head, errors);
+        rule.require_parts(&chain, errors);
     }
     if errors.count() > before {
         rule.effect = Effect::Broken;
     }
     (!rule.targets.is_empty()).then_some(rule)
+}
+
+/// Where a method goes that is not one of the rule itself.
+fn home_of(method: &Ident) -> Option<String> {
+    Some(match method.to_string().as_str() {
+        "soft" | "per_tenant" => {
+            format!("the limit, as in `.limit(quota(100, \"1h\").{method}())`")
+        }
+        "alert_at" => "the limit, as in `.limit(quota(100, \"1h\").alert_at(80))`".to_owned(),
+        "acr" | "amr" | "max_age" => {
+            format!("the grantee, as in `.to(all_of([Role::Clerk, assurance({method}(…))]))`")
+        }
+        term if approval::METHODS.contains(&term) => {
+            format!("the approval, as in `.approval(by(Role::Finance).{method}(…))`")
+        }
+        _ => return None,
+    })
 }
 
 fn effect(word: &Ident, errors: &mut Errors) -> Effect {
@@ -203,21 +217,49 @@ impl Rule {
             }
             _ => {
                 let [to] = method.exactly(".to(Role::Clerk)` or `.to(any_of([Role::A, Role::B]))", errors)?;
-                self.to = Some(grantee::parse(to, Position::Grantee, errors));
+                let clauses = grantee::parse(to, Position::Grantee, errors);
+                if let Some((path, function)) = clauses.iter().flat_map(|clause| &clause.roles).find_map(|role| self.unwrapped(role)) {
+                    errors.add(path, format!("this is a {function}, not a role; wrap it in `{function}(…)`"));
+                }
+                self.to = Some(clauses);
             }
         }
         Some(())
+    }
+
+    /// A plan or a relation that stands where a role should, with the function that it needs.
+    fn unwrapped<'a>(&self, role: &'a Expr) -> Option<(&'a Path, &'static str)> {
+        fn parent(path: &Path) -> Option<&Ident> {
+            path.segments.iter().nth_back(1).map(|segment| &segment.ident)
+        }
+
+        let Expr::Path(ExprPath { path, .. }) = role else {
+            return None;
+        };
+        let module = parent(path)?;
+        let is_resource = path.segments.last()?.ident.to_string().contains(char::is_lowercase)
+            && self.targets.iter().any(|target| {
+                parent(target) == Some(module)
+                    && target.segments.last().is_some_and(|last| last.ident != "All")
+            });
+        if module == "Plan" {
+            Some((path, "plan"))
+        } else {
+            is_resource.then_some((path, "relation"))
+        }
     }
 
     pub fn breaks_glass(&self) -> bool {
         self.head == "break_glass"
     }
 
-    fn require_parts(&self, head: &Call, errors: &mut Errors) {
+    fn require_parts(&self, chain: &Chain, errors: &mut Errors) {
+        let head = &chain.head;
         let for_anyone =
             self.to.as_ref().is_none_or(|clauses| clauses.iter().any(|clause| clause.anyone));
         if self.breaks_glass() && for_anyone {
-            errors.add(head, "someone must answer for broken glass; add `.to(Role::…)` or `.to(authenticated())`");
+            let to = chain.methods.iter().find(|method| method.name == "to");
+            errors.add(to.unwrap_or(head), "someone must answer for broken glass; write `.to(Role::…)` or `.to(authenticated())`");
         } else if self.breaks_glass() && self.purposes.is_empty() {
             errors.add(
                 head,

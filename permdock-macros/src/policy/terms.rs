@@ -8,6 +8,7 @@ use super::chain::{Call, Chain, one_or_many};
 use crate::errors::Errors;
 
 pub struct Quota {
+    pub head: Call,
     pub count: Expr,
     pub window: Expr,
     pub soft: bool,
@@ -33,7 +34,14 @@ pub fn quota(call: &Call, errors: &mut Errors) -> Option<Quota> {
         return None;
     };
     let [count, window] = chain.head.exactly("quota(100, \"1h\")", errors)?;
-    let mut quota = Quota { count, window, soft: false, alert_at: None, per_tenant: false };
+    let mut quota = Quota {
+        head: chain.head.clone(),
+        count,
+        window,
+        soft: false,
+        alert_at: None,
+        per_tenant: false,
+    };
     for (name, method) in chain.known_methods(&["soft", "alert_at", "per_tenant"], errors) {
         match name {
             "soft" => quota.soft = method.exactly::<0>(".soft()", errors).is_some(),
@@ -54,11 +62,14 @@ pub fn obligations(call: &Call, errors: &mut Errors) -> Option<Vec<Obligation>> 
 }
 
 fn obligation(item: Expr, errors: &mut Errors) -> Option<Obligation> {
-    if let Some(Chain { head, .. }) = Chain::parse(item.to_token_stream()) {
+    if let Some(Chain { head, methods, rest }) = Chain::parse(item.to_token_stream()) {
         let variant = match head.name.to_string().as_str() {
-            "notify" => "Notify",
-            "review" => "Review",
-            _ => return errors.unknown(&head.name, "obligation", &["notify", "review"]).and(None),
+            "notify" if methods.is_empty() && rest.is_empty() => "Notify",
+            "review" if methods.is_empty() && rest.is_empty() => "Review",
+            _ => {
+                errors.add(item, "an obligation is `notify()`, `review()`, a name such as `\"watermark\"`, or `(\"name\", detail)`");
+                return None;
+            }
         };
         let [] = head.exactly(&format!("{}()", head.name), errors)?;
         return Some(Obligation::BuiltIn(Ident::new(variant, head.name.span())));
@@ -76,12 +87,17 @@ fn obligation(item: Expr, errors: &mut Errors) -> Option<Obligation> {
 
 pub fn fields(call: &Call, errors: &mut Errors) -> Option<Vec<Ident>> {
     let [list] = call.exactly(".fields([title, body])", errors)?;
-    let names = one_or_many(list, errors).into_iter().filter_map(|item| {
-        let name = syn::parse2(item.to_token_stream()).ok();
-        if name.is_none() {
-            errors.add(item, "expected the bare name of a top-level field, such as `title`");
+    let mut names: Vec<Ident> = Vec::new();
+    for item in one_or_many(list, errors) {
+        match syn::parse2(item.to_token_stream()) {
+            Ok(name) if names.contains(&name) => {
+                errors.add(name, "this field is listed twice; keep one")
+            }
+            Ok(name) => names.push(name),
+            Err(_) => {
+                errors.add(item, "expected the bare name of a top-level field, such as `title`")
+            }
         }
-        name
-    });
-    Some(names.collect())
+    }
+    Some(names)
 }

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::expand_parts::{carries, name, optional_name, own_rules};
-use super::model::{Principal, Vocabulary};
+use super::model::{Kind, Principal, Vocabulary};
 use super::{expand_resource, expand_roles};
 use crate::spans::located;
 
@@ -149,7 +149,8 @@ fn claims(principal: &Principal) -> TokenStream {
         let field = field.filter(|field| !field.is_none())?;
         let each = located(field, quote!(.iter()));
         let role = located(field, quote!(__role));
-        let claim = located(field, quote!(__permdock::Claims::<Self>::claim(#role)));
+        let reader = if kind == Kind::Plan { quote!(PlanClaims) } else { quote!(Claims) };
+        let claim = located(field, quote!(__permdock::#reader::<Self>::claim(#role)));
         Some(quote! {
             for #role in __principal.#field #each {
                 __visit(#claim, #kind);

@@ -1,11 +1,45 @@
 //! Emits a resource's relations and links.
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
 
 use super::expand_parts::{optional_name, present};
 use super::model::{Link, Relation, Resource, Vocabulary};
 use crate::spans::located;
+
+/// Each relation is a value and no type, so that one used as a permission gives a single error.
+pub fn declarations(resource: &Resource) -> Option<TokenStream> {
+    let idents = resource.relations.iter().map(|relation| type_of(&relation.declared.ident));
+    // A clash was reported; the action that has the name stands for the relation too.
+    let free = resource.relations.iter().filter(|one| !resource.has_target(&one.declared.ident));
+    let values = free.map(|Relation { declared, .. }| {
+        let (ident, ty) = (&declared.ident, type_of(&declared.ident));
+        let docs =
+            declared.attributes.docs_or(&format!("The relation `{}`.", declared.wire_name()));
+        quote! {
+            #docs
+            #[allow(non_upper_case_globals)]
+            pub const #ident: __relations::#ty = __relations::#ty;
+        }
+    });
+    (!resource.relations.is_empty()).then(|| {
+        quote! {
+            #(#values)*
+            #[doc(hidden)]
+            pub mod __relations {
+                #(
+                    #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
+                    pub struct #idents;
+                )*
+            }
+        }
+    })
+}
+
+/// Not the relation's own name, or the compiler would suggest importing it.
+fn type_of(relation: &Ident) -> Ident {
+    format_ident!("{}Relation", relation, span = Span::call_site())
+}
 
 /// The implementation of `Relation` for each relation's type.
 pub fn implementations(resource: &Resource) -> TokenStream {
@@ -14,9 +48,11 @@ pub fn implementations(resource: &Resource) -> TokenStream {
         let (ident, name) = (&relation.declared.ident, relation.declared.wire_name());
         let mut included = relation.includes.iter().map(|&other| &resource.relations[usize::from(other)]);
         let needs_source = included.any(|other| other.stored || !other.through.is_empty());
+        let own = type_of(ident);
+ let ty = if resource.has_target(ident) { quote!(#ident) } else { quote!(__relations::#own) };
         quote! {
             #[diagnostic::do_not_recommend]
-            impl __permdock::Relation for #module::#ident {
+            impl __permdock::Relation for #module::#ty {
                 type Resource = #module::All;
                 const REF: __permdock::RelationRef = __permdock::RelationRef {
                     resource: #resource_name, name: #name, position: #position, needs_source: #needs_source,

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::expand_parts::{carries, name, optional_name, own_rules, present};
 use super::expand_relations;
-use super::model::{Action, Elevation, Relation, Resource, Vocabulary};
+use super::model::{Action, Elevation, Resource, Vocabulary};
 use crate::field::Field;
 use crate::spans::located;
 
@@ -20,13 +20,7 @@ pub fn module(resource: &Resource) -> TokenStream {
             .docs_or(&format!("The permission `{name}.{}`.", declared.wire_name()));
         quote!(#cfg #docs #derive pub struct #ident;)
     });
-    let relations = resource.relations.iter().map(|Relation { declared, .. }| {
-        let (ident, docs) = (
-            &declared.ident,
-            declared.attributes.docs_or(&format!("The relation `{}`.", declared.wire_name())),
-        );
-        quote!(#docs #derive pub struct #ident;)
-    });
+    let relations = expand_relations::declarations(resource);
     let (cfg, docs) =
         (&attributes.cfg, attributes.docs_or(&format!("The permissions on `{name}`.")));
     quote! {
@@ -37,7 +31,7 @@ pub fn module(resource: &Resource) -> TokenStream {
             #derive
             pub struct All;
             #(#actions)*
-            #(#relations)*
+            #relations
         }
     }
 }
@@ -182,6 +176,7 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
             const WIDER: [&'static [__permdock::Rule]; 2] = [#wildcard::RULES, <All as __permdock::Target>::RULES];
         }
         #cfg
+        #[diagnostic::do_not_recommend]
         impl __permdock::Permission for #path {
             const KEY: &'static str = #key;
             const SCOPE: &'static str = #scope;
@@ -220,6 +215,7 @@ fn marks(action: &Action, path: &TokenStream) -> (Vec<TokenStream>, Vec<TokenStr
         check(longest, quote!(__permdock::check_duration(#seconds)));
         if *support {
             check(&action.declared.ident, quote!(__permdock::check_consent::<#path>()));
+            check(&action.declared.ident, quote!(__permdock::check_support_staff::<#path>()));
         }
     }
     (marks, checks)

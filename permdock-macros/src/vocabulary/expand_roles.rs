@@ -53,16 +53,17 @@ fn declaration(name: &TokenStream, family: Kind, roles: &[Role]) -> TokenStream 
 }
 
 pub fn implementations(roles: &[Role]) -> TokenStream {
-    let plans = has_plans(roles).then(|| {
-        quote! {
-            __permdock::implement_role!(Plan, All);
-            #[diagnostic::do_not_recommend]
-            impl __permdock::HasPlans for All {
-                type Plan = Plan;
-            }
+    let (plan, plans) = match has_plans(roles) {
+        true => (quote!(Plan), quote!(__permdock::implement_role!(Plan, All, PlanClaims);)),
+        false => (quote!(__permdock::APlanDeclaredUnderPlansInDefinePermissions), quote!()),
+    };
+    quote! {
+        __permdock::implement_role!(Role, All, Claims);
+        #plans
+        impl __permdock::HasPlans for All {
+            type Plan = #plan;
         }
-    });
-    quote!(__permdock::implement_role!(Role, All); #plans)
+    }
 }
 
 /// The items of `Policy` that concern roles.

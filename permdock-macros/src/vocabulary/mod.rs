@@ -9,6 +9,7 @@ mod lenient;
 mod model;
 mod namespace;
 mod parse;
+mod parse_relations;
 mod validate;
 mod validate_relations;
 mod validate_roles;

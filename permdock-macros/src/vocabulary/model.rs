@@ -126,6 +126,12 @@ impl Resource {
     pub fn tenant_field(&self) -> Option<&Field> {
         self.tenant.as_ref().filter(|field| !field.is_none())
     }
+
+    /// Whether an action, or the wildcard, has this name in the resource's module.
+    pub fn has_target(&self, name: &Ident) -> bool {
+        let name = name.unraw();
+        name == "All" || self.actions.iter().any(|action| action.declared.ident.unraw() == name)
+    }
 }
 
 pub struct Action {
@@ -162,7 +168,8 @@ pub struct Relation {
 /// `folder: folder = row.folder_id`.
 pub struct Link {
     pub declared: Declared,
-    pub target: Ident,
+    /// `None` if it could not be read.
+    pub target: Option<Ident>,
     pub field: Option<Field>,
     /// Filled in by validation.
     pub target_name: String,

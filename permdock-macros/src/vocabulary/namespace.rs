@@ -63,7 +63,7 @@ pub fn resolve<'a>(
 pub fn closures(
     edges: &[Vec<(usize, syn::Ident)>],
     names: &[String],
-    what: &str,
+    what: impl Fn(usize) -> &'static str,
     errors: &mut Errors,
 ) -> Vec<Vec<u64>> {
     let mut reached: Vec<Vec<u64>> = vec![Vec::new(); edges.len()];
@@ -81,7 +81,10 @@ pub fn closures(
                         let cycle = path[start..].iter().map(|&(item, _)| item).chain([*target]);
                         let cycle =
                             cycle.map(|item| names[item].as_str()).collect::<Vec<_>>().join(" -> ");
-                        errors.add(written, format!("{what} in a cycle: {cycle}; remove one link"));
+                        errors.add(
+                            written,
+                            format!("{} in a cycle: {cycle}; remove one step", what(item)),
+                        );
                     }
                     None => path.push((*target, 0)),
                 }

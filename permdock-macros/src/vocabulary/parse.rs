@@ -6,12 +6,10 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident, LitStr, Token, Type, parenthesized, token};
 
 use super::lenient::{Keys, array, entries, list, skip_entry};
-use super::model::{
-    Action, Declared, Elevation, Kind, Link, Principal, Relation, Resource, Role, Vocabulary,
-};
+use super::model::{Action, Declared, Elevation, Kind, Principal, Resource, Role, Vocabulary};
+use super::parse_relations::{link, relation};
 use crate::attributes::Attributes;
 use crate::errors::{Errors, nearest};
-use crate::field::Field;
 
 const TOP_KEYS: &[&str] =
     &["principal", "roles", "global_roles", "plans", "context", "approval_window"];
@@ -30,9 +28,13 @@ pub fn vocabulary(tokens: TokenStream, errors: &mut Errors) -> Vocabulary {
             ahead.call(Attribute::parse_outer)?;
             let word = ahead.parse::<Ident>()?.to_string();
             let holds_value = ahead.peek2(token::Bracket) || ahead.peek2(LitStr);
-            let is_key = TOP_KEYS.contains(&word.as_str()) && !ahead.peek(token::Brace)
-                || holds_value
-                || !has_principal && nearest(&word, ["principal"].into_iter()).is_some();
+            let has_type = ahead.parse::<Token![:]>().and_then(|_| ahead.parse::<Type>()).is_ok();
+            // Only the principal and resources have braces, so a resource may be called `plans`.
+            let is_key = holds_value
+                || match nearest(&word, TOP_KEYS.iter().copied()) {
+                    Some("principal") => !has_principal || word == "principal" && has_type,
+                    meant => meant.is_some() && !ahead.peek(token::Brace),
+                };
             if is_key {
                 Attributes::read(input.call(Attribute::parse_outer)?, &[], errors)
                     .refuse_cfg(&word, input)?;
@@ -198,53 +200,7 @@ fn elevation(declared: &Declared, errors: &mut Errors) -> Option<Elevation> {
     errors.keep(read.map_err(|_| syn::Error::new_spanned(attribute, message)))
 }
 
-fn relation(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Relation> {
-    let declared = unconditional(input, errors)?;
-    let stored = input.parse::<Option<Token![=]>>()?.is_none();
-    let (fields, siblings, through, includes, hops) = Default::default();
-    let mut relation = Relation { declared, stored, fields, siblings, through, includes, hops };
-    let mut more = !stored;
-    while more {
-        let first: Ident = input.parse()?;
-        match input.parse::<Option<Token![.]>>()? {
-            None if first == "stored" => relation.stored = true,
-            None => relation.siblings.push(first),
-            Some(_) if first == "row" => relation.fields.push(input.parse()?),
-            Some(_) => relation.through.push((first, input.parse()?)),
-        }
-        more = input.parse::<Option<Token![|]>>()?.is_some();
-    }
-    Ok(relation)
-}
-
-fn link(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Link> {
-    let declared = unconditional(input, errors)?;
-    input.parse::<Token![:]>()?;
-    let mut link =
-        Link { declared, target: input.parse()?, field: None, target_name: String::new() };
-    if input.parse::<Option<Token![=]>>()?.is_some() {
-        let field: Field = input.parse()?;
-        link.field = field.after("row");
-        if link.field.is_none() {
-            errors.add(field, "expected a field of the row, such as `row.folder_id`");
-        }
-    }
-    Ok(link)
-}
-
-/// Relations and links are found by position, so every build must have them all.
-fn unconditional(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Declared> {
-    let declared = declared(input, &[], errors)?;
-    if !declared.attributes.cfg.is_always() {
-        errors.add(
-            &declared.ident,
-            "`#[cfg]` cannot go on a relation or a link; put it on the rules that use it",
-        );
-    }
-    Ok(declared)
-}
-
-fn declared(
+pub fn declared(
     input: ParseStream<'_>,
     marks: &[&'static str],
     errors: &mut Errors,

@@ -2,7 +2,7 @@
 
 use syn::ext::IdentExt;
 
-use super::model::{Action, Principal, Resource, Vocabulary};
+use super::model::{Action, Principal, Relation, Resource, Vocabulary};
 use super::namespace::Namespace;
 use super::{validate_relations, validate_roles};
 use crate::attributes::Cfg;
@@ -15,13 +15,14 @@ pub fn vocabulary(vocabulary: &mut Vocabulary, errors: &mut Errors) {
     for resource in &mut vocabulary.resources {
         check_actions(resource, &mut wire_names, errors);
         check_row(resource, errors);
+        check_places(resource, errors);
         check_tenants(resource, vocabulary.principal.as_ref(), errors);
     }
     validate_roles::marks(vocabulary, errors);
     validate_relations::relations(&mut vocabulary.resources, errors);
 }
 
-/// Keeps a repeated resource's actions, so that the rules which name them still resolve.
+/// Keeps a repeated resource's actions and relations, so that the rules which name them still resolve.
 fn merge_repeated_resources(resources: &mut Vec<Resource>, errors: &mut Errors) {
     let mut namespace = Namespace::new("resource");
     for resource in std::mem::take(resources) {
@@ -35,6 +36,13 @@ fn merge_repeated_resources(resources: &mut Vec<Resource>, errors: &mut Errors) 
                 let same = |known: &Action| known.declared.ident == action.declared.ident;
                 if !first.actions.iter().any(same) && (first.row.is_some() || !action.on_row) {
                     first.actions.push(action);
+                }
+            }
+            for relation in resource.relations {
+                let same = |known: &Relation| known.declared.ident == relation.declared.ident;
+                if !first.relations.iter().any(same) {
+                    let (fields, siblings, through) = Default::default();
+                    first.relations.push(Relation { fields, siblings, through, ..relation });
                 }
             }
         }
@@ -54,20 +62,14 @@ fn check_actions(resource: &mut Resource, wire_names: &mut Names, errors: &mut E
         }
         namespace.claim(declared, within, errors)
     });
-    resource.relations.retain(|relation| {
-        let is_free = relation.declared.ident != "All"
-            && !resource
-                .actions
-                .iter()
-                .any(|action| action.declared.ident == relation.declared.ident);
-        if !is_free {
+    for Relation { declared, .. } in &resource.relations {
+        if resource.has_target(&declared.ident) {
             errors.add(
-                &relation.declared.ident,
+                &declared.ident,
                 "an action of this resource, or its wildcard, has this name; rename the relation",
             );
         }
-        is_free
-    });
+    }
     // Distinct names can still join into one key or scope, as `a.b` + `c` and `a` + `b.c` do.
     for Action { declared, .. } in &resource.actions {
         let action = declared.wire_name();
@@ -106,6 +108,20 @@ fn check_row(resource: &mut Resource, errors: &mut Errors) {
              actions without a row go under `collection`"
         );
         errors.add(ident, message);
+    } else if let Some(mark) = resource.declared.attributes.find("hidden") {
+        let message = "`#[hidden]` makes a denied row look missing, and this resource has no \
+                       rows; remove it";
+        errors.add(mark, message);
+    }
+}
+
+fn check_places(resource: &mut Resource, errors: &mut Errors) {
+    for action in resource.actions.iter_mut().filter(|action| action.on_row) {
+        if let Some(team) = action.input_team.take() {
+            let message = "a row action happens in its row's team, so this would never be read; \
+                           put `team: <field>` on the resource, and check the input in `.when(…)`";
+            errors.add(team, message);
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! Resolves the names in relations and links.
 
+use std::collections::HashMap;
+
 use syn::ext::IdentExt;
 
-use super::model::Resource;
+use super::model::{Relation, Resource};
 use super::namespace::{Namespace, closures, resolve};
 use crate::attributes::Cfg;
 use crate::errors::Errors;
@@ -18,6 +20,44 @@ pub fn relations(resources: &mut [Resource], errors: &mut Errors) {
     }
     for position in 0..resources.len() {
         follow_links(resources, position, errors);
+    }
+    if errors.count() == 0 {
+        check_held(resources, errors);
+    }
+}
+
+/// Reports a relation that only ever leads to other relations, as `Viewer = parent.Viewer` does.
+fn check_held(resources: &[Resource], errors: &mut Errors) {
+    let relations = resources
+        .iter()
+        .flat_map(|resource| resource.relations.iter().map(move |relation| (resource, relation)));
+    let key = |resource: &Resource, relation: &Relation| {
+        (resource.declared.wire_name(), relation.declared.wire_name())
+    };
+    let mut confers: HashMap<_, Vec<_>> = HashMap::new();
+    let mut found = Vec::new();
+    for (resource, relation) in relations.clone() {
+        let own = key(resource, relation);
+        let siblings =
+            relation.includes.iter().map(|&at| key(resource, &resource.relations[usize::from(at)]));
+        let far = relation.hops.iter().map(|(link, far)| {
+            (resource.links[usize::from(*link)].target_name.clone(), far.clone())
+        });
+        siblings.chain(far).for_each(|source| confers.entry(source).or_default().push(own.clone()));
+        if relation.stored || !relation.fields.is_empty() {
+            found.push(own);
+        }
+    }
+    // Every relation includes itself, so those left in the map were never reached.
+    while let Some(held) = found.pop() {
+        found.extend(confers.remove(&held).unwrap_or_default());
+    }
+    let mut unheld =
+        relations.filter(|(resource, relation)| confers.contains_key(&key(resource, relation)));
+    if let Some((_, relation)) = unheld.find(|(_, relation)| !relation.hops.is_empty()) {
+        let message = "nobody could hold this relation, because it leads only to others like it; \
+                       add `stored |` or `row.<field> |`";
+        errors.add(&relation.declared.ident, message);
     }
 }
 
@@ -38,7 +78,7 @@ fn include_siblings(resource: &mut Resource, errors: &mut Errors) {
     for (relation, words) in resource.relations.iter_mut().zip(closures(
         &edges,
         &names,
-        "relations include each other",
+        |_| "relations include each other",
         errors,
     )) {
         let is_included = |other: &u16| (words[usize::from(*other) / 64] >> (other % 64)) & 1 == 1;
@@ -52,19 +92,15 @@ fn follow_links(resources: &mut [Resource], position: usize, errors: &mut Errors
     let targets: Vec<_> = own
         .links
         .iter()
-        .map(|link| resolve(&link.target, "resource", known.clone(), errors))
+        .map(|link| resolve(link.target.as_ref()?, "resource", known.clone(), errors))
         .collect();
     let mut hops: Vec<Vec<(u16, String)>> = Vec::new();
     for relation in &own.relations {
         let resolved = relation.through.iter().filter_map(|(link, far)| {
             let link = resolve(link, "link", own.links.iter().map(|link| &link.declared), errors)?;
-            let relations = &resources[targets[link]?].relations;
-            let far = resolve(
-                far,
-                "relation",
-                relations.iter().map(|relation| &relation.declared),
-                errors,
-            )?;
+            let Resource { declared, relations, .. } = &resources[targets[link]?];
+            let kind = format!("`{}` relation", declared.ident.unraw());
+            let far = resolve(far, &kind, relations.iter().map(|one| &one.declared), errors)?;
             Some((u16::try_from(link).ok()?, relations[far].declared.wire_name()))
         });
         hops.push(resolved.collect());

@@ -7,6 +7,7 @@ use super::model::{Action, Kind, Principal, Role, Vocabulary};
 use super::namespace::{Namespace, closures, resolve};
 use crate::attributes::Cfg;
 use crate::errors::Errors;
+use crate::field::Field;
 
 pub fn roles(vocabulary: &mut Vocabulary, errors: &mut Errors) {
     // Roles come first, so that a position among them is also one in the shared table.
@@ -30,7 +31,11 @@ fn check_principal(principal: &Principal, roles: &[Role], errors: &mut Errors) {
         errors.add(&principal.ty, "the principal needs `id: <field>`");
     }
     for (kind, field) in principal.role_fields() {
-        if field.is_none() && roles.iter().any(|role| role.kind == kind) {
+        if kind == Kind::Global && field.is_some_and(Field::is_none) {
+            let message = "no membership gives a global role; name the field that holds them, \
+                           or remove `global_roles`";
+            errors.add(field, message);
+        } else if field.is_none() && roles.iter().any(|role| role.kind == kind) {
             let key = kind.key();
             let or_none = if kind == Kind::Global {
                 String::new()
@@ -45,13 +50,13 @@ fn check_principal(principal: &Principal, roles: &[Role], errors: &mut Errors) {
             );
         }
     }
-    if let (Some(roles), Some(global)) = (&principal.roles, &principal.global_roles)
-        && roles.label() == global.label()
-    {
-        errors.add(
-            global,
-            "global roles need a field of their own, or any tenant could hand them out",
-        );
+    let roles = principal.roles.as_ref().filter(|field| !field.is_none()).map(Field::label);
+    for (what, field) in [("global roles", &principal.global_roles), ("plans", &principal.plans)] {
+        if field.is_some() && field.as_ref().map(Field::label) == roles {
+            let message =
+                format!("{what} need a field of their own, or any tenant could hand them out");
+            errors.add(field, message);
+        }
     }
 }
 
@@ -78,7 +83,10 @@ fn inherit(roles: &mut [Role], errors: &mut Errors) {
     }
     let names: Vec<String> =
         roles.iter().map(|role| role.declared.ident.unraw().to_string()).collect();
-    for (role, holds) in roles.iter_mut().zip(closures(&parents, &names, "roles inherit", errors)) {
+    let what =
+        |at: usize| if roles[at].kind == Kind::Plan { "plans inherit" } else { "roles inherit" };
+    let closures = closures(&parents, &names, what, errors);
+    for (role, holds) in roles.iter_mut().zip(closures) {
         role.holds = holds;
     }
 }
@@ -101,15 +109,24 @@ pub fn marks(vocabulary: &mut Vocabulary, errors: &mut Errors) {
     for action in vocabulary.resources.iter_mut().flat_map(|resource| &mut resource.actions) {
         action.assignable_as.take_if(|role| !is_tenants(role, errors));
         let Action { declared, on_row, input, elevation, .. } = action;
-        let Some(terms) = elevation else {
+        let attributes = &declared.attributes;
+        let Some(mark) = attributes.find("activates").or(attributes.find("support")) else {
             continue;
         };
-        if *on_row || input.is_some() {
-            errors.add(&declared.ident, "an activation takes no row, and its input is always `Activation`; list it under `collection`, without a type");
-        } else if terms.support && !multi_tenant {
-            errors.add(&declared.ident, "support access needs a tenant to consent to it; add `tenant: <field>` to the principal");
+        if *on_row {
+            errors.add(&declared.ident, "an activation takes no row; list it under `collection`");
+        } else if let Some(input) = input {
+            errors.add(
+                input,
+                "an activation's input is always `Activation`; write the action without one",
+            );
+        } else if mark.path().is_ident("support") && !multi_tenant {
+            errors.add(mark, "support access needs a tenant to consent to it; add `tenant: <field>` to the principal");
         }
-        *input = Some(syn::parse_quote!(__permdock::Activation));
+        if let Some(read_only) = attributes.find("read_only") {
+            errors.add(read_only, "an activation hands out a role, which a read-only caller must not get; remove `#[read_only]`");
+        }
+        input.get_or_insert_with(|| syn::parse_quote!(__permdock::Activation));
         elevation.take_if(|terms| !is_tenants(&terms.role, errors));
     }
 }
