@@ -3,6 +3,15 @@
 #![deny(clippy::pedantic, unused_qualifications, unused_results, trivial_casts)]
 #![forbid(unsafe_code)]
 
+macro_rules! shadow {
+    ($($name:ident)*) => {$(
+        #[doc = "Not the standard one."]
+        #[derive(Debug)]
+        pub struct $name;
+    )*};
+}
+
+pub mod decision_model;
 pub mod handlers;
 #[cfg(test)]
 mod private_types;

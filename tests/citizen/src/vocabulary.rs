@@ -3,14 +3,6 @@
 use payouts::{NewRefund, Payout};
 use pd::prelude::*;
 
-macro_rules! shadow {
-    ($($name:ident)*) => {$(
-        #[doc = "Not the standard one."]
-        #[derive(Debug)]
-        pub struct $name;
-    )*};
-}
-
 shadow!(Option Some None Result Ok Err String Vec Box Clone Copy Debug Display Rule Policy Target);
 
 /// A user whose fields are keywords.
