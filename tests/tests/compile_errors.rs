@@ -40,7 +40,8 @@ fn a_const_gives_the_same_error_as_a_literal() {
     let mut compared = 0;
     for (case, snapshot) in snapshots() {
         let literal = case.to_str().unwrap().replace("_from_const.rs", ".stderr");
-        if literal.ends_with(".stderr") && case.parent().unwrap().ends_with("approvals") {
+        // Only a literal name can be quoted in the message about a repeated one.
+        if literal.ends_with(".stderr") && !case.parent().unwrap().ends_with("rules") {
             assert_eq!(errors(&snapshot), errors(&fs::read_to_string(literal).unwrap()));
             compared += 1;
         }
