@@ -14,7 +14,7 @@ const CAPACITY: usize = 4_096;
 /// The thread ends when this is dropped, once it has caught up.
 pub(crate) struct Queue<Event> {
     sender: SyncSender<(Arc<Event>, Dispatch, Span)>,
-    dropped: AtomicU64,
+    dropped: Arc<AtomicU64>,
 }
 
 impl<Event: Send + Sync + 'static> Queue<Event> {
@@ -22,34 +22,40 @@ impl<Event: Send + Sync + 'static> Queue<Event> {
         mut receive: impl FnMut(&Event) -> Result<(), BoxError> + Send + 'static,
     ) -> Result<Self, ConfigError> {
         let (sender, events) = sync_channel::<(Arc<Event>, Dispatch, Span)>(CAPACITY);
+        let queue = Self { sender, dropped: Arc::default() };
+        let dropped = Arc::clone(&queue.dropped);
         let deliver = move || {
+            let mut next_warning = 1;
             for (event, subscriber, span) in events {
                 let _subscriber = tracing::dispatcher::set_default(&subscriber);
-                match span.in_scope(|| catch_unwind(AssertUnwindSafe(|| receive(&event)))) {
+                // Declared second, so that the span closes under its own subscriber.
+                let _span = span.entered();
+                let attempt = || receive(&event).map_err(|error| error.to_string());
+                match catch_unwind(AssertUnwindSafe(attempt)) {
                     Ok(Ok(())) => {}
-                    Ok(Err(error)) => {
-                        tracing::error!(cause = ?error.to_string(), "a PermDock event was not delivered")
-                    }
+                    Ok(Err(cause)) => tracing::error!(?cause, "a PermDock event was not delivered"),
                     Err(_) => tracing::error!("a PermDock event's receiver panicked"),
+                }
+                let dropped = dropped.load(Ordering::Relaxed);
+                if dropped >= next_warning {
+                    tracing::warn!(dropped, "a receiver of PermDock events is too slow");
+                    next_warning = dropped.saturating_mul(2);
                 }
             }
         };
         match std::thread::Builder::new().name("permdock-events".to_owned()).spawn(deliver) {
-            Ok(_) => Ok(Self { sender, dropped: AtomicU64::new(0) }),
+            Ok(_) => Ok(queue),
             Err(error) => {
                 Err(ConfigError::Wiring(format!("cannot start a thread for events: {error}")))
             }
         }
     }
 
+    /// Never logs, since the log may be the very thing that is stuck.
     pub(crate) fn send(&self, event: &Arc<Event>) {
         let subscriber = tracing::dispatcher::get_default(Dispatch::clone);
         if self.sender.try_send((Arc::clone(event), subscriber, Span::current())).is_err() {
-            let dropped = self.dropped.fetch_add(1, Ordering::Relaxed) + 1;
-            // Ever more rarely, since the log may be the very thing that is slow.
-            if dropped.is_power_of_two() {
-                tracing::warn!(dropped, "a receiver of PermDock events is too slow");
-            }
+            self.dropped.fetch_add(1, Ordering::Relaxed);
         }
     }
 
