@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use actix_web::dev::Payload;
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
-use permdock_approvals::http::{self, DeserializeOwned, Fetch, PermitFor, may_ask};
+use permdock_approvals::http::{self, DeserializeOwned, Fetch, PermitFor, may_spend};
 use permdock_core::Permission;
 
 use crate::exchange::{Exchange, Wired};
@@ -32,9 +32,9 @@ where
     P: Permission<Input: DeserializeOwned>,
     P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
 {
-    // Middleware that checked the same permission has spent the approval already.
+    // Middleware that checked the same permission has spent the approval or the quota already.
     let earlier =
-        if const { may_ask::<P>() } { exchange.request.extensions_mut().remove() } else { None };
+        if const { may_spend::<P>() } { exchange.request.extensions_mut().remove() } else { None };
     if let Some(permit) = earlier {
         return Ok(permit);
     }

@@ -7,7 +7,7 @@ use axum::extract::{FromRequest, Request};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use permdock_approvals::http::{
-    DeserializeOwned, Fetch, Loaded, PermitFor, Reply, authorize, may_ask,
+    DeserializeOwned, Fetch, Loaded, PermitFor, Reply, authorize, may_spend,
 };
 use permdock_core::Permission;
 
@@ -39,8 +39,8 @@ where
         body: &mut Body,
         state: &S,
     ) -> Result<Permit<P>, Box<Reply>> {
-        // A layer that checked the same permission has spent the approval already.
-        if const { may_ask::<P>() }
+        // A layer that checked the same permission has spent the approval or the quota already.
+        if const { may_spend::<P>() }
             && let Some(permit) = Permit::take_from(&mut parts.extensions)
         {
             return Ok(permit);

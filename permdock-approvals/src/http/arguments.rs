@@ -26,6 +26,15 @@ pub(super) async fn target_extras(exchange: &mut impl Exchange) -> Result<Extras
     Ok(extras)
 }
 
+/// The row's own id is bound already. Another spelling of it stays, since the handler can read it.
+pub(super) fn drop_row_id(extras: &mut Extras, row_id: Option<&RowId>) {
+    if let Some((position, id)) = row_id
+        && extras.get(*position).is_some_and(|(_, value)| value == id.as_bytes())
+    {
+        extras.remove(*position);
+    }
+}
+
 /// A body that the permission does not declare, with what says how to read it.
 pub(super) async fn body_extras(
     exchange: &mut impl Exchange,

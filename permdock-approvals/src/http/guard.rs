@@ -3,13 +3,14 @@
 use permdock_core::__private::{Arguments, Facts};
 use permdock_core::{Args, Check, Informed, Permission, Policy, Problem, Subject};
 
-use super::arguments::{Extras, presented, target_extras};
+use super::arguments::{Extras, drop_row_id, presented, target_extras};
 use super::exchange::Exchange;
 use super::flow::authenticate;
 use super::problems::{self, Refused};
 use super::reply::Reply;
 use super::transport::{refuse_head, stopped};
 use crate::handle::{Clearance, PermDock, Presented, Transport};
+use crate::manifest::id_parameter;
 
 /// All of a request that a later check needs.
 #[derive(Debug)]
@@ -17,6 +18,7 @@ pub struct Guarded<V: Policy> {
     pub subject: Subject<V>,
     pub permdock: PermDock<V>,
     path: String,
+    is_routed: bool,
     call: Kept,
 }
 
@@ -64,7 +66,8 @@ impl<V: Policy> Guarded<V> {
             presented: presented(exchange),
             extras,
         };
-        Ok(Self { subject, permdock: permdock.clone(), path: exchange.path().to_owned(), call })
+        let (path, is_routed) = (exchange.path().to_owned(), exchange.is_routed());
+        Ok(Self { subject, permdock: permdock.clone(), path, is_routed, call })
     }
 
     pub async fn assert<'a, P: Permission<Policy = V>>(
@@ -73,12 +76,11 @@ impl<V: Policy> Guarded<V> {
     ) -> Result<Clearance, Box<Reply>> {
         let call = self.permdock.call::<P>(&self.subject).with(args);
         let mut kept = self.call.clone();
-        if let Some((resource, id)) =
-            call.place().row.map(|(resource, id)| (resource, id.to_string()))
-        {
-            // The row's own id is bound already, so a plain call has the same token as in process.
-            let names = ["path:id".to_owned(), format!("path:{resource}_id")];
-            kept.extras.retain(|(name, value)| !names.contains(name) || *value != id.as_bytes());
+        if let Some((resource, id)) = call.place().row {
+            let names: Vec<&str> =
+                kept.extras.iter().map_while(|(name, _)| name.strip_prefix("path:")).collect();
+            let position = id_parameter(resource, &names, || self.is_routed);
+            drop_row_id(&mut kept.extras, position.map(|at| (at, id.to_string())).as_ref());
         }
         let judged = self.permdock.judge(call, Facts::default(), &mut kept).await;
         judged.map_err(|stop| self.reply(*stopped(stop, &self.permdock.shared.challenge)))
@@ -89,6 +91,13 @@ impl<V: Policy> Guarded<V> {
             .inform(&self.subject, checks)
             .await
             .map_err(|outage| self.reply(*problems::unavailable(outage)))
+    }
+
+    pub fn not_found(&self) -> Box<Reply> {
+        self.reply(*match self.subject.principal() {
+            Some(_) => problems::not_found(),
+            None => problems::unauthenticated(&self.permdock.shared.challenge),
+        })
     }
 
     fn reply(&self, problem: Problem) -> Box<Reply> {
@@ -127,6 +136,12 @@ macro_rules! __define_guard {
                 checks: &[permdock_core::Check<'_, V>],
             ) -> Result<permdock_core::Informed<'_, V>, Refused> {
                 self.0.inform(checks).await.map_err(Refused)
+            }
+
+            /// The answer for a row that is missing. It is the one that [`assert`](Self::assert)
+            /// gives for a row that the caller must not learn of, so the two cannot be told apart.
+            pub fn not_found(&self) -> Refused {
+                Refused(self.0.not_found())
             }
 
             /// Who is calling.

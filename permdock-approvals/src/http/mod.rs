@@ -15,7 +15,6 @@ mod reply;
 mod transport;
 
 pub use bytes::Bytes;
-pub use permdock_core::__private::may_ask;
 pub use serde::de::DeserializeOwned;
 
 pub use self::approver::{ENDPOINTS, Endpoint, serve};

@@ -1,6 +1,7 @@
 //! The proof that a call was granted.
 
 pub use permdock_core::__private::Loaded;
+use permdock_core::__private::features;
 use permdock_core::{Permission, Subject};
 
 use crate::handle::Clearance;
@@ -12,6 +13,11 @@ pub struct Authorized<P: Permission> {
     pub row: Loaded<P>,
     pub input: P::Input,
     pub clearance: Clearance,
+}
+
+/// Whether a check of `P` can use something up, so that a request must not pass it twice.
+pub const fn may_spend<P: Permission>() -> bool {
+    features::<P>().approvals || features::<P>().quotas
 }
 
 /// Makes `#[protect(A)]` with `Permit<B>` an error.

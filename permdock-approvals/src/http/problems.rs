@@ -76,7 +76,7 @@ pub(super) fn refusal(refusal: Refusal, challenge: &str) -> Refused {
             unauthenticated(challenge)
         }
         Refusal::Denied(details) if details.concealed => not_found(),
-        Refusal::Denied(details) => denied(&details).into(),
+        Refusal::Denied(details) => bad_field(&details).unwrap_or_else(|| denied(&details).into()),
         Refusal::ApprovalRequired(request) => approval_required(&request).into(),
         Refusal::TooManyPending => Problem::new(429, "Too many requests", refusal.to_string())
             .named("rate-limited")
@@ -85,6 +85,16 @@ pub(super) fn refusal(refusal: Refusal, challenge: &str) -> Refused {
         Refusal::Unavailable(outage) => unavailable(outage),
         Refusal::Misconfigured(error) => misconfigured(error),
     }
+}
+
+/// An input that parses and is out of range is as invalid as one that does not parse.
+fn bad_field(denied: &Denied) -> Option<Refused> {
+    denied.denials.iter().find_map(|denial| match &denial.detail {
+        Some(Detail::Field { field }) if denial.reason == Reason::Validation => {
+            Some(invalid(field, "this permission does not accept that value"))
+        }
+        _ => None,
+    })
 }
 
 fn denied(denied: &Denied) -> Problem {

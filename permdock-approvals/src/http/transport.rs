@@ -2,7 +2,7 @@
 
 use permdock_core::__private::Arguments;
 
-use super::arguments::{Extras, RowId, body_extras, presented, target_extras};
+use super::arguments::{Extras, RowId, body_extras, drop_row_id, presented, target_extras};
 use super::exchange::Exchange;
 use super::problems::{self, Refused};
 use crate::handle::{Presented, Stop, Transport};
@@ -33,11 +33,7 @@ impl<X: Exchange> Transport for Http<'_, X> {
 
     async fn arguments(&mut self) -> Result<Arguments<'_>, Refused> {
         self.extras = target_extras(self.exchange).await?;
-        if let Some((position, id)) = &self.row_id
-            && self.extras.get(*position).is_some_and(|(_, value)| value == id.as_bytes())
-        {
-            self.extras.remove(*position);
-        }
+        drop_row_id(&mut self.extras, self.row_id.as_ref());
         if self.sent.is_none() {
             self.extras.extend(body_extras(self.exchange, self.body_limit).await?);
         }
