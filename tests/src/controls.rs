@@ -1,12 +1,15 @@
 //! A clock and dependencies that a test can steer.
 
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use jiff::{SignedDuration, Timestamp};
+use permdock_approvals::relations::{Holder, Lookup, MemoryRelations, RelationSource};
 use permdock_approvals::store::{
     Charge, Created, Query, Record, Spent, Store, StoreError, async_trait,
 };
 use permdock_approvals::{BoxError, MemoryStore};
+use permdock_core::Identity;
 
 /// Stands at 2030-01-01T00:00:00Z until it is moved.
 #[derive(Clone)]
@@ -24,10 +27,19 @@ impl Clock {
         *self.0.lock().unwrap() += by.parse::<SignedDuration>().unwrap();
     }
 
+    pub fn now(&self) -> Timestamp {
+        *self.0.lock().unwrap()
+    }
+
+    /// The time that many seconds from now.
+    pub fn after(&self, seconds: u64) -> SystemTime {
+        UNIX_EPOCH + Duration::from_secs(self.now().as_second().unsigned_abs() + seconds)
+    }
+
     /// For the handle builder's `clock`.
     pub fn reader(&self) -> impl Fn() -> Timestamp + Send + Sync + use<> {
         let clock = self.clone();
-        move || *clock.0.lock().unwrap()
+        move || clock.now()
     }
 }
 
@@ -65,6 +77,25 @@ impl Switch {
             Health::Hanging => std::future::pending().await,
         }
         Ok(())
+    }
+}
+
+/// A relation source that can fail.
+#[derive(Clone, Default)]
+pub struct FaultyRelations {
+    pub inner: MemoryRelations,
+    pub health: Switch,
+}
+
+#[async_trait]
+impl RelationSource for FaultyRelations {
+    async fn holders(
+        &self,
+        principal: &Identity,
+        lookups: &[Lookup],
+    ) -> Result<Vec<Vec<Holder>>, BoxError> {
+        self.health.pass().await?;
+        self.inner.holders(principal, lookups).await
     }
 }
 

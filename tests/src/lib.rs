@@ -6,9 +6,10 @@ pub mod lab;
 pub mod logs;
 mod payouts_app;
 mod server;
+pub mod wiki;
 
 pub use client::{Answer, Ask, Call};
-pub use controls::{Clock, FaultyStore, Health, Switch};
+pub use controls::{Clock, FaultyRelations, FaultyStore, Health, Switch};
 pub use payouts_app::Payouts;
 pub use server::{Framework, Server, run_case};
 
@@ -26,4 +27,13 @@ mod manual {
 
     #[doc = include_str!("../../docs/http.md")]
     mod http {}
+
+    #[doc = include_str!("../../docs/limits.md")]
+    mod limits {}
+
+    #[doc = include_str!("../../docs/elevated-access.md")]
+    mod elevated_access {}
+
+    #[doc = include_str!("../../docs/events.md")]
+    mod events {}
 }

@@ -1,6 +1,7 @@
 //! Both adapters give the same status, headers and bytes for the same call.
 
 use permdock_tests::lab::Lab;
+use permdock_tests::wiki::Wiki;
 use permdock_tests::{Call, Framework, Health, Payouts, Server, run_case};
 
 /// The servers share their store, so even ids and times must agree.
@@ -71,5 +72,29 @@ fn limits_outages_and_nested_paths_agree() {
         .await;
         lab.loader.set(Health::Down("gone"));
         assert_same(&axum, &actix, |app| vec![(503, app.get("/docs/1").by("alice"))]).await;
+    });
+}
+
+#[test]
+fn remedies_and_guards_agree() {
+    run_case(async {
+        let wiki = Wiki::new(|builder| builder);
+        let (axum, actix) = (wiki.serve(Framework::Axum), wiki.serve(Framework::Actix));
+        for _ in 0..2 {
+            axum.get("/pages/1/export").by("vera").await.expect(200);
+        }
+        assert_same(&axum, &actix, |app| {
+            vec![
+                (429, app.get("/pages/1/export").by("vera")),
+                (429, app.get("/guarded/1/export").by("vera")),
+                (404, app.get("/secrets/1").by("vera")),
+                (403, app.get("/analytics").by("vera")),
+                (401, app.post("/close").by("ed")),
+                (403, app.post("/guarded/1/publish").by("ed")),
+                (404, app.post("/guarded/9/publish").by("ed")),
+                (401, app.post("/guarded/1/publish")),
+            ]
+        })
+        .await;
     });
 }
