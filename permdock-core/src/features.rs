@@ -59,11 +59,6 @@ pub const fn features<T: Target>() -> Features {
     Features { tenant_rules: T::RULE_FIELDS.is_some(), ..Features::of(tables::<T>()) }
 }
 
-/// Whether any rule of `P` carries an approval.
-pub const fn may_ask<P: Permission>() -> bool {
-    features::<P>().approvals || P::RULE_FIELDS.is_some()
-}
-
 /// Whether a grant of `P` can come with more than a yes.
 pub const fn has_grant_terms<P: Permission>() -> bool {
     let has = features::<P>();

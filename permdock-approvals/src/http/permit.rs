@@ -17,7 +17,7 @@ pub struct Authorized<P: Permission> {
 
 /// Whether a check of `P` can use something up, so that a request must not pass it twice.
 pub const fn may_spend<P: Permission>() -> bool {
-    features::<P>().approvals || features::<P>().quotas
+    features::<P>().approvals || features::<P>().tenant_rules || features::<P>().quotas
 }
 
 /// Makes `#[protect(A)]` with `Permit<B>` an error.

@@ -53,22 +53,6 @@ pub const fn check_duration(text: &str) {
     }
 }
 
-#[diagnostic::on_unimplemented(
-    message = "expected a whole number, found `{Self}`",
-    label = "write a number such as `2`, or a const of an integer type"
-)]
-pub trait Whole: Copy {}
-
-macro_rules! whole {
-    ($($integer:ty),*) => { $(#[diagnostic::do_not_recommend] impl Whole for $integer {})* };
-}
-
-whole!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
-
-pub const fn whole<T: Whole>(number: T) -> T {
-    number
-}
-
 pub const fn quorum(count: i128) -> u16 {
     if count < 1 || count > u16::MAX as i128 { 0 } else { count as u16 }
 }

@@ -15,7 +15,6 @@ pub fn vocabulary(vocabulary: &mut Vocabulary, errors: &mut Errors) {
     for resource in &mut vocabulary.resources {
         check_actions(resource, &mut wire_names, errors);
         check_row(resource, errors);
-        check_places(resource, errors);
         check_tenants(resource, vocabulary.principal.as_ref(), errors);
     }
     validate_roles::marks(vocabulary, errors);
@@ -112,16 +111,6 @@ fn check_row(resource: &mut Resource, errors: &mut Errors) {
         let message = "`#[hidden]` makes a denied row look missing, and this resource has no \
                        rows; remove it";
         errors.add(mark, message);
-    }
-}
-
-fn check_places(resource: &mut Resource, errors: &mut Errors) {
-    for action in resource.actions.iter_mut().filter(|action| action.on_row) {
-        if let Some(team) = action.input_team.take() {
-            let message = "a row action happens in its row's team, so this would never be read; \
-                           put `team: <field>` on the resource, and check the input in `.when(…)`";
-            errors.add(team, message);
-        }
     }
 }
 
