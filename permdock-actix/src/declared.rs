@@ -8,7 +8,7 @@ use actix_web::{FromRequest, HttpRequest};
 use permdock_approvals::Access;
 use permdock_core::Permission;
 
-use crate::permit::Permit;
+use crate::permit::{Permit, Unspent};
 use crate::protected::Protected;
 
 /// Marks the parameters of a `#[public]` handler.
@@ -37,6 +37,10 @@ impl<P: Permission> Declaration for Permit<P> {
     const ACCESS: Access = Access::of::<P>();
 }
 
+impl<P: Permission> Declaration for Unspent<P> {
+    const ACCESS: Access = Access::of::<P>();
+}
+
 /// Implemented by the parameter lists that the macros leave.
 #[diagnostic::on_unimplemented(
     message = "this handler does not say who may call it",
@@ -54,8 +58,8 @@ impl<Rest> Declared for ((Public, Rest),) {
 }
 
 #[diagnostic::do_not_recommend]
-impl<P: Permission, Rest, Gate> Declared for (Protected<Permit<P>, Rest, Gate>,) {
-    const ACCESS: Access = Permit::<P>::ACCESS;
+impl<T: Declaration, Rest, Gate> Declared for (Protected<T, Rest, Gate>,) {
+    const ACCESS: Access = T::ACCESS;
 }
 
 /// Implemented by the macros for a handler with a route attribute, such as `#[get]`.

@@ -67,14 +67,16 @@ mod table;
 pub use approver::approval_routes;
 pub use guard::Guard;
 pub use middleware::{Protect, ProtectService};
+#[cfg(feature = "postgres")]
+pub use permdock_approvals::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use permdock_approvals::SqliteStore;
 pub use permdock_approvals::{
     Access, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink, Load, MemoryStore,
-    PermDock, Route, TracingSink, relations,
+    PermDock, Route, TracingSink, evidence, relations,
 };
 pub use permdock_macros::{actix_protect as protect, actix_public as public};
-pub use permit::Permit;
+pub use permit::{Permit, Unspent};
 pub use reply::Refused;
 pub use router::{Router, Routes, Wrapped};
 pub use state::{PermDockState, install};
@@ -86,7 +88,9 @@ pub mod prelude {
     // `#[protect]` reaches this crate by this name, also when the dependency is renamed.
     #[doc(hidden)]
     pub use crate as permdock_actix;
-    pub use crate::{BoxError, Guard, Load, PermDock, PermDockState, Permit, protect, public};
+    pub use crate::{
+        BoxError, Guard, Load, PermDock, PermDockState, Permit, Unspent, protect, public,
+    };
 }
 
 /// For the macros.

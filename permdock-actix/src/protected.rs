@@ -10,6 +10,7 @@ use permdock_approvals::http::{self, DeserializeOwned, Fetch, PermitFor, may_spe
 use permdock_core::Permission;
 
 use crate::exchange::{Exchange, Wired};
+use crate::permit::Permit;
 use crate::reply::Refused;
 use crate::state::LocalBoxFuture;
 
@@ -36,11 +37,10 @@ where
     let earlier =
         if const { may_spend::<P>() } { exchange.request.extensions_mut().remove() } else { None };
     if let Some(permit) = earlier {
-        return Ok(permit);
+        return Ok(Permit::<P>::pass_on(permit));
     }
     let mut wired = exchange.wired()?;
-    let authorized = http::authorize::<P, _, State>(wired.state.handle(), &mut wired).await;
-    authorized.map(T::from_authorized).map_err(Refused)
+    http::authorize::<P, T, _, State>(wired.state.handle(), &mut wired).await.map_err(Refused)
 }
 
 /// Passes the gate `G` first, then extracts `Rest`.

@@ -40,6 +40,7 @@
 mod deadline;
 mod error;
 mod events;
+pub mod evidence;
 mod handle;
 #[doc(hidden)]
 #[allow(missing_docs)]
@@ -58,7 +59,7 @@ pub use error::{BoxError, ConfigError, Outage};
 pub use events::{
     ApprovalEvent, DecisionEvent, DecisionSink, Happening, Notifier, Outcome, TracingSink,
 };
-pub use handle::{Builder, Clearance, Page, Paging, PermDock, Step};
+pub use handle::{Builder, Claim, Clearance, Page, Paging, PermDock, Step};
 pub use jiff::Timestamp;
 pub use load::Load;
 pub use manifest::{Access, Route};
@@ -69,5 +70,7 @@ pub use request::{
 };
 pub use rules::ApprovalRuleSource;
 pub use store::MemoryStore;
+#[cfg(feature = "postgres")]
+pub use store::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use store::SqliteStore;

@@ -6,11 +6,11 @@ use std::task::{Context, Poll};
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use permdock_approvals::Access;
+use permdock_approvals::http::AnyPermit;
 use permdock_core::Permission;
 use tower::Service;
 
 use crate::layer::Protect;
-use crate::permit::Permit;
 use crate::protected::Protected;
 
 /// Marks the parameters of a `#[public]` handler.
@@ -53,8 +53,8 @@ macro_rules! declared {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<Via, P: Permission, Rest, Checked> Declared for (Via, $($padding,)* Protected<Permit<P>, Rest, Checked>) {
-            const ACCESS: Access = Access::of::<P>();
+        impl<Via, T: AnyPermit, Rest, Checked> Declared for (Via, $($padding,)* Protected<T, Rest, Checked>) {
+            const ACCESS: Access = Access::of::<T::Permission>();
         }
 
         declared!(@shorter $($padding),*);

@@ -89,7 +89,7 @@ where
         let (state, (mut parts, mut body)) =
             (self.layer.state.clone(), request.map(Body::new).into_parts());
         Box::pin(async move {
-            match P::enforce(&mut parts, &mut body, &state).await {
+            match P::enforce::<Permit<P>>(&mut parts, &mut body, &state).await {
                 Ok(permit) => permit.leave_in(&mut parts.extensions),
                 Err(refusal) => return Ok(respond(*refusal)),
             }

@@ -66,14 +66,16 @@ pub use approver::approval_routes;
 pub use declared::PublicService;
 pub use guard::{Guard, Refused};
 pub use layer::{Protect, ProtectLayer};
+#[cfg(feature = "postgres")]
+pub use permdock_approvals::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use permdock_approvals::SqliteStore;
 pub use permdock_approvals::{
     Access, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink, Load, MemoryStore,
-    PermDock, Route, TracingSink, relations,
+    PermDock, Route, TracingSink, evidence, relations,
 };
 pub use permdock_macros::{axum_protect as protect, axum_public as public};
-pub use permit::Permit;
+pub use permit::{Permit, Unspent};
 pub use router::Router;
 pub use state::PermDockState;
 
@@ -84,7 +86,9 @@ pub mod prelude {
     // `#[protect]` reaches this crate by this name, also when the dependency is renamed.
     #[doc(hidden)]
     pub use crate as permdock_axum;
-    pub use crate::{BoxError, Guard, Load, PermDock, PermDockState, Permit, protect, public};
+    pub use crate::{
+        BoxError, Guard, Load, PermDock, PermDockState, Permit, Unspent, protect, public,
+    };
 }
 
 /// For the macros.

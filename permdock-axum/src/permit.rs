@@ -10,6 +10,7 @@ use permdock_approvals::http::{Reply, misconfigured, no_permit};
 use permdock_core::Permission;
 
 use crate::exchange::{respond, whole_path};
+use crate::guard::Refused;
 
 permdock_approvals::http::define_permit!();
 
@@ -43,5 +44,17 @@ where
                 whole_path(parts),
             ))
         })
+    }
+}
+
+/// Behind a layer, which has spent already, it only hands the permit on.
+impl<P: Permission, S: Sync> FromRequestParts<S> for Unspent<P>
+where
+    Permit<P>: Send,
+{
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Response> {
+        Permit::from_request_parts(parts, state).await.map(Permit::<P>::pass_on)
     }
 }

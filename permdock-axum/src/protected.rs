@@ -7,7 +7,7 @@ use axum::extract::{FromRequest, Request};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use permdock_approvals::http::{
-    DeserializeOwned, Fetch, Loaded, PermitFor, Reply, authorize, may_spend,
+    AnyPermit, DeserializeOwned, Fetch, Loaded, PermitFor, Reply, authorize, may_spend,
 };
 use permdock_core::Permission;
 
@@ -19,11 +19,11 @@ use crate::state::PermDockState;
 pub trait Enforceable<S: PermDockState, State>: Permission<Policy = S::Policy> {
     /// Enforces it on a request, which can still be read afterwards. It is lent in parts, because
     /// moving a whole request through nested futures costs more than the check.
-    fn enforce(
+    fn enforce<T: PermitFor<Self> + Send>(
         parts: &mut Parts,
         body: &mut Body,
         state: &S,
-    ) -> impl Future<Output = Result<Permit<Self>, Box<Reply>>> + Send;
+    ) -> impl Future<Output = Result<T, Box<Reply>>> + Send;
 }
 
 impl<P, S, State> Enforceable<S, State> for P
@@ -34,19 +34,19 @@ where
     Loaded<P>: Send + Sync,
 {
     #[inline]
-    async fn enforce(
+    async fn enforce<T: PermitFor<P> + Send>(
         parts: &mut Parts,
         body: &mut Body,
         state: &S,
-    ) -> Result<Permit<P>, Box<Reply>> {
+    ) -> Result<T, Box<Reply>> {
         // A layer that checked the same permission has spent the approval or the quota already.
         if const { may_spend::<P>() }
-            && let Some(permit) = Permit::take_from(&mut parts.extensions)
+            && let Some(permit) = Permit::<P>::take_from(&mut parts.extensions)
         {
-            return Ok(permit);
+            return Ok(permit.pass_on());
         }
         let mut exchange = Exchange { parts, body, state };
-        authorize::<P, _, State>(state.permdock(), &mut exchange).await.map(Permit::from_authorized)
+        authorize::<P, T, _, State>(state.permdock(), &mut exchange).await
     }
 }
 
@@ -56,12 +56,11 @@ pub struct Protected<Permit, Rest, Checked>(pub Permit, pub Rest, pub PhantomDat
 /// Carries what axum and the loader infer.
 pub struct Inferred<State, Via>(PhantomData<(State, Via)>);
 
-impl<P, Rest, Checked, S, State, Via> FromRequest<S, Inferred<State, Via>>
-    for Protected<Permit<P>, Rest, Checked>
+impl<T, Rest, Checked, S, State, Via> FromRequest<S, Inferred<State, Via>>
+    for Protected<T, Rest, Checked>
 where
     S: PermDockState,
-    P: Enforceable<S, State>,
-    Permit<P>: Send,
+    T: AnyPermit<Permission: Enforceable<S, State>> + Send,
     Rest: FromRequest<S, Via>,
 {
     type Rejection = Response;
@@ -72,8 +71,9 @@ where
     ) -> impl Future<Output = Result<Self, Response>> + Send {
         let (mut parts, mut body) = request.into_parts();
         async move {
-            let permit =
-                P::enforce(&mut parts, &mut body, state).await.map_err(|reply| respond(*reply))?;
+            let permit = T::Permission::enforce(&mut parts, &mut body, state)
+                .await
+                .map_err(|reply| respond(*reply))?;
             let rest = Rest::from_request(Request::from_parts(parts, body), state).await;
             Ok(Self(permit, rest.map_err(IntoResponse::into_response)?, PhantomData))
         }

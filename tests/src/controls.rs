@@ -4,9 +4,10 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use jiff::{SignedDuration, Timestamp};
+use permdock_approvals::evidence::{Head, Link};
 use permdock_approvals::relations::{Holder, Lookup, MemoryRelations, RelationSource};
 use permdock_approvals::store::{
-    Charge, Created, Query, Record, Spent, Store, StoreError, async_trait,
+    Query, Record, Store, StoreError, Wake, Write, Written, async_trait,
 };
 use permdock_approvals::{BoxError, MemoryStore};
 use permdock_core::Identity;
@@ -109,9 +110,28 @@ pub struct FaultyStore<S = MemoryStore> {
 
 #[async_trait]
 impl<S: Store> Store for FaultyStore<S> {
-    async fn create(&self, record: &Record, cap: u32, now: i64) -> Result<Created, StoreError> {
+    async fn write(&self, write: Write<'_>) -> Result<Written, StoreError> {
         self.writes.pass().await.map_err(StoreError::Backend)?;
-        self.inner.create(record, cap, now).await
+        self.inner.write(write).await
+    }
+
+    async fn heads(&self, after: Option<&Head>, limit: u32) -> Result<Vec<Head>, StoreError> {
+        self.reads.pass().await.map_err(StoreError::Backend)?;
+        self.inner.heads(after, limit).await
+    }
+
+    async fn links(
+        &self,
+        tenant: Option<&str>,
+        after: i64,
+        limit: u32,
+    ) -> Result<Vec<Link>, StoreError> {
+        self.reads.pass().await.map_err(StoreError::Backend)?;
+        self.inner.links(tenant, after, limit).await
+    }
+
+    async fn listen(&self, wake: Wake<'_>) {
+        self.inner.listen(wake).await;
     }
 
     async fn get(&self, id: &str) -> Result<Option<Record>, StoreError> {
@@ -124,19 +144,9 @@ impl<S: Store> Store for FaultyStore<S> {
         self.inner.latest(token).await
     }
 
-    async fn update(&self, record: &Record) -> Result<bool, StoreError> {
-        self.writes.pass().await.map_err(StoreError::Backend)?;
-        self.inner.update(record).await
-    }
-
     async fn usage(&self, counter: &str, resets_at: i64) -> Result<u64, StoreError> {
         self.reads.pass().await.map_err(StoreError::Backend)?;
         self.inner.usage(counter, resets_at).await
-    }
-
-    async fn spend(&self, charge: &Charge, consumed: Option<&Record>) -> Result<Spent, StoreError> {
-        self.writes.pass().await.map_err(StoreError::Backend)?;
-        self.inner.spend(charge, consumed).await
     }
 
     async fn list(&self, query: Query<'_>) -> Result<Vec<Record>, StoreError> {

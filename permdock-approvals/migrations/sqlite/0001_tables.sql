@@ -4,7 +4,7 @@ CREATE TABLE permdock_requests (
     token TEXT NOT NULL,
     generation BIGINT NOT NULL,
     revision BIGINT NOT NULL,
-    tenant TEXT,
+    tenant TEXT NOT NULL,
     requester TEXT NOT NULL,
     row_key TEXT,
     status TEXT NOT NULL,
@@ -28,4 +28,20 @@ CREATE TABLE permdock_counters (
     name TEXT PRIMARY KEY,
     resets_at BIGINT NOT NULL,
     used BIGINT NOT NULL
+);
+
+CREATE TABLE permdock_chains (
+    tenant TEXT PRIMARY KEY,
+    length BIGINT NOT NULL,
+    hash TEXT NOT NULL,
+    signature TEXT
+);
+
+CREATE TABLE permdock_evidence (
+    tenant TEXT NOT NULL,
+    position BIGINT NOT NULL,
+    previous TEXT NOT NULL,
+    entry TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    PRIMARY KEY (tenant, position)
 );

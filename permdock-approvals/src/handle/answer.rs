@@ -40,6 +40,7 @@ impl<V: Policy> PermDock<V> {
         let mut changes = ledger.waiters.watch(id);
         let mut request = self.request(subject, id).await?;
         while request.status == Status::Pending && Instant::now() < end {
+            ledger.listen();
             let expiry = request.expires_at.duration_since(ledger.now()).unsigned_abs();
             _ = timeout_at(end.min(Instant::now() + expiry.min(RECHECK)), changes.next()).await;
             request = ledger.get(id).await?.ok_or(RequestError::NotFound)?;

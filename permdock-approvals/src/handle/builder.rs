@@ -12,7 +12,6 @@ use permdock_core::{NeedsNoFacts, Permission, Policy};
 use super::auditors::{Auditors, holders_of};
 use super::ledger::Ledger;
 use super::permdock::{PermDock, Shared};
-use super::waiters::Waiters;
 use crate::error::ConfigError;
 use crate::events::{DecisionSink, Notifier, Queue, start_notifier};
 use crate::relations::{RelationSource, Relations};
@@ -47,16 +46,8 @@ impl<V: Policy> PermDock<V> {
 
     /// For other settings, or for a policy without approvals or quotas, which needs no store.
     pub fn builder() -> Builder<V> {
-        let ledger = Ledger {
-            store: None,
-            clock: Box::new(Timestamp::now),
-            deadline: Duration::from_secs(5),
-            waiters: Waiters::default(),
-            notifiers: Vec::new(),
-            inbox_url: None,
-        };
         let shared = Shared {
-            ledger,
+            ledger: Ledger::default(),
             relations: Relations::of::<V>(),
             sinks: Vec::new(),
             approval_rules: None,
@@ -73,7 +64,7 @@ impl<V: Policy> PermDock<V> {
 impl<V: Policy> Builder<V> {
     /// Where requests are kept. There is no default.
     pub fn store(mut self, store: impl Store) -> Self {
-        self.shared.ledger.store = Some(Box::new(store));
+        self.shared.ledger.store = Some(Arc::new(store));
         self
     }
 
@@ -126,6 +117,14 @@ impl<V: Policy> Builder<V> {
         _permission: P,
     ) -> Self {
         self.auditors = Some(holders_of::<P>);
+        self
+    }
+
+    /// Signs the head of each evidence chain, and [receipts](PermDock::receipt). Give every
+    /// instance a key, or a chain's head is unsigned after it writes.
+    #[cfg(feature = "signing")]
+    pub fn signing_key(mut self, key: crate::evidence::SigningKey) -> Self {
+        self.shared.ledger.signer = Some(Box::new(move |kind, claims| key.sign(kind, claims)));
         self
     }
 

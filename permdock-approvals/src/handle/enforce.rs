@@ -9,11 +9,12 @@ use permdock_core::__private::{
 use permdock_core::{Args, Denial, Permission, Policy, Subject, Token};
 
 use super::clearance::Clearance;
+use super::ledger::Via;
 use super::permdock::PermDock;
 use super::settle::{Halt, Presented};
 use crate::error::{ConfigError, Outage};
 use crate::refusal::{Denied, Refusal};
-use crate::request::RequestId;
+use crate::request::{Request, RequestId};
 use crate::store::Charge;
 
 /// How a call arrived. Neither question is asked of a call that changes nothing in the store.
@@ -26,6 +27,14 @@ pub(crate) trait Transport {
     fn may_change(&self) -> Result<(), Self::Error>;
     /// What it adds to the token.
     fn arguments(&mut self) -> impl Future<Output = Result<Arguments<'_>, Self::Error>>;
+}
+
+/// What an allowed call must spend before it runs.
+pub(crate) struct Due {
+    facts: Facts,
+    approval: Option<Request>,
+    charge: Option<Charge>,
+    adapter: &'static str,
 }
 
 pub(crate) enum Stop<E> {
@@ -132,9 +141,20 @@ impl<V: Policy> PermDock<V> {
     pub(crate) async fn judge<P: Permission<Policy = V>, T: Transport>(
         &self,
         call: Call<'_, P>,
-        mut facts: Facts,
+        facts: Facts,
         transport: &mut T,
     ) -> Result<Clearance, Stop<T::Error>> {
+        let due = self.prepare(call, facts, transport).await?;
+        Ok(self.finish(call, due, None).await?)
+    }
+
+    /// All of a judgement that comes before spending.
+    pub(crate) async fn prepare<P: Permission<Policy = V>, T: Transport>(
+        &self,
+        call: Call<'_, P>,
+        mut facts: Facts,
+        transport: &mut T,
+    ) -> Result<Due, Stop<T::Error>> {
         if const { features::<P>().needs_facts() } {
             self.complete(call, &mut facts).await?;
         }
@@ -147,30 +167,57 @@ impl<V: Policy> PermDock<V> {
         if charge.is_some() || decided == Outcome::ApprovalRequired {
             transport.may_change().map_err(Stop::Transport)?;
         }
-        let (settled, token) = if decided == Outcome::ApprovalRequired {
+        let mut approval = None;
+        if decided == Outcome::ApprovalRequired {
             let presented = transport.presented();
             let arguments = transport.arguments().await.map_err(Stop::Transport)?;
             let mut proposal = propose(call, arguments).map_err(|cause| {
                 ConfigError::Wiring(format!("`{}` needs approval, but {cause}", P::KEY))
             })?;
             proposal.ttl = proposal.ttl.min(self.window);
-            (
-                self.shared.settle(&proposal, charge.as_ref(), presented, adapter).await,
-                Some(proposal.token),
-            )
-        } else if let Some(charge) = &charge {
-            (self.shared.charge(charge).await, None)
-        } else {
-            (Ok((None, None)), None)
+            let found = self.shared.approval(&proposal, presented, adapter).await;
+            approval =
+                Some(found.map_err(|halt| self.halted(call, halt, Some(proposal.token), adapter))?);
+        }
+        Ok(Due { facts, approval, charge, adapter })
+    }
+
+    pub(crate) async fn finish<P: Permission<Policy = V>>(
+        &self,
+        call: Call<'_, P>,
+        due: Due,
+        via: Via<'_>,
+    ) -> Result<Clearance, Refusal> {
+        let Due { facts, approval, charge, adapter } = due;
+        let (call, (request, token)) = (
+            call.knowing(&facts),
+            approval.as_ref().map(|request| (request.id, request.token)).unzip(),
+        );
+        let spent = self.shared.spend(approval, charge.as_ref(), via).await;
+        let clearance = Clearance::of(
+            call,
+            request,
+            spent.map_err(|halt| self.halted(call, halt, token, adapter))?,
+        );
+        self.shared.announce(call, allowed_as(token), Ok(&clearance), token, adapter);
+        Ok(clearance)
+    }
+
+    /// `token` is the call's, if it needs approval.
+    fn halted<P: Permission<Policy = V>>(
+        &self,
+        call: Call<'_, P>,
+        halt: Halt,
+        token: Option<Token>,
+        adapter: &'static str,
+    ) -> Refusal {
+        let refusal = match halt {
+            Halt::Denied(denial, request) => self.refusal(call, Some(denial), request),
+            Halt::Exhausted => self.refusal(call, Grant::of(call).exhausted(), None),
+            Halt::Refused(refusal) => refusal,
         };
-        let result = match settled {
-            Ok((request, spent)) => Ok(Clearance::of(call, request, spent)),
-            Err(Halt::Denied(denial, request)) => Err(self.refusal(call, Some(denial), request)),
-            Err(Halt::Exhausted) => Err(self.refusal(call, Grant::of(call).exhausted(), None)),
-            Err(Halt::Refused(refusal)) => Err(refusal),
-        };
-        self.shared.announce(call, decided, result.as_ref(), token, adapter);
-        Ok(result?)
+        self.shared.announce(call, allowed_as(token), Err(&refusal), token, adapter);
+        refusal
     }
 
     async fn complete<P: Permission<Policy = V>>(
@@ -206,6 +253,10 @@ impl<V: Policy> PermDock<V> {
             call.now(),
         ))
     }
+}
+
+fn allowed_as(token: Option<Token>) -> Outcome {
+    if token.is_some() { Outcome::ApprovalRequired } else { Outcome::Granted }
 }
 
 fn charge<P: Permission>(call: Call<'_, P>) -> Option<Charge> {

@@ -1,32 +1,45 @@
 //! The store as the handle sees it: whole requests, as of now, within a deadline. Each change
-//! that is stored here is also told of here.
+//! that is stored here gets its evidence here, and is told of here.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use jiff::Timestamp;
 use permdock_core::__private::Counter;
 use permdock_core::Token;
+use tokio::task::JoinHandle;
 
 use super::waiters::Waiters;
 use crate::deadline::within;
 use crate::error::{BoxError, Outage, QUOTA_STORE};
 use crate::events::{ApprovalEvent, Happening, Queue};
+use crate::evidence::{Append, Signer, entry};
 use crate::request::{Request, RequestId};
-use crate::store::{Charge, Created, Query, Record, Spent, Store};
+use crate::store::{Cap, Charge, Put, Query, Record, Store, Transaction, Write, Written};
 
 const STORE: &str = "the approval store";
 
 /// A conditional write fails only when another succeeded, so honest stores never come near this.
 pub(super) const MAX_TRIES: usize = 1_000;
 
+/// The app's own transaction, where it wants a write to be part of one.
+pub(crate) type Via<'a> = Option<&'a mut dyn Transaction>;
+
 pub(crate) struct Ledger {
-    pub(super) store: Option<Box<dyn Store>>,
+    pub(super) store: Option<Arc<dyn Store>>,
     pub(super) clock: Box<dyn Fn() -> Timestamp + Send + Sync>,
     pub(crate) deadline: Duration,
-    pub(super) waiters: Waiters,
+    pub(super) waiters: Arc<Waiters>,
     pub(super) notifiers: Vec<Queue<ApprovalEvent>>,
     pub(super) inbox_url: Option<String>,
+    pub(super) signer: Option<Box<Signer>>,
+    listener: Mutex<Option<JoinHandle<()>>>,
+}
+
+/// What to do to a request.
+pub(super) enum Change<'a> {
+    Create { request: &'a Request, cap: u32 },
+    Replace { before: &'a Request, next: &'a mut Request },
 }
 
 pub(super) fn failed(source: impl Into<BoxError>) -> Outage {
@@ -35,6 +48,31 @@ pub(super) fn failed(source: impl Into<BoxError>) -> Outage {
 
 pub(super) fn contended() -> Outage {
     failed("it refused every conditional write")
+}
+
+impl Default for Ledger {
+    fn default() -> Self {
+        Self {
+            store: None,
+            clock: Box::new(Timestamp::now),
+            deadline: Duration::from_secs(5),
+            waiters: Arc::default(),
+            notifiers: Vec::new(),
+            inbox_url: None,
+            signer: None,
+            listener: Mutex::default(),
+        }
+    }
+}
+
+impl Drop for Ledger {
+    fn drop(&mut self) {
+        self.listener
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .for_each(JoinHandle::abort);
+    }
 }
 
 impl Ledger {
@@ -66,9 +104,20 @@ impl Ledger {
     }
 
     pub(super) async fn get(&self, id: RequestId) -> Result<Option<Request>, Outage> {
+        self.get_via(id, &mut None).await
+    }
+
+    pub(super) async fn get_via(
+        &self,
+        id: RequestId,
+        via: &mut Via<'_>,
+    ) -> Result<Option<Request>, Outage> {
         let id = id.to_string();
-        let record = within(self.deadline, STORE, self.store()?.get(&id)).await?;
-        self.read_found(record, |record| record.id == id)
+        let reading = match via {
+            Some(transaction) => transaction.get(&id),
+            None => self.store()?.get(&id),
+        };
+        self.read_found(within(self.deadline, STORE, reading).await?, |record| record.id == id)
     }
 
     pub(super) async fn latest(&self, token: Token) -> Result<Option<Request>, Outage> {
@@ -92,12 +141,13 @@ impl Ledger {
         Ok(read.collect())
     }
 
-    pub(super) async fn create(&self, request: &Request, cap: u32) -> Result<Created, Outage> {
-        let (record, now) =
-            (request.to_record().map_err(failed)?, request.created_at.as_millisecond());
-        let created = within(self.deadline, STORE, self.store()?.create(&record, cap, now)).await?;
-        self.tell((created == Created::Stored).then_some(Happening::Asked), request);
-        Ok(created)
+    pub(super) async fn usage(&self, counter: &Counter) -> Result<u64, Outage> {
+        within(self.deadline, QUOTA_STORE, self.store()?.usage(&counter.key, counter.resets_at))
+            .await
+    }
+
+    pub(super) async fn create(&self, request: &Request, cap: u32) -> Result<Written, Outage> {
+        self.write(Some(Change::Create { request, cap }), None, &mut None).await
     }
 
     /// Stores `next` and returns it, unless the request has changed since it was read as `before`.
@@ -106,10 +156,53 @@ impl Ledger {
         before: &Request,
         mut next: Request,
     ) -> Result<Option<Request>, Outage> {
-        let record = revise(&mut next)?;
-        let stored =
-            within(self.deadline, STORE, self.store()?.update(&record)).await?.then_some(next);
-        Ok(stored.inspect(|next| self.tell(Happening::between(before, next), next)))
+        let written =
+            self.write(Some(Change::Replace { before, next: &mut next }), None, &mut None).await?;
+        Ok(matches!(written, Written::Done(_)).then_some(next))
+    }
+
+    /// The one place where anything is written.
+    pub(super) async fn write(
+        &self,
+        change: Option<Change<'_>>,
+        charge: Option<&Charge>,
+        via: &mut Via<'_>,
+    ) -> Result<Written, Outage> {
+        let now = self.now();
+        let (request, cap, happenings): (Option<&Request>, _, Vec<Happening>) = match change {
+            Some(Change::Create { request, cap }) => (
+                Some(request),
+                Some(Cap { pending: cap, now: now.as_millisecond() }),
+                vec![Happening::Asked],
+            ),
+            Some(Change::Replace { before, next }) => {
+                next.bookkeeping.revision = next.bookkeeping.revision.saturating_add(1);
+                (Some(&*next), None, Happening::between(before, next).collect())
+            }
+            None => (None, None, Vec::new()),
+        };
+        let record = request.map(Request::to_record).transpose().map_err(failed)?;
+        let entries = request
+            .iter()
+            .flat_map(|request| happenings.iter().map(|&kind| entry(kind, request, now)));
+        let entries: Vec<String> = entries.collect::<Result<_, _>>().map_err(failed)?;
+        let write = Write {
+            put: record.as_ref().map(|record| Put { record, cap }),
+            charge,
+            evidence: request
+                .map(|request| Append::new(request.tenant(), &entries, self.signer.as_deref())),
+        };
+        let writing = match via {
+            Some(transaction) => transaction.write(write),
+            None => self.store()?.write(write),
+        };
+        let written =
+            within(self.deadline, if charge.is_some() { QUOTA_STORE } else { STORE }, writing)
+                .await?;
+        if let (Written::Done(_), Some(request)) = (written, request) {
+            self.tell(&happenings, request, now);
+        }
+        Ok(written)
     }
 
     /// Where a person opens this request.
@@ -117,37 +210,27 @@ impl Ledger {
         self.inbox_url.as_ref().map(|url| format!("{url}?request={id}"))
     }
 
-    fn tell(&self, happenings: impl IntoIterator<Item = Happening>, request: &Request) {
+    fn tell(&self, happenings: &[Happening], request: &Request, now: Timestamp) {
         self.waiters.wake(request.id);
-        for kind in happenings.into_iter().filter(|_| !self.notifiers.is_empty()) {
-            let event =
-                Arc::new(ApprovalEvent::new(kind, request, self.link(request.id), self.now()));
+        for &kind in happenings.iter().filter(|_| !self.notifiers.is_empty()) {
+            let event = Arc::new(ApprovalEvent::new(kind, request, self.link(request.id), now));
             self.notifiers.iter().for_each(|notifier| notifier.send(&event));
         }
     }
 
-    pub(super) async fn usage(&self, counter: &Counter) -> Result<u64, Outage> {
-        within(self.deadline, QUOTA_STORE, self.store()?.usage(&counter.key, counter.resets_at))
-            .await
-    }
-
-    pub(super) async fn spend(
-        &self,
-        charge: &Charge,
-        mut consumed: Option<Request>,
-    ) -> Result<Spent, Outage> {
-        let record = consumed.as_mut().map(revise).transpose()?;
-        let spent =
-            within(self.deadline, QUOTA_STORE, self.store()?.spend(charge, record.as_ref()))
-                .await?;
-        if let (Spent::Counted(_), Some(request)) = (spent, &consumed) {
-            self.tell([Happening::Resumed], request);
+    /// Has the store wake waiters for changes that other processes make, if it can.
+    pub(super) fn listen(&self) {
+        let mut listener = self.listener.lock().unwrap_or_else(PoisonError::into_inner);
+        // The task also ends with the runtime that first waited.
+        if let Some(store) =
+            self.store.clone().filter(|_| listener.as_ref().is_none_or(JoinHandle::is_finished))
+        {
+            let waiters = Arc::clone(&self.waiters);
+            let wake = move |id: Option<&str>| match id.and_then(|id| id.parse().ok()) {
+                Some(id) => waiters.wake(id),
+                None => waiters.wake_all(),
+            };
+            *listener = Some(tokio::spawn(async move { store.listen(&wake).await }));
         }
-        Ok(spent)
     }
-}
-
-fn revise(next: &mut Request) -> Result<Record, Outage> {
-    next.bookkeeping.revision = next.bookkeeping.revision.saturating_add(1);
-    next.to_record().map_err(failed)
 }

@@ -3,12 +3,12 @@
 use permdock_core::__private::Proposal;
 use permdock_core::{Denial, Detail, Reason, Token};
 
-use super::ledger::{MAX_TRIES, contended, failed};
+use super::ledger::{Change, MAX_TRIES, Via, contended, failed};
 use super::permdock::Shared;
-use crate::error::Outage;
+use crate::error::{ConfigError, Outage};
 use crate::refusal::Refusal;
 use crate::request::{PlanStep, Request, RequestId};
-use crate::store::{Charge, Created, Query, Selection, Spent};
+use crate::store::{Charge, Query, Selection, Written};
 
 /// How many of a row's earlier requests a new one looks at.
 const RECENT: u32 = 50;
@@ -44,29 +44,17 @@ impl Halt {
     }
 }
 
-/// The request that was consumed, and the quota's count with this call.
-pub(super) type Settled = (Option<RequestId>, Option<u64>);
-
 impl Shared {
-    /// For a call that needs no approval.
-    pub(super) async fn charge(&self, charge: &Charge) -> Result<Settled, Halt> {
-        match self.ledger.spend(charge, None).await? {
-            Spent::Counted(count) => Ok((None, Some(count))),
-            Spent::Exhausted => Err(Halt::Exhausted),
-            Spent::Conflict => Err(contended().into()),
-        }
-    }
-
-    pub(super) async fn settle(
+    /// The approved request that a call may spend. Without a token, it asks for one.
+    pub(super) async fn approval(
         &self,
         proposal: &Proposal,
-        charge: Option<&Charge>,
         presented: Presented,
         adapter: &str,
-    ) -> Result<Settled, Halt> {
+    ) -> Result<Request, Halt> {
         let other = match presented {
             Presented::Token(token) if token == proposal.token => {
-                return self.consume(proposal, charge).await;
+                return self.approved(proposal).await;
             }
             Presented::Token(token) => self.ledger.latest(token).await?,
             Presented::Garbage => None,
@@ -97,6 +85,10 @@ impl Shared {
     ) -> Result<Request, Refusal> {
         for _ in 0..MAX_TRIES {
             let latest = self.ledger.latest(proposal.token).await?;
+            if let Some(lapsed) = latest.as_ref().filter(|latest| latest.bookkeeping.lapsed) {
+                // So that the evidence says nobody answered, even where no sweep runs.
+                self.ledger.change(Some(lapsed.clone()), Request::swept).await?;
+            }
             let now = self.ledger.now();
             let request = match latest {
                 Some(live) if live.is_live(now) => return Ok(live),
@@ -106,12 +98,12 @@ impl Shared {
                 },
             };
             match self.ledger.create(&request, self.max_pending).await? {
-                Created::Stored => {
+                Written::Done(_) => {
                     self.supersede(&request).await;
                     return Ok(request);
                 }
-                Created::OverCap => return Err(Refusal::TooManyPending),
-                Created::Taken => {}
+                Written::OverCap => return Err(Refusal::TooManyPending),
+                Written::Conflict | Written::Exhausted => {}
             }
         }
         Err(contended().into())
@@ -146,33 +138,58 @@ impl Shared {
         }
     }
 
-    /// Spends the approval and the quota together, or neither.
-    async fn consume(&self, proposal: &Proposal, charge: Option<&Charge>) -> Result<Settled, Halt> {
-        for _ in 0..MAX_TRIES {
-            let latest = self.ledger.latest(proposal.token).await?;
-            let request = latest.ok_or(Halt::detail("approval-not-found", None))?;
-            // The token covers the terms, so they differ only if the record was changed.
-            if request.approvers != proposal.approvers {
-                return Err(failed(format!(
-                    "request {} names other approvers than the policy",
-                    request.id
-                ))
-                .into());
-            }
-            let consumed =
-                request.consumed(self.ledger.now()).ok_or_else(|| Halt::state(&request))?;
-            let Some(charge) = charge else {
-                match self.ledger.replace(&request, consumed).await? {
-                    Some(_) => return Ok((Some(request.id), None)),
-                    None => continue,
-                }
-            };
-            match self.ledger.spend(charge, Some(consumed)).await? {
-                Spent::Counted(count) => return Ok((Some(request.id), Some(count))),
-                Spent::Exhausted => return Err(Halt::Exhausted),
-                Spent::Conflict => {}
-            }
+    async fn approved(&self, proposal: &Proposal) -> Result<Request, Halt> {
+        let latest = self.ledger.latest(proposal.token).await?;
+        let request = latest.ok_or(Halt::detail("approval-not-found", None))?;
+        // The token covers the terms, so they differ only if the record was changed.
+        if request.approvers != proposal.approvers {
+            return Err(failed(format!(
+                "request {} names other approvers than the policy",
+                request.id
+            ))
+            .into());
         }
-        Err(contended().into())
+        match request.consumed(self.ledger.now()) {
+            Some(_) => Ok(request),
+            None => Err(Halt::state(&request)),
+        }
+    }
+
+    /// Spends the approval and the quota together, or neither. Returns the quota's new count.
+    pub(super) async fn spend(
+        &self,
+        approval: Option<Request>,
+        charge: Option<&Charge>,
+        mut via: Via<'_>,
+    ) -> Result<Option<u64>, Halt> {
+        if approval.is_none() && charge.is_none() {
+            return Ok(None);
+        }
+        let now = self.ledger.now();
+        let before = approval.map(|request| request.read_at(now));
+        let mut next = before
+            .as_ref()
+            .map(|request| request.consumed(now).ok_or_else(|| Halt::state(request)))
+            .transpose()?;
+        let change = before
+            .as_ref()
+            .zip(next.as_mut())
+            .map(|(before, next)| Change::Replace { before, next });
+        match (self.ledger.write(change, charge, &mut via).await?, before) {
+            (Written::Done(count), _) => Ok(count),
+            (Written::Exhausted, _) => Err(Halt::Exhausted),
+            // An approved request changes only by ending, so there is nothing to try again.
+            (Written::Conflict, Some(before)) => {
+                Err(match self.ledger.get_via(before.id, &mut via).await? {
+                    Some(ended) if !ended.is_open() => Halt::state(&ended),
+                    None if via.is_some() => ConfigError::Setting(
+                        "an approval must be consumed in a transaction on its store's own database",
+                    )
+                    .into(),
+                    _ => contended().into(),
+                })
+            }
+            _ => Err(contended().into()),
+        }
     }
 }

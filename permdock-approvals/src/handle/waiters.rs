@@ -31,6 +31,10 @@ impl Waiters {
         }
     }
 
+    pub(super) fn wake_all(&self) {
+        self.senders().values().for_each(|sender| sender.send_replace(()));
+    }
+
     fn senders(&self) -> MutexGuard<'_, HashMap<RequestId, watch::Sender<()>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -6,7 +6,7 @@ use super::ledger::{MAX_TRIES, contended};
 use super::permdock::PermDock;
 use crate::refusal::RequestError;
 use crate::request::{Request, RequestId};
-use crate::store::Created;
+use crate::store::Written;
 
 impl<V: Policy> PermDock<V> {
     /// Withdraws the subject's own request, while it is pending or approved and unused.
@@ -50,9 +50,9 @@ impl<V: Policy> PermDock<V> {
             }
             let again = request.repeated(&latest, ledger.now());
             match ledger.create(&again, self.shared.max_pending).await? {
-                Created::Stored => return Ok(again),
-                Created::OverCap => return Err(RequestError::TooManyPending),
-                Created::Taken => {}
+                Written::Done(_) => return Ok(again),
+                Written::OverCap => return Err(RequestError::TooManyPending),
+                Written::Conflict | Written::Exhausted => {}
             }
         }
         Err(contended().into())

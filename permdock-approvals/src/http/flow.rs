@@ -11,7 +11,7 @@ use serde::de::value::{Error as ValueError, UnitDeserializer};
 use super::exchange::Exchange;
 use super::fetch::Fetch;
 use super::input::read_json;
-use super::permit::Authorized;
+use super::permit::{Authorized, PermitFor, Unspent};
 use super::problems::{self, Refused};
 use super::reply::Reply;
 use super::transport::{Http, stopped};
@@ -21,10 +21,10 @@ use crate::handle::{Clearance, PermDock};
 use crate::manifest::id_parameter;
 
 /// Enforces `P` on a request. The constant conditions leave each permission only its own steps.
-pub async fn authorize<P, X, State>(
+pub async fn authorize<P, T: PermitFor<P>, X, State>(
     permdock: &PermDock<P::Policy>,
     exchange: &mut X,
-) -> Result<Authorized<P>, Box<Reply>>
+) -> Result<T, Box<Reply>>
 where
     P: Permission<Input: DeserializeOwned, Shape: Fetch<P, X, State>>,
     X: Exchange<Policy = P::Policy>,
@@ -48,11 +48,13 @@ where
             (unit.map_err(|error| problems::invalid("", &error.to_string()))?, None)
         };
         call.input = Some(&input);
-        let clearance = match permdock.clears_at_once(call) {
-            true => Clearance::default(),
-            false => Box::pin(judge(permdock, exchange, call, earlier, id_position)).await?,
+        let (clearance, unspent) = match permdock.clears_at_once(call) {
+            true => (Clearance::default(), None),
+            false => {
+                Box::pin(judge(permdock, exchange, call, earlier, id_position, T::CONSUMES)).await?
+            }
         };
-        Ok(Authorized { subject, row, input, clearance })
+        Ok(T::from_authorized(Authorized { subject, row, input, clearance, unspent }))
     };
     attempt.await.map_err(|problem: Refused| Box::new(Reply::problem(*problem, exchange.path())))
 }
@@ -131,11 +133,31 @@ async fn judge<P: Permission, X: Exchange>(
     call: Call<'_, P>,
     earlier: Option<Earlier>,
     id_position: Option<usize>,
-) -> Result<Clearance, Refused> {
+    leave_unspent: bool,
+) -> Result<(Clearance, Option<Box<Unspent<P::Policy>>>), Refused> {
     let (facts, sent) = earlier.map(|earlier| *earlier).unzip();
     let row_id = id_position.zip(call.place().row.map(|(_, id)| id.to_string()));
     let mut http =
         Http { exchange, sent, row_id, body_limit: permdock.shared.body_limit, extras: Vec::new() };
-    let judged = permdock.judge(call, facts.unwrap_or_default(), &mut http).await;
-    judged.map_err(|stop| stopped(stop, &permdock.shared.challenge))
+    let challenge = &permdock.shared.challenge;
+    let due = permdock
+        .prepare(call, facts.unwrap_or_default(), &mut http)
+        .await
+        .map_err(|stop| stopped(stop, challenge))?;
+    if leave_unspent {
+        let unspent = Unspent {
+            permdock: permdock.clone(),
+            due,
+            now: call.now(),
+            path: exchange.path().to_owned(),
+        };
+        return Ok((Clearance::default(), Some(Box::new(unspent))));
+    }
+    Ok((
+        permdock
+            .finish(call, due, None)
+            .await
+            .map_err(|refusal| problems::refusal(refusal, challenge))?,
+        None,
+    ))
 }

@@ -1,18 +1,47 @@
 //! The proof that a call was granted.
 
 pub use permdock_core::__private::Loaded;
-use permdock_core::__private::features;
-use permdock_core::{Permission, Subject};
+use permdock_core::__private::{Call, Shape, features};
+use permdock_core::{Permission, Policy, Subject};
 
-use crate::handle::Clearance;
+use super::problems;
+use super::reply::Reply;
+use crate::handle::{Clearance, Due, PermDock};
+use crate::store::Transaction;
 
 /// What a granted check decided on. Only the flow can make one.
-#[non_exhaustive]
 pub struct Authorized<P: Permission> {
     pub subject: Subject<P::Policy>,
     pub row: Loaded<P>,
     pub input: P::Input,
     pub clearance: Clearance,
+    /// What is still to be spent, for a handler that consumes in its own transaction.
+    pub(super) unspent: Option<Box<Unspent<P::Policy>>>,
+}
+
+pub(super) struct Unspent<V: Policy> {
+    pub(super) permdock: PermDock<V>,
+    pub(super) due: Due,
+    /// When it was decided, in Unix seconds.
+    pub(super) now: i64,
+    pub(super) path: String,
+}
+
+impl<P: Permission> Authorized<P> {
+    pub async fn consume(mut self, transaction: &mut dyn Transaction) -> Result<Self, Box<Reply>> {
+        let Some(Unspent { permdock, due, now, path }) =
+            self.unspent.take().map(|unspent| *unspent)
+        else {
+            return Ok(self);
+        };
+        let mut call = Call::<P>::bare(&self.subject, || now);
+        (call.row, call.input) = (P::Shape::row(&self.row), Some(&self.input));
+        let refuse = |refusal| {
+            Box::new(Reply::problem(*problems::refusal(refusal, &permdock.shared.challenge), &path))
+        };
+        self.clearance = permdock.finish(call, due, Some(transaction)).await.map_err(refuse)?;
+        Ok(self)
+    }
 }
 
 /// Whether a check of `P` can use something up, so that a request must not pass it twice.
@@ -27,10 +56,18 @@ pub const fn may_spend<P: Permission>() -> bool {
     note = "name the same permission in `#[protect(…)]` and in `Permit<…>`"
 )]
 pub trait PermitFor<P: Permission>: Sized {
+    /// Whether the handler spends, rather than the flow.
+    const CONSUMES: bool = false;
+
     fn from_authorized(authorized: Authorized<P>) -> Self;
 }
 
-/// Defines an adapter's `Permit`. The orphan rule needs one type per framework to extract.
+/// A `Permit` or an `Unspent`, of whichever permission.
+pub trait AnyPermit: PermitFor<Self::Permission> {
+    type Permission: Permission;
+}
+
+/// Defines an adapter's `Permit` and `Unspent`, with the `Refused` that is in scope. The orphan rule needs one type per framework to extract.
 #[macro_export]
 #[doc(hidden)]
 macro_rules! __define_permit {
@@ -97,6 +134,54 @@ macro_rules! __define_permit {
         impl<P: permdock_core::Permission> $crate::http::PermitFor<P> for Permit<P> {
             fn from_authorized(authorized: $crate::http::Authorized<P>) -> Self {
                 Self(authorized)
+            }
+        }
+
+        /// Taken in place of a [`Permit`], by a handler that spends the call's approval and quota
+        /// in its own transaction. All else has been checked.
+        ///
+        /// The row and the input are in the permit, which only [`consume`](Self::consume) gives.
+        #[must_use = "the call may not run until this is consumed"]
+        pub struct Unspent<P: permdock_core::Permission>($crate::http::Authorized<P>);
+
+        impl<P: permdock_core::Permission> Unspent<P> {
+            /// Spends in `transaction`, which must be on the store's database, so that your writes
+            /// and the spent approval commit or roll back together. Do it first, and commit soon.
+            pub async fn consume(
+                self,
+                transaction: &mut impl $crate::store::Transaction,
+            ) -> Result<Permit<P>, Refused> {
+                self.0.consume(transaction).await.map(Permit).map_err(Refused)
+            }
+        }
+
+        impl<P: permdock_core::Permission> std::fmt::Debug for Unspent<P> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_tuple("Unspent").field(&P::KEY).finish()
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<P: permdock_core::Permission> $crate::http::PermitFor<P> for Unspent<P> {
+            const CONSUMES: bool = true;
+
+            fn from_authorized(authorized: $crate::http::Authorized<P>) -> Self {
+                Self(authorized)
+            }
+        }
+
+        impl<P: permdock_core::Permission> $crate::http::AnyPermit for Permit<P> {
+            type Permission = P;
+        }
+
+        impl<P: permdock_core::Permission> $crate::http::AnyPermit for Unspent<P> {
+            type Permission = P;
+        }
+
+        impl<P: permdock_core::Permission> Permit<P> {
+            /// For a handler behind a layer that has spent already.
+            pub(crate) fn pass_on<T: $crate::http::PermitFor<P>>(self) -> T {
+                T::from_authorized(self.0)
             }
         }
     };

@@ -55,6 +55,7 @@ impl Request {
             bookkeeping: Bookkeeping {
                 generation: previous
                     .map_or(0, |previous| previous.bookkeeping.generation.saturating_add(1)),
+                salt: Uuid::new_v4().simple().to_string(),
                 tenant: proposal.tenant.clone(),
                 team: proposal.team.clone(),
                 digests: Some((proposal.call, proposal.state)),

@@ -80,6 +80,8 @@ pub struct Request {
 pub(crate) struct Bookkeeping {
     /// Counts the requests that have had this token.
     pub(crate) generation: i64,
+    /// Random, and hides the token in the evidence.
+    pub(crate) salt: String,
     /// Counts this request's changes.
     pub(crate) revision: i64,
     pub(crate) tenant: Option<String>,

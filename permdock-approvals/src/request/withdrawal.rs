@@ -100,6 +100,7 @@ impl Request {
     pub(crate) fn repeated(&self, latest: &Self, now: Timestamp) -> Self {
         let bookkeeping = Bookkeeping {
             generation: latest.bookkeeping.generation.saturating_add(1),
+            salt: Uuid::new_v4().simple().to_string(),
             revision: 0,
             eligible: Vec::new(),
             escalated: 0,

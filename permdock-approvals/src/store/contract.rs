@@ -5,6 +5,7 @@ use std::thread::ThreadId;
 use async_trait::async_trait;
 
 use crate::error::BoxError;
+use crate::evidence::{Append, Head, Link};
 
 /// One request: a JSON document, and the fields that a store looks it up by.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,15 +34,48 @@ pub struct Record {
     pub document: String,
 }
 
-/// What [`Store::create`] did.
+/// One atomic change: all of its parts happen, or none.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Write<'a> {
+    /// A request to create or update.
+    pub put: Option<Put<'a>>,
+    /// A call to count.
+    pub charge: Option<&'a Charge>,
+    /// Entries to add to a tenant's chain, whose head the store locks until it commits.
+    pub evidence: Option<Append<'a>>,
+}
+
+/// The request of a [`Write`].
+#[derive(Clone, Copy, Debug)]
+pub struct Put<'a> {
+    /// With a cap it is new, and conflicts if its token and generation are taken. Without one it
+    /// replaces the record of its id, and conflicts unless the stored revision is one less. Only
+    /// `revision`, `status`, `expires_at`, `due_at` and `document` ever change.
+    pub record: &'a Record,
+    /// For a new record.
+    pub cap: Option<Cap>,
+}
+
+/// A new record is refused if its requester already has this many pending ones.
+#[derive(Clone, Copy, Debug)]
+pub struct Cap {
+    /// Records with the status `pending` that expire after `now`.
+    pub pending: u32,
+    /// In Unix milliseconds.
+    pub now: i64,
+}
+
+/// What became of a [`Write`]. Of several obstacles, the first in this order is named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Created {
-    /// The record is stored.
-    Stored,
-    /// Another record has this token and generation.
-    Taken,
+pub enum Written {
+    /// It is stored. With a charge, this is the window's count with that call.
+    Done(Option<u64>),
+    /// Another write came first.
+    Conflict,
     /// The requester is at the cap of pending requests.
     OverCap,
+    /// The count is at its cap.
+    Exhausted,
 }
 
 /// A page of records, in the order that they were created.
@@ -90,17 +124,6 @@ pub struct Charge {
     pub cap: Option<u32>,
 }
 
-/// What [`Store::spend`] did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Spent {
-    /// The call is counted, which makes this many in the window.
-    Counted(u64),
-    /// The count is at its cap. Nothing changed.
-    Exhausted,
-    /// The record's revision did not fit. Nothing changed.
-    Conflict,
-}
-
 /// A store could not be opened, read or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -118,17 +141,29 @@ pub enum StoreError {
         /// This release's version.
         known: i64,
     },
+    /// The database has not been migrated.
+    #[error(
+        "the database has PermDock schema {found}, and this release needs {known}; run its migrations first"
+    )]
+    OlderSchema {
+        /// The database's version, or 0 if it has no PermDock tables.
+        found: i64,
+        /// This release's version.
+        known: i64,
+    },
 }
 
-/// Keeps requests and quota counters for every process that serves the app.
+/// Wakes those who wait on the request with this id, or with `None` on any.
+pub type Wake<'a> = &'a (dyn Fn(Option<&str>) + Send + Sync);
+
+/// Keeps requests, quota counters and evidence for every process that serves the app.
 ///
 /// Each method is atomic across those processes, and a write is durable before it returns. A write
 /// whose future is dropped should not take effect, because its caller was told that it failed.
 #[async_trait]
 pub trait Store: Send + Sync + 'static {
-    /// Stores a new record, unless its token and generation are taken, or its requester already
-    /// has `cap` records with the status `pending` that expire after `now` (Unix milliseconds).
-    async fn create(&self, record: &Record, cap: u32, now: i64) -> Result<Created, StoreError>;
+    /// Asking, signing, rejecting, expiring, consuming and counting are all this.
+    async fn write(&self, write: Write<'_>) -> Result<Written, StoreError>;
 
     /// The record with this id.
     async fn get(&self, id: &str) -> Result<Option<Record>, StoreError>;
@@ -136,23 +171,43 @@ pub trait Store: Send + Sync + 'static {
     /// This token's record of the highest generation. Tokens are case-sensitive.
     async fn latest(&self, token: &str) -> Result<Option<Record>, StoreError>;
 
-    /// Replaces the record with this id, only if the stored revision is one less than the new one.
-    /// Only `revision`, `status`, `expires_at`, `due_at` and `document` ever change.
-    /// Returns whether it did. Signing, rejecting, expiring and consuming are all this.
-    async fn update(&self, record: &Record) -> Result<bool, StoreError>;
-
     /// The records that `query` selects.
     async fn list(&self, query: Query<'_>) -> Result<Vec<Record>, StoreError>;
 
     /// A counter's count in the window that ends at `resets_at`, as [`Charge`] reads windows.
     async fn usage(&self, counter: &str, resets_at: i64) -> Result<u64, StoreError>;
 
-    /// Counts one call, and [updates](Self::update) the approval that it consumes: both or neither.
-    async fn spend(&self, charge: &Charge, consumed: Option<&Record>) -> Result<Spent, StoreError>;
+    /// The heads of up to `limit` chains that come after `after`, in any fixed order of tenants.
+    async fn heads(&self, after: Option<&Head>, limit: u32) -> Result<Vec<Head>, StoreError>;
+
+    /// Up to `limit` links of a tenant's chain past the position `after`, in order.
+    async fn links(
+        &self,
+        tenant: Option<&str>,
+        after: i64,
+        limit: u32,
+    ) -> Result<Vec<Link>, StoreError>;
+
+    /// Calls `wake` when another process ends a request, until it is dropped. A store that cannot
+    /// returns at once, and waiters look every two seconds.
+    async fn listen(&self, _wake: Wake<'_>) {}
 
     /// The thread that built a store which only its own clones can see.
     #[doc(hidden)]
     fn private_to(&self) -> Option<ThreadId> {
         None
     }
+}
+
+/// An open transaction on a store's database, in which an approval can be consumed.
+///
+/// sqlx's transactions on SQLite and Postgres implement it, and with the feature `any` so do those
+/// of its `Any` driver.
+#[async_trait]
+pub trait Transaction: Send {
+    /// [`Store::write`], as part of this transaction. A write that is not done leaves no trace.
+    async fn write(&mut self, write: Write<'_>) -> Result<Written, StoreError>;
+
+    /// [`Store::get`], as this transaction sees it.
+    async fn get(&mut self, id: &str) -> Result<Option<Record>, StoreError>;
 }

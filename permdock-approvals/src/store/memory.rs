@@ -1,13 +1,14 @@
 //! The store for tests and single processes.
 
-use std::collections::{BTreeSet, HashMap};
-use std::ops::Range;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::{Bound, Range};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 
 use async_trait::async_trait;
 
-use super::contract::{Charge, Created, Query, Record, Selection, Spent, Store, StoreError};
+use super::contract::{Cap, Put, Query, Record, Selection, Store, StoreError, Write, Written};
+use crate::evidence::{Head, Link};
 
 /// Keeps requests in this process, all of them, until it ends. Clones share them.
 ///
@@ -32,6 +33,7 @@ struct Tables {
     pending_by_requester: HashMap<String, BTreeSet<usize>>,
     /// The end of each counter's window, and its count.
     counters: HashMap<String, (i64, u64)>,
+    chains: BTreeMap<Option<String>, (Head, Vec<Link>)>,
 }
 
 impl MemoryStore {
@@ -52,16 +54,35 @@ impl Default for MemoryStore {
 }
 
 impl Tables {
-    fn update(&mut self, record: &Record) -> bool {
-        let position = self.by_id.get(&record.id).copied();
-        let Some(position) =
-            position.filter(|&at| self.records[at].revision + 1 == record.revision)
-        else {
-            return false;
+    fn obstacle(&self, Put { record, cap }: Put<'_>) -> Option<Written> {
+        let Some(Cap { pending, now }) = cap else {
+            let stored = self.by_id.get(&record.id).map(|&at| self.records[at].revision);
+            return (stored != record.revision.checked_sub(1) || stored.is_none())
+                .then_some(Written::Conflict);
         };
-        self.records[position] = record.clone();
+        let latest = self.latest_by_token.get(&record.token);
+        if latest.is_some_and(|&latest| self.records[latest].generation >= record.generation) {
+            return Some(Written::Conflict);
+        }
+        let others = self.read(self.pending_by_requester.get(&record.requester), 0..usize::MAX);
+        (others.filter(|other| other.expires_at > now).count() >= pending as usize)
+            .then_some(Written::OverCap)
+    }
+
+    fn put(&mut self, record: &Record) {
+        let position = *self.by_id.entry(record.id.clone()).or_insert(self.records.len());
+        if let Some(stored) = self.records.get_mut(position) {
+            stored.clone_from(record);
+        } else {
+            self.records.push(record.clone());
+            self.latest_by_token.insert(record.token.clone(), position);
+            self.by_requester.entry(record.requester.clone()).or_default().insert(position);
+            self.by_tenant.entry(record.tenant.clone()).or_default().insert(position);
+            if let Some(row) = &record.row {
+                self.by_row.entry(row.clone()).or_default().insert(position);
+            }
+        }
         self.index_status(position);
-        true
     }
 
     fn counter(&self, name: &str, resets_at: i64) -> (i64, u64) {
@@ -104,28 +125,30 @@ impl Tables {
 
 #[async_trait]
 impl Store for MemoryStore {
-    async fn create(&self, record: &Record, cap: u32, now: i64) -> Result<Created, StoreError> {
+    async fn write(&self, write: Write<'_>) -> Result<Written, StoreError> {
         let mut tables = self.tables();
-        let latest = tables.latest_by_token.get(&record.token);
-        if latest.is_some_and(|&latest| tables.records[latest].generation >= record.generation) {
-            return Ok(Created::Taken);
+        if let Some(obstacle) = write.put.and_then(|put| tables.obstacle(put)) {
+            return Ok(obstacle);
         }
-        let pending =
-            tables.read(tables.pending_by_requester.get(&record.requester), 0..usize::MAX);
-        if pending.filter(|other| other.expires_at > now).count() >= cap as usize {
-            return Ok(Created::OverCap);
+        let mut count = None;
+        if let Some(charge) = write.charge {
+            let (end, used) = tables.counter(&charge.counter, charge.resets_at);
+            if charge.cap.is_some_and(|cap| used >= cap.into()) {
+                return Ok(Written::Exhausted);
+            }
+            tables.counters.insert(charge.counter.clone(), (end, used + 1));
+            count = Some(used + 1);
         }
-        let position = tables.records.len();
-        tables.records.push(record.clone());
-        tables.by_id.insert(record.id.clone(), position);
-        tables.latest_by_token.insert(record.token.clone(), position);
-        tables.by_requester.entry(record.requester.clone()).or_default().insert(position);
-        tables.by_tenant.entry(record.tenant.clone()).or_default().insert(position);
-        if let Some(row) = &record.row {
-            tables.by_row.entry(row.clone()).or_default().insert(position);
+        if let Some(put) = write.put {
+            tables.put(put.record);
         }
-        tables.index_status(position);
-        Ok(Created::Stored)
+        if let Some(append) = write.evidence {
+            let (head, links) = tables.chains.entry(append.tenant.map(str::to_owned)).or_default();
+            let (added, next) = append.after(head);
+            links.extend(added);
+            *head = next;
+        }
+        Ok(Written::Done(count))
     }
 
     async fn get(&self, id: &str) -> Result<Option<Record>, StoreError> {
@@ -136,10 +159,6 @@ impl Store for MemoryStore {
     async fn latest(&self, token: &str) -> Result<Option<Record>, StoreError> {
         let tables = self.tables();
         Ok(tables.latest_by_token.get(token).map(|&position| tables.records[position].clone()))
-    }
-
-    async fn update(&self, record: &Record) -> Result<bool, StoreError> {
-        Ok(self.tables().update(record))
     }
 
     async fn list(&self, query: Query<'_>) -> Result<Vec<Record>, StoreError> {
@@ -174,17 +193,28 @@ impl Store for MemoryStore {
         Ok(self.tables().counter(counter, resets_at).1)
     }
 
-    async fn spend(&self, charge: &Charge, consumed: Option<&Record>) -> Result<Spent, StoreError> {
-        let mut tables = self.tables();
-        let (end, used) = tables.counter(&charge.counter, charge.resets_at);
-        if charge.cap.is_some_and(|cap| used >= cap.into()) {
-            return Ok(Spent::Exhausted);
-        }
-        if consumed.is_some_and(|record| !tables.update(record)) {
-            return Ok(Spent::Conflict);
-        }
-        tables.counters.insert(charge.counter.clone(), (end, used + 1));
-        Ok(Spent::Counted(used + 1))
+    async fn heads(&self, after: Option<&Head>, limit: u32) -> Result<Vec<Head>, StoreError> {
+        let from = after.map_or(Bound::Unbounded, |head| Bound::Excluded(&head.tenant));
+        let tables = self.tables();
+        let chains = tables.chains.range::<Option<String>, _>((from, Bound::Unbounded));
+        Ok(chains.take(limit as usize).map(|(_, (head, _))| head.clone()).collect())
+    }
+
+    async fn links(
+        &self,
+        tenant: Option<&str>,
+        after: i64,
+        limit: u32,
+    ) -> Result<Vec<Link>, StoreError> {
+        let tables = self.tables();
+        let links =
+            tables.chains.get(&tenant.map(str::to_owned)).map_or(&[][..], |(_, links)| links);
+        Ok(links
+            .iter()
+            .skip(usize::try_from(after).unwrap_or(0))
+            .take(limit as usize)
+            .cloned()
+            .collect())
     }
 
     fn private_to(&self) -> Option<ThreadId> {

@@ -1,39 +1,32 @@
-//! Brings a database's schema up to date.
+//! Which migrations a database lacks.
 //!
 //! The history is in `permdock_migrations`, so it cannot clash with the app's own sqlx migrations.
 
-use sqlx::{Executor, SqliteConnection};
-
 use super::contract::StoreError;
 
-/// Append only: a released migration never changes.
-const MIGRATIONS: &[&str] = &[include_str!("../../migrations/sqlite/0001_tables.sql")];
+pub(super) const HISTORY: &str =
+    "CREATE TABLE IF NOT EXISTS permdock_migrations (version BIGINT PRIMARY KEY)";
 
-/// Runs inside a write transaction, so instances that start together take turns.
-pub(super) async fn apply(transaction: &mut SqliteConnection) -> Result<(), StoreError> {
-    transaction
-        .execute("CREATE TABLE IF NOT EXISTS permdock_migrations (version BIGINT PRIMARY KEY)")
-        .await?;
-    let found: i64 =
-        sqlx::query_scalar("SELECT COALESCE(MAX(version), 0) FROM permdock_migrations")
-            .fetch_one(&mut *transaction)
-            .await?;
-    let known = MIGRATIONS.len() as i64;
+/// Each records itself, so it does the same whoever runs it.
+pub(super) fn scripts(migrations: &[&str]) -> impl Iterator<Item = String> {
+    (1..).zip(migrations).map(|(version, sql)| {
+        format!(
+            "{HISTORY};\n\n{sql}\nINSERT INTO permdock_migrations (version) VALUES ({version});\n"
+        )
+    })
+}
+
+pub(super) fn missing(migrations: &[&str], found: i64) -> Result<Vec<String>, StoreError> {
+    let known = migrations.len() as i64;
     if found > known {
         return Err(StoreError::NewerSchema { found, known });
     }
-    for (version, &migration) in (1..).zip(MIGRATIONS).filter(|(version, _)| *version > found) {
-        transaction.execute(migration).await?;
-        sqlx::query("INSERT INTO permdock_migrations (version) VALUES ($1)")
-            .bind(version)
-            .execute(&mut *transaction)
-            .await?;
-    }
-    Ok(())
+    Ok(scripts(migrations).skip(usize::try_from(found).unwrap_or(0)).collect())
 }
 
-impl From<sqlx::Error> for StoreError {
-    fn from(error: sqlx::Error) -> Self {
-        Self::Backend(error.into())
+pub(super) fn require_current(migrations: &[&str], found: i64) -> Result<(), StoreError> {
+    match missing(migrations, found)?.len() {
+        0 => Ok(()),
+        _ => Err(StoreError::OlderSchema { found, known: migrations.len() as i64 }),
     }
 }

@@ -49,11 +49,9 @@ impl Parameters {
 fn is_permit(ty: &Type) -> bool {
     match ty {
         Type::Group(group) => is_permit(&group.elem),
-        Type::Path(ty) => ty
-            .path
-            .segments
-            .last()
-            .is_some_and(|last| last.ident == "Permit" && !last.arguments.is_none()),
+        Type::Path(ty) => ty.path.segments.last().is_some_and(|last| {
+            (last.ident == "Permit" || last.ident == "Unspent") && !last.arguments.is_none()
+        }),
         _ => false,
     }
 }

@@ -4,9 +4,8 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
-use permdock_approvals::store::{
-    Charge, Created, Query, Record, Spent, Store, StoreError, async_trait,
-};
+use permdock_approvals::evidence::{Head, Link};
+use permdock_approvals::store::{Query, Record, Store, StoreError, Write, Written, async_trait};
 use permdock_approvals::{
     ConfigError, MemoryStore, Outage, Paging, PermDock, Refusal, RequestError,
 };
@@ -48,11 +47,24 @@ impl Faulty {
 
 #[async_trait]
 impl Store for Faulty {
-    async fn create(&self, record: &Record, cap: u32, now: i64) -> Result<Created, StoreError> {
+    async fn write(&self, write: Write<'_>) -> Result<Written, StoreError> {
         match self.1 {
-            Fault::LosesEveryWrite => Ok(Created::Taken),
-            _ => self.reach(true).await?.create(record, cap, now).await,
+            Fault::LosesEveryWrite => Ok(Written::Conflict),
+            _ => self.reach(true).await?.write(write).await,
         }
+    }
+
+    async fn heads(&self, after: Option<&Head>, limit: u32) -> Result<Vec<Head>, StoreError> {
+        self.reach(false).await?.heads(after, limit).await
+    }
+
+    async fn links(
+        &self,
+        tenant: Option<&str>,
+        after: i64,
+        limit: u32,
+    ) -> Result<Vec<Link>, StoreError> {
+        self.reach(false).await?.links(tenant, after, limit).await
     }
 
     async fn get(&self, id: &str) -> Result<Option<Record>, StoreError> {
@@ -69,19 +81,8 @@ impl Store for Faulty {
         }
     }
 
-    async fn update(&self, record: &Record) -> Result<bool, StoreError> {
-        match self.1 {
-            Fault::LosesEveryWrite => Ok(false),
-            _ => self.reach(true).await?.update(record).await,
-        }
-    }
-
     async fn usage(&self, counter: &str, resets_at: i64) -> Result<u64, StoreError> {
         self.reach(false).await?.usage(counter, resets_at).await
-    }
-
-    async fn spend(&self, charge: &Charge, consumed: Option<&Record>) -> Result<Spent, StoreError> {
-        self.reach(true).await?.spend(charge, consumed).await
     }
 
     async fn list(&self, mut query: Query<'_>) -> Result<Vec<Record>, StoreError> {

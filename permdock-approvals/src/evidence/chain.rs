@@ -1,0 +1,103 @@
+//! The hash chain.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+pub(super) const HEAD_TYPE: &str = "permdock-head+jwt";
+
+/// Makes a compact JWS of this type over these claims.
+pub(crate) type Signer = dyn Fn(&str, &Value) -> String + Send + Sync;
+
+/// One record of a tenant's chain.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Link {
+    /// From 1.
+    pub position: i64,
+    /// The hash of the link before it. The first has an empty one.
+    pub previous: String,
+    /// What happened, as JSON. Kept byte for byte.
+    pub entry: String,
+    /// Covers the three above.
+    pub hash: String,
+}
+
+/// The end of a tenant's chain.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Head {
+    /// Whose chain it is.
+    pub tenant: Option<String>,
+    /// How many links it has.
+    pub length: i64,
+    /// The last link's hash.
+    pub hash: String,
+    /// A JWS over the three above, if the handle that last wrote had a key.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signature: Option<String>,
+}
+
+impl Head {
+    pub(super) fn claims(&self) -> Value {
+        json!({ "tenant": self.tenant, "length": self.length, "hash": self.hash })
+    }
+}
+
+/// Entries for a store to add to a chain.
+#[derive(Clone, Copy)]
+pub struct Append<'a> {
+    /// Whose chain.
+    pub tenant: Option<&'a str>,
+    entries: &'a [String],
+    signer: Option<&'a Signer>,
+}
+
+impl<'a> Append<'a> {
+    pub(crate) fn new(
+        tenant: Option<&'a str>,
+        entries: &'a [String],
+        signer: Option<&'a Signer>,
+    ) -> Self {
+        Self { tenant, entries, signer }
+    }
+
+    /// The links to insert and the new head, given the head that the store has locked. For a
+    /// chain that does not exist yet, pass `Head::default()`.
+    pub fn after(&self, head: &Head) -> (Vec<Link>, Head) {
+        let mut next =
+            Head { tenant: self.tenant.map(str::to_owned), signature: None, ..head.clone() };
+        let links = self.entries.iter().map(|entry| {
+            next.length = next.length.saturating_add(1);
+            let hash = link_hash(next.length, &next.hash, entry.as_bytes());
+            Link {
+                position: next.length,
+                previous: std::mem::replace(&mut next.hash, hash.clone()),
+                entry: entry.clone(),
+                hash,
+            }
+        });
+        let links = links.collect();
+        next.signature = self.signer.map(|sign| sign(HEAD_TYPE, &next.claims()));
+        (links, next)
+    }
+}
+
+impl std::fmt::Debug for Append<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Append")
+            .field("tenant", &self.tenant)
+            .field("entries", &self.entries)
+            .finish_non_exhaustive()
+    }
+}
+
+/// `entry` is in canonical form.
+pub(super) fn link_hash(position: i64, previous: &str, entry: &[u8]) -> String {
+    digest(&[format!("{position}\n{previous}\n").as_bytes(), entry])
+}
+
+pub(super) fn digest(parts: &[&[u8]]) -> String {
+    URL_SAFE_NO_PAD.encode(parts.iter().fold(Sha256::new(), Digest::chain_update).finalize())
+}

@@ -1,0 +1,73 @@
+//! What the chain and a receipt say of a request.
+
+use jiff::Timestamp;
+use permdock_core::__private::canonical_text;
+use serde_json::{Value, json};
+
+use super::chain::digest;
+use crate::error::BoxError;
+use crate::events::Happening;
+use crate::request::{Request, Signature, Status};
+
+/// A token can be guessed from its call, so the chain holds it only behind the request's salt.
+fn commitment(request: &Request) -> String {
+    digest(&[format!("{}\n{}", request.bookkeeping.salt, request.token).as_bytes()])
+}
+
+fn person(signature: &Signature) -> Value {
+    json!({ "id": signature.by, "issuer": signature.issuer })
+}
+
+/// In canonical form. It has no token, row id, shown field or note.
+pub(crate) fn entry(kind: Happening, request: &Request, at: Timestamp) -> Result<String, BoxError> {
+    let principal = &request.subject.principal;
+    let by = match kind {
+        Happening::Asked | Happening::Resumed => Some(
+            json!({ "id": principal.id, "issuer": principal.issuer, "actor": request.subject.actor }),
+        ),
+        Happening::Signed | Happening::Approved => request.approvals.last().map(person),
+        Happening::Voided => request.voided.last().map(person),
+        Happening::Rejected | Happening::Cancelled => {
+            request.resolved_by.as_ref().map(|id| json!({ "id": id }))
+        }
+        _ => None,
+    };
+    let entry = json!({
+        "v": 1,
+        "type": kind,
+        "at": at,
+        "tenant": request.tenant(),
+        "request": request.id,
+        "permission": request.permission,
+        "commitment": commitment(request),
+        "by": by,
+        "vouched": request.vouched,
+    });
+    Ok(String::from_utf8(canonical_text(&serde_json::to_vec(&entry)?)?)?)
+}
+
+/// The claims of a receipt, if the request got a verdict that still stands.
+pub(crate) fn receipt(request: &Request) -> Option<Value> {
+    let resolved_at = request.resolved_at?;
+    let verdict = match request.status {
+        // Only an approved request is resolved and then expires.
+        Status::Approved | Status::Expired => Status::Approved,
+        Status::Rejected => Status::Rejected,
+        Status::Pending | Status::Cancelled => return None,
+    };
+    Some(json!({
+        "jti": request.id,
+        "iat": resolved_at.as_second(),
+        "verdict": verdict,
+        "tenant": request.tenant(),
+        "permission": request.permission,
+        "resource": request.resource,
+        "subject": request.subject,
+        "approvals": request.approvals,
+        "resolvedBy": request.resolved_by,
+        "vouched": request.vouched,
+        "token": request.token,
+        "salt": request.bookkeeping.salt,
+        "commitment": commitment(request),
+    }))
+}

@@ -1,0 +1,21 @@
+//! Evidence that an auditor can verify.
+//!
+//! Every change of a request is appended to its tenant's hash chain, in the transaction that makes
+//! the change. [`export`] writes the chains as JSON Lines, and [`verify`] checks such a file. With
+//! the feature `signing` and a key, each chain's head is signed and verdicts come as receipts.
+
+mod chain;
+mod entry;
+mod export;
+#[cfg(feature = "signing")]
+mod keys;
+mod lines;
+mod verify;
+
+pub(crate) use self::chain::Signer;
+pub use self::chain::{Append, Head, Link};
+pub(crate) use self::entry::{entry, receipt};
+pub use self::export::{ExportError, Totals, export};
+#[cfg(feature = "signing")]
+pub use self::keys::{InvalidKey, PublicKey, SigningKey};
+pub use self::verify::{Flaw, Verified, Verifier, VerifyError, verify};

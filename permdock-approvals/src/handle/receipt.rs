@@ -1,0 +1,38 @@
+//! A verdict as a signed statement.
+
+use permdock_core::{Policy, Subject};
+
+use super::permdock::PermDock;
+use crate::evidence::receipt;
+use crate::refusal::RequestError;
+use crate::request::RequestId;
+
+impl<V: Policy> PermDock<V> {
+    /// The request's verdict as a compact JWS of type `permdock-approval+jwt`, for its requester,
+    /// its approvers and its tenant's auditors. Without a signing key, there is none to find.
+    ///
+    /// It proves who answered. It is no credential: only the store lets a call run.
+    pub async fn receipt(
+        &self,
+        subject: &Subject<V>,
+        id: RequestId,
+    ) -> Result<String, RequestError> {
+        let (request, person) = self.shared.read_as(subject, id).await?;
+        let now = self.shared.ledger.now().as_second();
+        let audits = || {
+            person.is_member_for(&request)
+                && self.auditors.is_some_and(|check| check(subject, now).is_ok())
+        };
+        let sign = self
+            .shared
+            .ledger
+            .signer
+            .as_ref()
+            .filter(|_| request.is_visible_to(&person) || audits());
+        let sign = sign.ok_or(RequestError::NotFound)?;
+        Ok(sign(
+            "permdock-approval+jwt",
+            &receipt(&request).ok_or(RequestError::WrongState(request.state()))?,
+        ))
+    }
+}
