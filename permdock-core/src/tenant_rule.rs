@@ -7,6 +7,8 @@ use serde_json::Value;
 
 use crate::vocabulary::Policy;
 
+const EXACT_FLOATS: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+
 /// An approval that a tenant adds to a permission marked `#[tenant_rules(fields)]`.
 ///
 /// It acts like an `ask` that nothing waives, so it can only tighten the compiled policy.
@@ -153,6 +155,8 @@ impl Comparison {
                     None => own
                         .as_f64()
                         .zip(other.as_f64())
+                        // Up here, different numbers can round to the same float.
+                        .filter(|(own, other)| own != other || own.abs() < EXACT_FLOATS)
                         .and_then(|(own, other)| own.partial_cmp(&other)),
                 }
             }

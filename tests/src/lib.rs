@@ -31,6 +31,9 @@ mod manual {
     #[doc = include_str!("../../docs/approvals.md")]
     mod approvals {}
 
+    #[doc = include_str!("../../docs/workflow.md")]
+    mod workflow {}
+
     #[doc = include_str!("../../docs/relations.md")]
     mod relations {}
 

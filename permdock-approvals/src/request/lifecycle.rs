@@ -49,7 +49,10 @@ impl Request {
             resolved_by: None,
             note: None,
             consumed_at: None,
-            repeats: None,
+            // Cancelling a repeat must not be a way to ask again without the mark.
+            repeats: previous
+                .filter(|previous| previous.status == Status::Cancelled)
+                .and_then(|previous| previous.repeats),
             vouched: None,
             plan: None,
             bookkeeping: Bookkeeping {

@@ -36,8 +36,11 @@ impl Seating {
         !self.full.contains(&false)
     }
 
-    pub(super) fn taken(&self) -> usize {
-        self.seats.iter().flatten().count()
+    /// How many of the signatures will have a seat once every stage is open.
+    pub(super) fn usable(stages: &[Stage], eligible: &[Vec<usize>]) -> usize {
+        let mut stages = stages.to_vec();
+        stages.iter_mut().for_each(|stage| stage.after.clear());
+        Self::of(&stages, eligible).seats.iter().flatten().count()
     }
 
     /// Finds one more signer for `stage`: a free one, or one whose own stage can replace them.

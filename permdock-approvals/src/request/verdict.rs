@@ -199,7 +199,7 @@ impl Request {
         note: Option<String>,
         now: Timestamp,
     ) -> Result<Status, Ineligible> {
-        let before = self.seating();
+        let (before, usable) = (self.seating(), self.usable_signatures());
         let identity = &person.identity;
         self.approvals.push(Signature {
             by: identity.id.clone(),
@@ -213,13 +213,18 @@ impl Request {
         if self.vouched.is_some() || after.is_complete() {
             return Ok(Status::Approved);
         }
-        if after.taken() > before.taken() {
+        // Not the seats taken now: opening one stage can draw a signer away from another sequence.
+        if self.usable_signatures() > usable {
             return Ok(Status::Pending);
         }
         // Their open stages are full. Refusing keeps them free to sign for another one later.
         let has_a_turn_to_come =
             self.stages_for(person, Timestamp::MAX, None).iter().any(|&stage| !before.full[stage]);
         Err(if has_a_turn_to_come { Ineligible::NotYet } else { Ineligible::NotEligible })
+    }
+
+    fn usable_signatures(&self) -> usize {
+        Seating::usable(&self.approvers.stages, &self.bookkeeping.eligible)
     }
 
     pub(crate) fn seating(&self) -> Seating {
