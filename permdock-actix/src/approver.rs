@@ -10,7 +10,7 @@ use crate::reply::Refused;
 use crate::router::Router;
 use crate::routing::{Endpoint, MethodRouter};
 
-/// The routes through which people list, read, approve and reject the requests of the policy `V`.
+/// The inbox, and the JSON routes through which people answer the requests of the policy `V`.
 ///
 /// Nest them under a prefix. They go into a plain `App` as any [`Router`] does.
 pub fn approval_routes<V: Policy>() -> Router {

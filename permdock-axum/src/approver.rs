@@ -9,7 +9,7 @@ use crate::router::Router;
 use crate::routing::MethodRouter;
 use crate::state::PermDockState;
 
-/// The routes through which people list, read, approve and reject requests.
+/// The inbox, and the JSON routes through which people list, read and answer requests.
 ///
 /// Nest them under a prefix. For a plain `axum::Router`, call `.with_state(state)` on them first.
 pub fn approval_routes<S: PermDockState + Clone>() -> Router<S> {

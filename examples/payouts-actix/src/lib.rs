@@ -1,5 +1,7 @@
 //! The payouts API on actix-web. Run it with `cargo run -p payouts-actix`.
 
+mod sign_in;
+
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{Data, Json, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse, ResponseError};
@@ -20,7 +22,8 @@ impl PermDockState for Auth {
     }
 
     async fn subject(&self, request: &HttpRequest) -> Result<Subject, BoxError> {
-        Ok(demo::authenticate(request.headers().get(header::AUTHORIZATION).map(AsRef::as_ref)))
+        let value = |name| request.headers().get(name).map(AsRef::as_ref);
+        Ok(demo::authenticate_browser(value(header::AUTHORIZATION), value(header::COOKIE)))
     }
 }
 
@@ -30,6 +33,8 @@ pub fn app(
     permdock: PermDock<All>,
 ) -> Result<impl Fn(&mut ServiceConfig) + Clone, ConfigError> {
     let routes = Router::new()
+        .route("/", get(sign_in::page))
+        .route("/sign-in/{name}", post(sign_in::submit))
         .route("/health", get(health))
         .route("/payouts", get(list).post(create))
         .route("/payouts/{id}", get(read).patch(update))

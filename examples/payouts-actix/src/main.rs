@@ -1,5 +1,7 @@
 //! Serves the payouts API on 127.0.0.1. `PORT` and `DATABASE_URL` configure it.
 
+use std::time::Duration;
+
 use actix_web::{App, HttpServer};
 use payouts::{Db, demo};
 use permdock_actix::{BoxError, PermDock};
@@ -8,6 +10,8 @@ use permdock_actix::{BoxError, PermDock};
 async fn main() -> Result<(), BoxError> {
     tracing_subscriber::fmt().with_writer(std::io::stderr).init();
     let (db, store) = Db::open(&demo::database_url()).await?;
-    let app = payouts_actix::app(db, PermDock::new(store))?;
+    let permdock = PermDock::new(store);
+    actix_web::rt::spawn(permdock.clone().sweep_every(Duration::from_secs(30)));
+    let app = payouts_actix::app(db, permdock)?;
     Ok(HttpServer::new(move || App::new().configure(&app)).listen(demo::listen()?)?.run().await?)
 }

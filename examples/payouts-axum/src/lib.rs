@@ -1,5 +1,7 @@
 //! The payouts API on axum. Run it with `cargo run -p payouts-axum`.
 
+mod sign_in;
+
 use axum::Json;
 use axum::extract::{FromRef, State};
 use axum::http::request::Parts;
@@ -24,13 +26,16 @@ impl PermDockState for App {
     }
 
     async fn subject(&self, request: &mut Parts) -> Result<Subject, BoxError> {
-        Ok(demo::authenticate(request.headers.get(header::AUTHORIZATION).map(AsRef::as_ref)))
+        let value = |name| request.headers.get(name).map(AsRef::as_ref);
+        Ok(demo::authenticate_browser(value(header::AUTHORIZATION), value(header::COOKIE)))
     }
 }
 
 /// The whole API. A handler that is neither `#[protect]` nor `#[public]` would not compile here.
 pub fn app(db: Db, permdock: PermDock<All>) -> Result<axum::Router, ConfigError> {
     Router::new()
+        .route("/", get(sign_in::page))
+        .route("/sign-in/{name}", post(sign_in::submit))
         .route("/health", get(health))
         .route("/payouts", get(list).post(create))
         .route("/payouts/{id}", get(read).patch(update))

@@ -1,5 +1,7 @@
 //! Serves the payouts API on 127.0.0.1. `PORT` and `DATABASE_URL` configure it.
 
+use std::time::Duration;
+
 use payouts::{Db, demo};
 use permdock_axum::{BoxError, PermDock};
 
@@ -7,6 +9,8 @@ use permdock_axum::{BoxError, PermDock};
 async fn main() -> Result<(), BoxError> {
     tracing_subscriber::fmt().with_writer(std::io::stderr).init();
     let (db, store) = Db::open(&demo::database_url()).await?;
-    let app = payouts_axum::app(db, PermDock::new(store))?;
+    let permdock = PermDock::new(store);
+    tokio::spawn(permdock.clone().sweep_every(Duration::from_secs(30)));
+    let app = payouts_axum::app(db, permdock)?;
     Ok(axum::serve(tokio::net::TcpListener::from_std(demo::listen()?)?, app).await?)
 }

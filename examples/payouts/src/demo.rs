@@ -9,15 +9,37 @@ use permdock_core::Actor;
 use crate::model::User;
 use crate::policy::Subject;
 
+/// A page of buttons, each of which posts to `/sign-in/<name>`.
+pub const SIGN_IN_PAGE: &str = include_str!("sign_in.html");
+
+/// The `Set-Cookie` value that signs a browser in as `name`, or out if there is no such user.
+pub fn cookie(name: &str) -> String {
+    let name = if named(name).principal().is_some() { name } else { "" };
+    format!("demo_user={name}; Path=/; HttpOnly; SameSite=Lax")
+}
+
+/// DEMO AUTHENTICATION: believes the bearer token, or else the cookie. Never ship this.
+pub fn authenticate_browser(authorization: Option<&[u8]>, cookies: Option<&[u8]>) -> Subject {
+    let cookies = cookies.and_then(|header| str::from_utf8(header).ok()).unwrap_or_default();
+    match cookies.split(';').find_map(|cookie| cookie.trim().strip_prefix("demo_user=")) {
+        Some(name) if authorization.is_none() => named(name),
+        _ => authenticate(authorization),
+    }
+}
+
 /// DEMO AUTHENTICATION: believes `Authorization: Bearer <name>`. Never ship this.
 pub fn authenticate(authorization: Option<&[u8]>) -> Subject {
     let name =
         authorization.and_then(|header| str::from_utf8(header.strip_prefix(b"Bearer ")?).ok());
+    named(name.unwrap_or_default())
+}
+
+fn named(name: &str) -> Subject {
     let user = |id: &str, org: &str, roles: &[&str]| {
         let roles = roles.iter().map(|&role| role.to_owned()).collect();
         Subject::new(User { id: id.to_owned(), org: org.to_owned(), roles })
     };
-    match name.unwrap_or_default() {
+    match name {
         "alice" => user("alice", "acme", &["clerk"]).human(),
         id @ ("bob" | "carol") => user(id, "acme", &["finance"]).human(),
         "dana" => user("dana", "acme", &["cfo"]).human(),

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::cross_site::refuse_cross_site;
 use super::exchange::Exchange;
 use super::flow::authenticate;
+use super::inbox::{self, Inbox};
 use super::input::read_json;
 use super::problems::{self, Refused};
 use super::query::{paging, wait};
@@ -19,6 +20,7 @@ use crate::request::RequestId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Endpoint {
+    Inbox,
     Pending,
     Mine,
     History,
@@ -32,6 +34,7 @@ pub enum Endpoint {
 
 /// Method, path and endpoint. Fixed paths come first, for routers that match in order.
 pub const ENDPOINTS: &[(&str, &str, Endpoint)] = &[
+    ("GET", "/", Endpoint::Inbox),
     ("GET", "/pending", Endpoint::Pending),
     ("GET", "/mine", Endpoint::Mine),
     ("GET", "/history", Endpoint::History),
@@ -59,6 +62,7 @@ pub async fn serve<X: Exchange>(
     exchange: &mut X,
     endpoint: Endpoint,
 ) -> Reply {
+    let is_form = inbox::is_form(exchange);
     let reply = async {
         let subject = authenticate(permdock, exchange).await?;
         if subject.principal().is_none() {
@@ -70,9 +74,19 @@ pub async fn serve<X: Exchange>(
         if exchange.method() == "POST" {
             refuse_cross_site(exchange, &permdock.shared.trusted_origins)?;
         }
+        if is_form {
+            let home = inbox::home(exchange, endpoint);
+            return Inbox { permdock, subject: &subject, home }.submit(exchange, endpoint).await;
+        }
         answer(permdock, exchange, &subject, endpoint).await
     };
-    reply.await.unwrap_or_else(|problem: Refused| Reply::problem(*problem, exchange.path()))
+    reply.await.unwrap_or_else(|problem: Refused| {
+        if is_form || endpoint == Endpoint::Inbox {
+            inbox::problem(*problem, inbox::home(exchange, endpoint))
+        } else {
+            Reply::problem(*problem, exchange.path())
+        }
+    })
 }
 
 async fn answer<X: Exchange>(
@@ -85,6 +99,10 @@ async fn answer<X: Exchange>(
     let refuse = |error| problems::request_error(error, &permdock.shared.challenge);
     let ok = |request| Reply::json(200, &request);
     let reply = match endpoint {
+        Endpoint::Inbox => {
+            let (home, query) = (inbox::home(exchange, endpoint), exchange.query().to_owned());
+            return Inbox { permdock, subject, home }.show(&query).await;
+        }
         Endpoint::Pending | Endpoint::Mine | Endpoint::History => {
             let paging = paging(exchange.query()).map_err(refuse)?;
             let page = match endpoint {
@@ -126,7 +144,7 @@ async fn answer<X: Exchange>(
     reply.map_err(refuse)
 }
 
-async fn request_id(exchange: &mut impl Exchange) -> Result<RequestId, Refused> {
+pub(super) async fn request_id(exchange: &mut impl Exchange) -> Result<RequestId, Refused> {
     let last = exchange.parameters().await.and_then(|mut parameters| parameters.pop());
     last.and_then(|(_, id)| id.parse().ok()).ok_or_else(problems::not_found)
 }

@@ -8,6 +8,7 @@ mod exchange;
 mod fetch;
 mod flow;
 mod guard;
+mod inbox;
 mod input;
 mod permit;
 mod problems;

@@ -1,0 +1,130 @@
+//! Takes the inbox's forms.
+
+use permdock_core::Policy;
+
+use super::Inbox;
+use super::page::{Page, problem_with_note};
+use crate::http::approver::{Endpoint, request_id};
+use crate::http::exchange::Exchange;
+use crate::http::input::check_length;
+use crate::http::problems::{Refused, bad_body, not_found};
+use crate::http::reply::Reply;
+use crate::refusal::RequestError;
+use crate::request::RequestId;
+
+/// Whether a browser sent a form. One that does not say where it comes from cannot be shown to be
+/// this site's, so it is left to the JSON routes, which refuse its body.
+pub(in crate::http) fn is_form(exchange: &impl Exchange) -> bool {
+    let essence = exchange.header("content-type").and_then(|it| it.split(|&b| b == b';').next());
+    exchange.method() == "POST"
+        && exchange.header("sec-fetch-site").or(exchange.header("origin")).is_some()
+        && essence.is_some_and(|essence| {
+            essence.trim_ascii().eq_ignore_ascii_case(b"application/x-www-form-urlencoded")
+        })
+}
+
+type Results = Vec<Result<RequestId, RequestError>>;
+
+impl<V: Policy> Inbox<'_, V> {
+    pub(in crate::http) async fn submit(
+        mut self,
+        exchange: &mut impl Exchange,
+        endpoint: Endpoint,
+    ) -> Result<Reply, Refused> {
+        let limit = self.permdock.shared.body_limit;
+        check_length(exchange, limit)?;
+        let body = exchange.body(limit).await.map_err(|error| bad_body(error, limit))?;
+        let (mut ids, mut note) = (Vec::new(), String::new());
+        for (name, value) in form_urlencoded::parse(&body) {
+            match &*name {
+                "id" => ids.push(value.parse().map_err(|_| not_found())?),
+                // A browser sends each line break as two characters.
+                "note" => note = value.replace("\r\n", "\n"),
+                // The form's own path does not tell whether the inbox's ends with a slash.
+                "home" if value.strip_suffix('/') == Some(&self.home) => self.home.push('/'),
+                _ => {}
+            }
+        }
+        if endpoint != Endpoint::ApproveEach {
+            ids = vec![request_id(exchange).await?];
+        }
+        let reply = match self.act(endpoint, &ids, note.trim()).await {
+            Ok(results) if results.iter().all(Result::is_ok) => Ok(self.back(endpoint, results)),
+            Ok(results) => self.refused(&ids, results, &note).await,
+            Err(error @ RequestError::Invalid { name: "note", .. }) => {
+                self.refused(&ids, vec![Err(error)], &note).await
+            }
+            Err(error) => Err(self.refuse(error)),
+        };
+        Ok(reply.unwrap_or_else(|problem| problem_with_note(*problem, self.home, note)))
+    }
+
+    async fn act(
+        &self,
+        endpoint: Endpoint,
+        ids: &[RequestId],
+        note: &str,
+    ) -> Result<Results, RequestError> {
+        let Self { permdock, subject, .. } = self;
+        let results = match (endpoint, ids) {
+            (Endpoint::Approve | Endpoint::ApproveEach, _) => {
+                permdock.approve_each(subject, ids, Some(note)).await?
+            }
+            (Endpoint::Reject, &[id]) => vec![permdock.reject(subject, id, Some(note)).await],
+            (Endpoint::Cancel, &[id]) => vec![permdock.cancel(subject, id).await],
+            (Endpoint::Repeat, &[id]) => vec![permdock.repeat(subject, id).await],
+            _ => return Err(RequestError::NotFound),
+        };
+        Ok(results.into_iter().map(|result| result.map(|request| request.id)).collect())
+    }
+
+    /// A redirect, so that reloading the page sends nothing again.
+    fn back(&self, endpoint: Endpoint, results: Results) -> Reply {
+        let is_own = matches!(endpoint, Endpoint::Cancel | Endpoint::Repeat);
+        let done = results.into_iter().flatten().map(|id| format!("done={id}"));
+        let query: Vec<String> =
+            is_own.then(|| "view=mine".to_owned()).into_iter().chain(done).collect();
+        let location = format!("{}?{}", self.home, query.join("&"));
+        let headers = vec![("location", location), ("cache-control", "no-store".to_owned())];
+        Reply { status: 303, headers, body: Vec::new() }
+    }
+
+    /// The requests as they are now, with each refusal beside its own and the note as typed.
+    async fn refused(
+        &self,
+        ids: &[RequestId],
+        results: Results,
+        note: &str,
+    ) -> Result<Reply, Refused> {
+        let signed = results.iter().flatten().count();
+        let errors = ids.iter().zip(results).filter_map(|(id, it)| Some((*id, it.err()?)));
+        let (mut reasons, mut first) = (Vec::new(), None);
+        for (id, error) in errors {
+            let reason = match &error {
+                RequestError::Invalid { name, problem } => format!("The {name} {problem}."),
+                // Its cause is for the log.
+                RequestError::Unavailable(_) => return Err(self.refuse(error)),
+                error => error.to_string(),
+            };
+            reasons.push((id, reason));
+            first.get_or_insert_with(|| self.refuse(error));
+        }
+        let problem = first.unwrap_or_else(not_found);
+        let cards = async { self.cards(&self.visible(ids).await?).await };
+        let mut cards = cards.await.map_err(|error| self.refuse(error))?;
+        if cards.is_empty() {
+            return Err(problem);
+        }
+        let (title, error) = if signed == 0 {
+            ("Nothing was changed", reasons.first().map(|(_, reason)| reason.clone()))
+        } else {
+            for card in &mut cards {
+                let own = reasons.iter().find(|(id, _)| *id == card.head.id);
+                card.error = own.map(|(_, reason)| reason.clone());
+            }
+            ("Partly signed", Some(format!("You signed {signed} of {} steps.", ids.len())))
+        };
+        let page = Page { error, typed: note.to_owned(), ..self.page(title, cards) };
+        Ok(page.reply(problem.status))
+    }
+}
