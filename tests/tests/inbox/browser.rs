@@ -28,7 +28,7 @@ async fn visit(framework: Framework) {
     app.clock.advance("2m");
 
     let browser = Chromium::start().await;
-    browser.emulate(900, 860, "light").await;
+    browser.emulate(900, 900, "light").await;
     browser.open(&app.origin()).await;
     browser.choose("bob", "Release payout 1").await;
     // The style is applied, so the policy's hash is right.

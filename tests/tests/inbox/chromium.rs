@@ -34,6 +34,7 @@ impl Chromium {
         let mut args = vec![
             "--headless",
             "--disable-gpu",
+            "--hide-scrollbars",
             "--disable-quic",
             "--no-first-run",
             "--no-proxy-server",

@@ -3,6 +3,7 @@
 mod browser;
 mod chromium;
 mod forms;
+mod mounting;
 mod pages;
 
 use permdock_tests::{Answer, Call, Server};
