@@ -72,6 +72,7 @@ impl<'a, P: Permission> Grant<'a, P> {
 
     /// The quota that the call counts against. Allows add up, so for each field the most generous
     /// one governs, and one without a quota frees it. The call is held to the strictest of those.
+    /// One counter is enough: quotas that a call could need together must share it to compile.
     pub fn counter(&self) -> Option<(&'static Limit, Counter)> {
         // `None` stands for the fields that no allow lists.
         let fields: Vec<Option<&str>> =

@@ -76,7 +76,8 @@ pub trait HasData<T: Target> {
 #[diagnostic::on_unimplemented(
     message = "`{T}` is not a row action with an input",
     label = "this reads an input that the permission does not have",
-    note = "declare one as in `Update(PayoutChange)`; a collection action's input is the first parameter"
+    note = "declare one as in `Update(PayoutChange)`; a collection action's input is the first parameter",
+    note = "the request context is a condition's fourth parameter, as in `|_, _, _, context|`"
 )]
 pub trait HasInput<T: Target> {
     type Input;

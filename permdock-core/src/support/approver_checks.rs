@@ -1,14 +1,43 @@
 //! Compile-time checks of approvers, and what their generated code calls.
 
 use super::fields::{Field, Name};
+use super::rule_checks::{Wanted, reaches};
 use super::{each, require, same_optional_text, same_text};
+use crate::features::features;
 use crate::graph::Relation;
 use crate::rule::{ApprovalStage, Clause, Demand, Ids, RelationRef, Rule, User};
 use crate::shape::has_row;
-use crate::vocabulary::{NeedsNoFacts, Permission, Policy, Target};
+use crate::vocabulary::{Permission, Policy, Target};
 
-pub const fn holder<T: Target, P: Permission<Policy = T::Policy> + NeedsNoFacts>(_: P) -> Demand {
-    Demand::Holder(P::KEY)
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a single permission of this vocabulary",
+    label = "`holder` takes one action, such as `payout::Approve`",
+    note = "a role needs no `holder`: write `by(Role::Finance)`"
+)]
+pub trait OnePermissionOf<V> {
+    type Permission: Permission;
+}
+
+#[diagnostic::do_not_recommend]
+impl<P: Permission<Policy = V>, V> OnePermissionOf<V> for P {
+    type Permission = P;
+}
+
+/// The table calls this without `check`, which reads `P`'s rules: those may be the table itself.
+/// With one function for both calls, a wrong argument is one error.
+#[track_caller]
+pub const fn holder<T: Target, P: OnePermissionOf<T::Policy> + Copy>(_: P, check: bool) -> Demand {
+    if check {
+        require(
+            reaches::<P::Permission>(Wanted::Allow),
+            "nothing allows this permission, so nobody could sign; add an `allow` for it",
+        );
+        require(
+            !features::<P::Permission>().needs_facts(),
+            "this permission has a quota, a stored relation or a tenant's approval rules, which are not read for an approver; name one that roles alone grant",
+        );
+    }
+    Demand::Holder(P::Permission::KEY)
 }
 
 pub const fn relation_through<
@@ -30,17 +59,36 @@ pub const fn check_relation_approver<T: Target>(demand: Demand) {
         has_row::<T>(),
         "a relation is held on a row, and this permission has none; use it on row actions only",
     );
-    let mut resource = T::RESOURCE;
-    each!(link in relation.through => {
-        match far_end::<T::Policy>(resource, link) {
-            Some(target) => resource = target,
-            None => require(false, "a name in `through` is not a link of the resource before it; declare it under `links`"),
-        }
+    if let Ok(resource) = follow::<T>(relation.through) {
+        require(
+            same_text(relation.resource, resource),
+            "this relation is not on the permission's row, or where its links end; name the way there with `.through([link])`",
+        );
+    }
+}
+
+#[track_caller]
+pub const fn check_through<T: Target>(demand: Demand, position: usize) {
+    if let Demand::Relation(relation) = demand
+        && let Err(unknown) = follow::<T>(relation.through)
+    {
+        require(
+            unknown != position || !has_row::<T>(),
+            "this is not a link of the resource that the path has reached; check the name, or declare it under that resource's `links`",
+        );
+    }
+}
+
+/// The resource where the links end, or the position of the first that does not exist.
+const fn follow<T: Target>(links: &[&str]) -> Result<&'static str, usize> {
+    let (mut resource, mut position) = (T::RESOURCE, 0);
+    each!(link in links => {
+        let Some(target) = far_end::<T::Policy>(resource, link) else {
+            return Err(position);
+        };
+        (resource, position) = (target, position + 1);
     });
-    require(
-        same_text(relation.resource, resource),
-        "this relation is not on the permission's row, or where its links end; name the way there with `.through([link])`",
-    );
+    Ok(resource)
 }
 
 const fn far_end<V: Policy>(from: &str, link: &str) -> Option<&'static str> {
@@ -65,8 +113,16 @@ pub const fn check_stages(rule: &Rule) {
             return;
         }
     });
+    // Spare people in one stage must not hide that two others compete for the same few.
+    let (mut enough, mut rest) = (can_be_met(approval.stages), approval.stages);
+    while let [stage, later @ ..] = rest {
+        each!(other in later => {
+            enough &= can_be_met(&[ApprovalStage { ..*stage }, ApprovalStage { ..*other }]);
+        });
+        rest = later;
+    }
     require(
-        can_be_met(approval.stages),
+        enough,
         "one person never completes two stages, and these name too few users for all of them; name more",
     );
 }
@@ -151,18 +207,23 @@ impl<'a, T> Field<'a, Option<T>> {
     }
 }
 
-impl<'a, T> Field<'a, Vec<T>> {
-    pub fn each_id(self) -> std::slice::Iter<'a, T> {
+// Not inherent too: for a field that does not exist, two such methods would be a second error.
+pub trait ManyIds<'a, T> {
+    fn each_id(self) -> std::slice::Iter<'a, T>;
+}
+
+impl<'a, T> ManyIds<'a, T> for Field<'a, Vec<T>> {
+    fn each_id(self) -> std::slice::Iter<'a, T> {
         self.0.iter()
     }
 }
 
 pub trait OneId<'a, T> {
-    fn each_id(self) -> std::iter::Once<&'a T>;
+    fn each_id(&self) -> std::iter::Once<&'a T>;
 }
 
 impl<'a, T> OneId<'a, T> for Field<'a, T> {
-    fn each_id(self) -> std::iter::Once<&'a T> {
+    fn each_id(&self) -> std::iter::Once<&'a T> {
         std::iter::once(self.0)
     }
 }

@@ -6,15 +6,32 @@ use crate::rule::Rule;
 use crate::vocabulary::{CodeOf, Target};
 
 /// Implemented by `#[policy]`. The compiler prints this name when two functions do so.
-pub trait OwnedByOnlyOnePolicyFunction: Target {
+pub trait OwnedByOnlyOnePolicyFunction {
+    /// `Self`, by way of [`Checked`].
+    type Checked: Target;
     const OWN_RULES: &'static [Rule];
-    const OWN_CODE: &'static [CodeOf<Self>];
+    const OWN_CODE: &'static [CodeOf<Self::Checked>];
+}
+
+/// `T`, once [`is_target`] has compiled. If it has not, the compiler is silent about every use.
+pub type Checked<T, const IS_TARGET: bool> = <T as Passes<IS_TARGET>>::Type;
+
+pub trait Passes<const CHECK: bool> {
+    type Type;
+}
+
+impl<T> Passes<true> for T {
+    type Type = T;
+}
+
+pub const fn is_target<T: Target>() -> bool {
+    true
 }
 
 /// Has the rules of `T` as inherent constants if a policy owns it, else those of [`Unowned`].
 pub struct Lookup<T>(PhantomData<T>);
 
-impl<T: OwnedByOnlyOnePolicyFunction> Lookup<T> {
+impl<T: Target + OwnedByOnlyOnePolicyFunction<Checked = T>> Lookup<T> {
     pub const FOUND_RULES: &'static [Rule] = T::OWN_RULES;
     pub const FOUND_CODE: &'static [CodeOf<T>] = T::OWN_CODE;
 }

@@ -8,7 +8,7 @@ use syn::Expr;
 
 use super::chain::{Call, Chain, one_or_many};
 use super::condition::{Parameter, split_closure};
-use super::grantee::{self, Clause, Position};
+use super::grantee::{self, APPROVERS, Clause, Position};
 use super::spelling::spelling;
 use crate::errors::Errors;
 use crate::field::Field;
@@ -40,6 +40,17 @@ pub struct Stage {
     pub escalation: Option<Escalation>,
 }
 
+impl Approval {
+    /// Everything that stands where a role should, among approvers and stand-ins.
+    pub fn roles(&self) -> impl Iterator<Item = &Expr> {
+        let escalations =
+            self.stages.iter().map(|stage| &stage.escalation).chain([&self.escalation]);
+        let stand_ins = escalations.flatten().flat_map(|(_, to)| to);
+        let clauses = self.stages.iter().flat_map(|stage| &stage.by).chain(stand_ins);
+        clauses.flat_map(|clause| &clause.roles)
+    }
+}
+
 pub type Escalation = (Expr, Vec<Clause>);
 
 pub struct Except {
@@ -53,7 +64,7 @@ pub fn parse(call: &Call, errors: &mut Errors) -> Option<Approval> {
     let Some(chain) = Chain::parse(argument.to_token_stream()) else {
         errors.add(
             argument,
-            "an approval starts from `human()` or `by(…)`, as in `by(Role::Finance)`",
+            "an approval starts from `human()`, `by(…)`, `all([…])` or `sequential([…])`, as in `by(Role::Finance)`",
         );
         return None;
     };
@@ -91,16 +102,22 @@ fn stages(head: &Call, errors: &mut Errors) -> Option<Vec<Stage>> {
             ),
         );
     }
-    Some(items.into_iter().filter_map(|item| stage(&item, errors)).collect())
+    // A list of bare roles is one mistake, so the first item that is no stage ends it.
+    items.iter().map(|item| stage(item, errors)).collect()
 }
 
 fn stage(item: &Expr, errors: &mut Errors) -> Option<Stage> {
-    let Some(chain) = Chain::parse(item.to_token_stream()).filter(|chain| !is_group(&chain.head))
-    else {
-        errors
-            .add(item, "a stage is one `by(…)` or `human()`, as in `by(Role::Finance).quorum(2)`");
+    let Some(chain) = Chain::parse(item.to_token_stream()) else {
+        errors.add(item, "a stage is a `by(…)` or a `human()`; wrap each approver, as in `[by(Role::Manager), by(Role::Finance)]`");
         return None;
     };
+    if is_group(&chain.head) {
+        errors.add(
+            &chain.head.name,
+            "stages do not nest; list them all in one `all([…])` or `sequential([…])`",
+        );
+        return None;
+    }
     let mut stage = Stage { by: approvers(&chain.head, errors)?, ..Stage::default() };
     for (name, method) in chain.known_methods(METHODS, errors) {
         match name {
@@ -122,6 +139,12 @@ fn approvers(head: &Call, errors: &mut Errors) -> Option<Vec<Clause>> {
     } else if head.name == "by" {
         let [approvers] = head.exactly("by(Role::Finance)", errors)?;
         Some(grantee::parse(approvers, Position::Approver, errors))
+    } else if APPROVERS.iter().any(|name| head.name == name) {
+        errors.add(
+            &head.name,
+            format!("this says who may sign; wrap it, as in `by({}(…))`", head.name),
+        );
+        None
     } else {
         errors.unknown(&head.name, "kind of approval", &["human", "by", "all", "sequential"]);
         None

@@ -58,11 +58,18 @@ pub fn parse(call: &Call, errors: &mut Errors) -> Option<Condition> {
     Some(Condition {
         parameters: std::array::from_fn(|_| read.next().flatten()),
         parentheses: call.arguments.span(),
-        source: written.to_string(),
+        source: source(call),
         spelling: spelling(written),
         constants: constants(&body),
         body,
     })
+}
+
+/// On one line. Only a stream that was never taken apart remembers its spacing.
+fn source(call: &Call) -> String {
+    let text = call.arguments.stream().to_string();
+    let lines: Vec<&str> = text.trim_end_matches(',').lines().map(str::trim).collect();
+    lines.join(" ")
 }
 
 pub fn split_closure(closure: TokenStream) -> Option<(Vec<Parameter>, TokenStream)> {

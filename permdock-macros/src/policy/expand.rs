@@ -76,14 +76,21 @@ fn implementation(table: &Table<'_>, aliases: &[Vec<Ident>], incomplete: bool) -
     let (data, code): (Vec<_>, Vec<_>) =
         incomplete.then(|| broken.clone()).into_iter().chain(entries).unzip();
     let cfg = Cfg::any(rules.iter().map(|(_, rule)| &rule.attributes.cfg));
+    let written = format_ident!("{alias}AsWritten");
+    let is_target = located(path, quote!(__permdock::is_target::<#written>()));
     let implementation = quote! {
-        impl __permdock::OwnedByOnlyOnePolicyFunction for #alias {
+        impl __permdock::OwnedByOnlyOnePolicyFunction for #written {
+            type Checked = #alias;
             const OWN_RULES: &'static [__permdock::Rule] = &[#(#data),*];
-            const OWN_CODE: &'static [__permdock::CodeOf<Self>] = &[#(#code),*];
+            const OWN_CODE: &'static [__permdock::CodeOf<#alias>] = &[#(#code),*];
         }
     };
     let implementation = located(path, implementation);
-    quote!(#cfg type #alias = #path; #cfg #implementation)
+    quote! {
+        #cfg type #written = #path;
+        #cfg type #alias = __permdock::Checked<#written, { #is_target }>;
+        #cfg #implementation
+    }
 }
 
 /// Literal names are compared here, so that the compiler need not compare every pair.

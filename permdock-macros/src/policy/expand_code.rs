@@ -77,7 +77,7 @@ fn except(Except { parameter, ids, .. }: &Except, target: &Ident) -> TokenStream
     quote! {
         |__given, __ids| {
             #[allow(unused_imports)]
-            use __permdock::OneId as _;
+            use __permdock::{ManyIds as _, OneId as _};
             #data
             #(#each;)*
             ::core::result::Result::Ok(())

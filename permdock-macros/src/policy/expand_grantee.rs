@@ -15,7 +15,8 @@ impl Emitter<'_> {
         let clauses = clauses.iter().map(|Clause { anyone, roles, demands, users }| {
             let demands: Vec<_> = demands.iter().map(|demand| self.demand(demand)).collect();
             let users = users.iter().map(|(id, issuer)| {
-                let issuer = optional(issuer.as_ref());
+                let id = self.text(id);
+                let issuer = optional(issuer.as_ref().map(|issuer| self.text(issuer)));
                 quote!(__permdock::User { id: #id, issuer: #issuer })
             });
             quote!(__permdock::Clause {
@@ -49,15 +50,19 @@ impl Emitter<'_> {
                     quote!(__permdock::relation_through::<#target, _>(#relation, &[#(#links),*])),
                 );
                 let value = self.value(quote!(__permdock::Demand), value);
-                self.check_each(
-                    &quote!(#relation #(#through)*),
-                    quote!(check_relation_approver),
-                    quote!(#value),
-                );
+                self.check_each(relation, quote!(check_relation_approver), quote!(#value));
+                for (position, link) in through.iter().enumerate() {
+                    self.check_each(link, quote!(check_through), quote!(#value, #position));
+                }
                 quote!(#value)
             }
             Demand::Holder(permission) => {
-                located(permission, quote!(__permdock::holder::<#target, _>(#permission)))
+                let [value, check] = [false, true].map(|check| {
+                    let call = quote!(__permdock::holder::<#target, _>(#permission, #check));
+                    located(permission, call)
+                });
+                self.items.push(quote!(const _: __permdock::Demand = #check;));
+                value
             }
             Demand::Assurance { acr, amr, max_age } => {
                 let [acr, amr] = [acr, amr].map(|words| {

@@ -38,7 +38,7 @@ impl Emitter<'_> {
             self.items.push(quote!(const _: () = { #(#checks;)* };));
         }
         let to = self.clauses(rule.to.as_deref().unwrap_or(&[Clause::anyone()]));
-        let name = optional(rule.name.as_ref());
+        let name = optional(rule.name.as_ref().map(|name| self.text(name)));
         let condition = optional(rule.when.as_ref().map(|condition| &condition.spelling));
         let approval = optional(rule.approval.as_ref().map(|approval| self.approval(approval)));
         let waives: Vec<Ident> = (rule.waives.iter())

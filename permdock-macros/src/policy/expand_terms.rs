@@ -65,10 +65,11 @@ impl Emitter<'_> {
 
     fn limit(
         &mut self,
-        Quota { count, window, soft, alert_at, per_tenant, .. }: &Quota,
+        Quota { count, window, soft, alert_at, per_tenant, head }: &Quota,
     ) -> TokenStream {
         let (calls, constant) = (self.number(count), self.constant.clone());
         self.check(count, quote!(check_calls(#calls)));
+        self.check_each(head, quote!(check_one_counter), quote!(&#constant));
         let window = self.checked_text(window, quote!(check_duration));
         let alert_at = optional(alert_at.as_ref().map(|alert_at| {
             let value = self.number(alert_at);

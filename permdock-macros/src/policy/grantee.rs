@@ -9,6 +9,9 @@ use crate::errors::Errors;
 /// `all_of` multiplies the alternatives of its items.
 const MAX_CLAUSES: usize = 256;
 
+pub const APPROVERS: &[&str] =
+    &["any_of", "all_of", "human", "user", "holder", "relation", "assurance"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Position {
     Grantee,
@@ -109,6 +112,26 @@ fn function(chain: &Chain, position: Position, errors: &mut Errors) -> Option<Ve
             errors.add(head, "`user(…)` names an approver; to grant to one user, give them a role, or write `.to(authenticated()).when(|_, user| …)`");
             return None;
         }
+        ("human" | "by" | "sequential", Position::Grantee) => {
+            errors.add(&head.name, format!("`{}(…)` starts an approval, so it goes in `.approval(…)`; `.to(…)` takes a role or a grantee such as `authenticated()`", head.name));
+            return None;
+        }
+        ("all", Position::Grantee) => {
+            errors.add(&head.name, "`all(…)` lists an approval's stages; for someone who fits every item, write `all_of([…])`");
+            return None;
+        }
+        ("all" | "sequential", Position::Approver) => {
+            errors.add(&head.name, format!("stages go outside `by(…)`, as in `.approval({}([by(Role::A), by(Role::B)]))`; for one person who fits every item, write `all_of([…])`", head.name));
+            return None;
+        }
+        ("by", Position::Approver) => {
+            errors.add(&head.name, "an approver is expected here, not a whole stage; remove `by(…)` and keep what is inside it");
+            return None;
+        }
+        ("plan", Position::Approver) => {
+            errors.add(&head.name, "a plan cannot approve; name a role, or write `holder(…)` of a permission that the plan is allowed");
+            return None;
+        }
         (_, Position::Grantee) => {
             errors.unknown(
                 &head.name,
@@ -118,16 +141,17 @@ fn function(chain: &Chain, position: Position, errors: &mut Errors) -> Option<Ve
             return None;
         }
         (_, Position::Approver) => {
-            errors.unknown(
-                &head.name,
-                "approver",
-                &["any_of", "all_of", "human", "user", "holder", "relation", "assurance"],
-            );
+            errors.unknown(&head.name, "approver", APPROVERS);
             return None;
         }
     };
     if let Some(method) = chain.methods.first() {
-        errors.add(&method.name, format!("`{}(…)` has no methods; is a `)` misplaced?", head.name));
+        let message = if head.name == "relation" && method.name == "through" {
+            "`.through` is for approvers; to grant across a link, declare a relation that follows it, as in `Viewer = link.Viewer`".to_owned()
+        } else {
+            format!("`{}(…)` has no methods; is a `)` misplaced?", head.name)
+        };
+        errors.add(&method.name, message);
     } else if !chain.rest.is_empty() {
         errors.add(&chain.rest, "combine these with `any_of([…])` or `all_of([…])`");
     }

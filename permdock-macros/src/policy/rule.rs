@@ -208,7 +208,13 @@ impl Rule {
             ("fields", _) => self.fields = terms::fields(method, errors),
             ("limit", _) => self.limit = terms::quota(method, errors),
             ("obligations", _) => self.obligations = terms::obligations(method, errors)?,
-            ("approval", _) => self.approval = approval::parse(method, errors),
+            ("approval", _) => {
+                let approval = approval::parse(method, errors)?;
+                if let Some((path, "relation")) = approval.roles().find_map(|role| self.unwrapped(role)) {
+                    errors.add(path, "this is not a role; wrap a relation in `relation(…)`, or a permission in `holder(…)`");
+                }
+                self.approval = Some(approval);
+            }
             ("when", _) => self.when = condition::parse(method, errors),
             ("named", _) => self.name = method.exactly(".named(\"frozen\")", errors).map(|[name]| name),
             ("waives", _) => {

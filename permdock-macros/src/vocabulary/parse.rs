@@ -1,5 +1,7 @@
 //! Reads a vocabulary.
 
+use std::collections::HashSet;
+
 use proc_macro2::{TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
@@ -168,6 +170,10 @@ fn action(input: ParseStream<'_>, on_row: bool, errors: &mut Errors) -> syn::Res
     });
     if let Some(extra) = rule_fields.as_ref().and_then(|fields| fields.get(MAX_SHOWN)) {
         errors.add(extra, format!("approvers are shown these fields, so there are at most {MAX_SHOWN}; keep those that rules need"));
+    }
+    let mut labels = HashSet::new();
+    for field in rule_fields.iter().flatten().filter(|field| !labels.insert(field.label())) {
+        errors.add(field, format!("`{}` is listed twice; keep one", field.label()));
     }
     let mut action = Action {
         rule_fields,

@@ -16,3 +16,4 @@ pub mod handlers;
 #[cfg(test)]
 mod private_types;
 pub mod vocabulary;
+pub mod workflow;

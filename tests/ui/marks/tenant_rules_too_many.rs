@@ -1,0 +1,42 @@
+use permdock_core::prelude::*;
+
+pub struct User {
+    id: u64,
+    roles: Vec<Role>,
+}
+
+pub struct Expense {
+    id: u64,
+    author: u64,
+    report: u64,
+    amount: u64,
+    tax: u64,
+    tip: u64,
+    day: u64,
+    city: u64,
+    kind: u64,
+}
+
+define_permissions! {
+    principal: User { id: id, roles: roles },
+    roles: [Clerk, Manager, Finance],
+    report { relations: [Approver] },
+    expense: Expense {
+        id: id,
+        actions: [Read, #[tenant_rules(id, author, report, amount, tax, tip, day, city, kind)] Pay],
+        collection: [List, Approve],
+        links: [report: report = row.report],
+        relations: [Author = row.author],
+    },
+}
+
+#[policy]
+fn rules() {
+    allow(expense::Pay).to(Role::Clerk);
+}
+
+pub fn may_read(subject: &Subject, expense: &Expense) -> bool {
+    subject.can(expense::Read, expense)
+}
+
+fn main() {}
