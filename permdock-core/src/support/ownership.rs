@@ -7,14 +7,14 @@ use crate::vocabulary::{CodeOf, Target};
 
 /// Implemented by `#[policy]`. The compiler prints this name when two functions do so.
 pub trait OwnedByOnlyOnePolicyFunction {
-    /// `Self`, by way of [`Checked`].
+    /// `Self`, by way of [`CheckedTarget`].
     type Checked: Target;
     const OWN_RULES: &'static [Rule];
     const OWN_CODE: &'static [CodeOf<Self::Checked>];
 }
 
 /// `T`, once [`is_target`] has compiled. If it has not, the compiler is silent about every use.
-pub type Checked<T, const IS_TARGET: bool> = <T as Passes<IS_TARGET>>::Type;
+pub type CheckedTarget<T, const IS_TARGET: bool> = <T as Passes<IS_TARGET>>::Type;
 
 pub trait Passes<const CHECK: bool> {
     type Type;

@@ -88,7 +88,7 @@ fn implementation(table: &Table<'_>, aliases: &[Vec<Ident>], incomplete: bool) -
     let implementation = located(path, implementation);
     quote! {
         #cfg type #written = #path;
-        #cfg type #alias = __permdock::Checked<#written, { #is_target }>;
+        #cfg type #alias = __permdock::CheckedTarget<#written, { #is_target }>;
         #cfg #implementation
     }
 }
