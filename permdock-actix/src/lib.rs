@@ -70,9 +70,11 @@ pub use middleware::{Protect, ProtectService};
 #[cfg(feature = "sqlite")]
 pub use permdock_approvals::SqliteStore;
 pub use permdock_approvals::{
-    Access, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink, Load, MemoryStore,
-    PermDock, Route, TracingSink, relations,
+    Access, ApprovalEvent, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink,
+    Happening, Load, MemoryStore, Notifier, PermDock, Route, TracingSink, async_trait, relations,
 };
+#[cfg(feature = "webhook")]
+pub use permdock_approvals::{Webhook, WebhookError};
 pub use permdock_macros::{actix_protect as protect, actix_public as public};
 pub use permit::Permit;
 pub use reply::Refused;

@@ -58,6 +58,8 @@ pub use error::{BoxError, ConfigError, Outage};
 pub use events::{
     ApprovalEvent, DecisionEvent, DecisionSink, Happening, Notifier, Outcome, TracingSink,
 };
+#[cfg(feature = "webhook")]
+pub use events::{Webhook, WebhookError};
 pub use handle::{Builder, Clearance, Page, Paging, PermDock, Step};
 pub use jiff::Timestamp;
 pub use load::Load;
