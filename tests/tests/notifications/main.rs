@@ -1,0 +1,6 @@
+//! Waiting on a request, and being told about it.
+
+mod events;
+mod support;
+mod waiting;
+mod webhook;
