@@ -45,4 +45,7 @@ mod manual {
 
     #[doc = include_str!("../../docs/events.md")]
     mod events {}
+
+    #[doc = include_str!("../../docs/notifications.md")]
+    mod notifications {}
 }
