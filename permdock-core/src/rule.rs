@@ -205,6 +205,8 @@ type Show<R, I, U> = fn(&Given<'_, R, I, U>, Values<'_>) -> Result<(), Missing>;
 /// The typed half of a [`Rule`], at the same position of its own slice.
 pub struct Code<Row, Input, Principal> {
     pub when: Option<Condition<Row, Input, Principal>>,
+    /// Whether the condition only compares fields, so that running it in vain does no harm.
+    pub plain: bool,
     /// Yields the values of the consts that the condition names.
     pub constants: Option<fn(Values<'_>)>,
     /// Yields the fields of [`Approval::shown`], in that order.
@@ -212,5 +214,5 @@ pub struct Code<Row, Input, Principal> {
 }
 
 impl<Row, Input, Principal> Code<Row, Input, Principal> {
-    pub const NONE: Self = Self { when: None, constants: None, show: None };
+    pub const NONE: Self = Self { when: None, plain: true, constants: None, show: None };
 }

@@ -3,10 +3,10 @@
 //! The closure's body stays raw tokens, so the compiler reports a half-typed one just once.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::visit::Visit;
-use syn::{Expr, ExprPath, Pat, Token, Type};
+use syn::{BinOp, Expr, ExprPath, Pat, Token, Type, UnOp};
 
 use super::chain::{Call, flattened, is_punct};
 use super::spelling::spelling;
@@ -23,6 +23,8 @@ pub struct Condition {
     /// What a trace shows.
     pub source: String,
     pub constants: Vec<ExprPath>,
+    /// Whether it may be run for a subject whom the rule is not for.
+    pub plain: bool,
 }
 
 pub struct Parameter {
@@ -55,12 +57,14 @@ pub fn parse(call: &Call, errors: &mut Errors) -> Option<Condition> {
     let mut read = parameters
         .into_iter()
         .map(|parameter| Some(parameter).filter(|parameter| parameter.is_read(&body)));
+    let expr = syn::parse2::<Expr>(body.clone()).ok();
     Some(Condition {
         parameters: std::array::from_fn(|_| read.next().flatten()),
         parentheses: call.arguments.span(),
         source: written.to_string(),
         spelling: spelling(written),
-        constants: constants(&body),
+        constants: expr.as_ref().map(constants).unwrap_or_default(),
+        plain: expr.as_ref().is_some_and(is_plain),
         body,
     })
 }
@@ -111,8 +115,26 @@ fn mentions(tokens: TokenStream, name: &str) -> bool {
     })
 }
 
+/// Only fields, names and literals, compared and joined: no call, index or arithmetic.
+fn is_plain(expr: &Expr) -> bool {
+    use BinOp::{And, Eq, Ge, Gt, Le, Lt, Ne, Or};
+
+    match expr {
+        Expr::Lit(_) | Expr::Path(_) => true,
+        Expr::Field(field) => is_plain(&field.base),
+        Expr::Paren(inner) => is_plain(&inner.expr),
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Not(_)) && is_plain(&unary.expr),
+        Expr::Binary(both) => {
+            matches!(both.op, And(_) | Or(_) | Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_))
+                && is_plain(&both.left)
+                && is_plain(&both.right)
+        }
+        _ => false,
+    }
+}
+
 /// The upper-case paths that the body reads from outside itself.
-fn constants(body: &TokenStream) -> Vec<ExprPath> {
+fn constants(body: &Expr) -> Vec<ExprPath> {
     #[derive(Default)]
     struct Search {
         found: Vec<ExprPath>,
@@ -139,9 +161,21 @@ fn constants(body: &TokenStream) -> Vec<ExprPath> {
     }
 
     let mut search = Search::default();
-    if let Ok(body) = syn::parse2::<Expr>(body.to_token_stream()) {
-        search.visit_expr(&body);
-    }
+    search.visit_expr(body);
     // A body with items of its own may mean those, which are out of reach here.
     if search.has_items { Vec::new() } else { search.found }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_plain;
+
+    #[test]
+    fn only_comparisons_of_fields_are_plain() {
+        let plain = |body| is_plain(&syn::parse_str(body).unwrap());
+        assert!(plain("!row.locked && (row.owner.id == user.id || row.amount <= LIMIT)"));
+        for body in ["row.is_open()", "row.tags[0] == 1", "row.a / row.b > 1", "f(row).a", "m!()"] {
+            assert!(!plain(body), "{body}");
+        }
+    }
 }

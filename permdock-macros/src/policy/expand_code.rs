@@ -18,8 +18,12 @@ pub fn code(rule: &Rule, target: &Ident) -> TokenStream {
     let when = optional(rule.when.as_ref().map(|condition| when(condition, target)));
     let constants = optional(rule.when.as_ref().and_then(constants));
     let show = optional(shown.map(|fields| show(fields, target)));
+    let plain = rule.when.as_ref().is_none_or(|condition| condition.plain);
     let lints = &rule.attributes.others;
-    quote!(#(#lints)* __permdock::Code { when: #when, constants: #constants, show: #show })
+    quote! {
+        #(#lints)*
+        __permdock::Code { when: #when, plain: #plain, constants: #constants, show: #show }
+    }
 }
 
 fn when(condition: &Condition, target: &Ident) -> TokenStream {
