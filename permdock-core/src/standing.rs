@@ -1,4 +1,6 @@
 //! Whether one rule matches one call.
+//!
+//! Roles are joined with `fold`, since `any` and `all` would branch on each.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -85,18 +87,36 @@ impl<'a, P: Permission> Standing<'a, P> {
         code: &CodeOf<T>,
         given: &GivenOf<'_, T>,
     ) -> Finding {
-        let addressed = rule.to.iter().any(|clause| self.has_roles(clause));
-        let reaches = (rule.effect != Effect::Allow)
-            | self.in_tenant
-            | rule.to.iter().any(|clause| self.crosses_tenants(clause));
-        if !(addressed & reaches) {
+        let addressed = self.is_addressed(rule);
+        if !(addressed & self.is_reached(rule)) {
             return if addressed { Finding::OtherTenant } else { Finding::NotAddressed };
         }
-        let fit = if rule.to.iter().all(|clause| clause.demands.is_empty()) {
-            Fit::Yes
-        } else {
-            self.best_fit(rule).0
-        };
+        self.examine::<T>(rule, code, given)
+    }
+
+    /// Whether the subject holds the roles of some clause.
+    #[inline(always)]
+    pub(crate) fn is_addressed(&self, rule: &Rule) -> bool {
+        rule.to.iter().fold(false, |any, clause| any | self.has_roles(clause))
+    }
+
+    /// Whether the rule holds in the tenant of the call.
+    #[inline(always)]
+    pub(crate) fn is_reached(&self, rule: &Rule) -> bool {
+        (rule.effect != Effect::Allow)
+            | self.in_tenant
+            | rule.to.iter().any(|clause| self.crosses_tenants(clause))
+    }
+
+    /// What becomes of a rule that addresses and reaches the subject.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn examine<T: Target>(
+        &self,
+        rule: &Rule,
+        code: &CodeOf<T>,
+        given: &GivenOf<'_, T>,
+    ) -> Finding {
+        let fit = if has_demands(rule) { self.best_fit(rule).0 } else { Fit::Yes };
         // Only an allow says what is missing; a deny for those with a plan is not for the rest.
         if fit == Fit::No || fit < Fit::Unresolved && rule.effect != Effect::Allow {
             return Finding::NotAddressed;
@@ -130,9 +150,8 @@ impl<'a, P: Permission> Standing<'a, P> {
 
     #[inline(always)]
     pub(crate) fn has_roles(&self, clause: &Clause) -> bool {
-        clause.anyone
-            || self.call.subject.principal().is_some()
-                && clause.roles.iter().all(|&role| self.roles.has(role))
+        let signed_in = self.call.subject.principal().is_some();
+        clause.anyone | clause.roles.iter().fold(signed_in, |all, &role| all & self.roles.has(role))
     }
 
     #[inline(always)]
@@ -218,6 +237,12 @@ impl<'a, P: Permission> Standing<'a, P> {
             Some(emergency) => emergency.reason.trim().is_empty().then_some(Finding::NoReason),
         }
     }
+}
+
+/// Whether the rule asks for more than roles.
+#[inline(always)]
+pub(crate) fn has_demands(rule: &Rule) -> bool {
+    rule.to.iter().any(|clause| !clause.demands.is_empty())
 }
 
 /// Out of line, so that a plain subject's check stays small.

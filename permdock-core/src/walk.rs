@@ -7,8 +7,12 @@
 use crate::call::Call;
 use crate::features::features;
 use crate::rule::{Effect, Rule};
-use crate::standing::{Finding, Standing};
+use crate::standing::{Finding, Standing, has_demands};
 use crate::vocabulary::{CodeOf, GivenOf, Permission, Target};
+
+/// In a table of at most this many rules, running every plain condition costs less than the
+/// mispredicted branches that would skip some.
+const FEW: usize = 4;
 
 /// The three outcomes, with nothing attached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,6 +126,15 @@ impl<P: Permission, O: Observer> Walk<'_, P, O> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn rule<T: Target<Policy = P::Policy>>(&mut self, position: usize, given: &GivenOf<'_, T>) {
         let (rule, code) = (&T::RULES[position], &T::CODE[position]);
+        let eager = const { !O::THOROUGH && T::RULES.len() <= FEW && !features::<P>().glass };
+        if eager && code.plain && rule.approval.is_none() && !has_demands(rule) {
+            let applies = self.standing.examine::<T>(rule, code, given).applies(rule.effect)
+                & self.standing.is_addressed(rule)
+                & self.standing.is_reached(rule);
+            self.denied |= applies & (rule.effect == Effect::Deny);
+            self.allowed |= applies & (rule.effect == Effect::Allow);
+            return;
+        }
         let adds_nothing = rule.effect == Effect::Allow && rule.approval.is_none() && self.allowed;
         // Testing a few bits costs less than the branch that would skip them.
         let worth_skipping = code.when.is_some() || rule.approval.is_some();
