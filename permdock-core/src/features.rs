@@ -2,6 +2,7 @@
 
 use crate::each::each;
 use crate::rule::{Demand, Rule};
+use crate::shape::has_input;
 use crate::vocabulary::{Permission, Policy, Target, tables};
 
 #[derive(Clone, Copy, Default)]
@@ -66,6 +67,12 @@ pub const fn may_ask<P: Permission>() -> bool {
 pub const fn has_grant_terms<P: Permission>() -> bool {
     let has = features::<P>();
     has.quotas || has.fields || has.obligations || has.glass || P::ELEVATION.is_some()
+}
+
+/// Whether those terms can still refuse a call that the rules allow.
+pub(crate) const fn may_object<P: Permission>() -> bool {
+    let has = features::<P>();
+    has.quotas || has.fields && has_input::<P>() || has.glass || P::ELEVATION.is_some()
 }
 
 /// Whether any rule of the policy reads the relation source.
