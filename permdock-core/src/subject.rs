@@ -23,9 +23,18 @@ pub struct Subject<V: Policy> {
     pub(crate) roles: V::RoleSet,
     /// The roles that are also held in other tenants.
     pub(crate) global_roles: V::RoleSet,
-    human: bool,
+    nature: Nature,
     /// Boxed, so that a plain subject is small and built without allocating.
     pub(crate) circumstances: Option<Box<Circumstances>>,
+}
+
+/// A whole word, because each `Result` and `Poll` around a subject keeps its tag here. With a tag of
+/// one byte, a subject is moved in unaligned pieces, which stalls the processor at every `await`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(usize)]
+enum Nature {
+    Unstated,
+    Human,
 }
 
 /// A principal by name, as requests and events record it.
@@ -70,14 +79,26 @@ impl<V: Policy> Subject<V> {
                 }
             }
         });
-        Self { principal: Some(principal), roles, global_roles, human: false, circumstances: None }
+        Self {
+            principal: Some(principal),
+            roles,
+            global_roles,
+            nature: Nature::Unstated,
+            circumstances: None,
+        }
     }
 
     /// Nobody: only `anyone()` rules apply.
     #[inline]
     pub fn anonymous() -> Self {
         let none = V::RoleSet::EMPTY;
-        Self { principal: None, roles: none, global_roles: none, human: false, circumstances: None }
+        Self {
+            principal: None,
+            roles: none,
+            global_roles: none,
+            nature: Nature::Unstated,
+            circumstances: None,
+        }
     }
 
     /// Marks the principal as a person, which answering an approval requires.
@@ -86,7 +107,7 @@ impl<V: Policy> Subject<V> {
     #[must_use]
     #[inline]
     pub fn human(mut self) -> Self {
-        self.human = true;
+        self.nature = Nature::Human;
         self
     }
 
@@ -188,7 +209,7 @@ impl<V: Policy> Subject<V> {
 
     /// Whether a person is calling, with no actor in between.
     pub fn is_human(&self) -> bool {
-        self.human && self.principal.is_some() && self.actor().is_none()
+        self.nature == Nature::Human && self.principal.is_some() && self.actor().is_none()
     }
 
     /// The principal by name, unless the subject is anonymous.
@@ -316,7 +337,7 @@ impl<V: Policy> fmt::Debug for Subject<V> {
         f.debug_struct("Subject")
             .field("principal", &self.identity())
             .field("actor", &self.actor())
-            .field("human", &self.human)
+            .field("human", &(self.nature == Nature::Human))
             .finish_non_exhaustive()
     }
 }
