@@ -1,5 +1,7 @@
 //! Request, subject, row and input, decision, store: then a permit or a problem.
 
+use std::pin::Pin;
+
 use permdock_core::__private::{
     Call, Facts, Loaded, Outcome, Shape, could_allow, has_input, outcome,
 };
@@ -48,13 +50,19 @@ where
             (unit.map_err(|error| problems::invalid("", &error.to_string()))?, None)
         };
         call.input = Some(&input);
-        let clearance = match permdock.clears_at_once(call) {
-            true => Clearance::default(),
-            false => Box::pin(judge(permdock, exchange, call, earlier, id_position)).await?,
-        };
+        if permdock.clears_at_once(call) {
+            return Ok(Authorized { subject, row, input, clearance: Clearance::default() });
+        }
+        let clearance = aside(|| judge(permdock, exchange, call, earlier, id_position)).await?;
         Ok(Authorized { subject, row, input, clearance })
     };
     attempt.await.map_err(|problem: Refused| Box::new(Reply::problem(*problem, exchange.path())))
+}
+
+/// Builds a large future out of line, so that a request which does not need it keeps a small stack.
+#[inline(never)]
+fn aside<F: Future>(future: impl FnOnce() -> F) -> Pin<Box<F>> {
+    Box::pin(future())
 }
 
 pub(super) async fn authenticate<X: Exchange>(
