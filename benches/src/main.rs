@@ -7,7 +7,9 @@ mod can;
 mod check;
 mod generate;
 mod http;
+mod model;
 mod payouts;
+mod relations;
 mod report;
 mod scale;
 mod scratch;
@@ -26,6 +28,8 @@ const SECTIONS: &[Section] = &[
     ("token", token::run),
     ("http-axum", http::axum::run),
     ("http-actix", http::actix::run),
+    ("model", model::run),
+    ("relations", relations::run),
     ("sqlite", sqlite::run),
     ("check-spread", check::spread),
     ("check-single", check::single),
