@@ -5,22 +5,20 @@ use crate::scratch::{Crate, permdock_core};
 use crate::timing::race_for;
 use crate::{Result, generate};
 
-/// One round takes half a minute.
-const ROUNDS: usize = 3;
 /// Linear, with room for noise and for the compiler outgrowing the caches.
 const LINEAR: Target = Target::AtMost(1.25);
 
-/// Roles and resources grow with the rules.
+/// Roles and resources grow with the rules. It has one round, which takes half a minute.
 pub fn spread() -> Result {
-    grow([100, 1_000, 10_000], |rules| generate::spread(rules / 10, (rules / 50).max(5)))
+    grow(1, [100, 1_000, 10_000], |rules| generate::spread(rules / 10, (rules / 50).max(5)))
 }
 
 /// The last step is there to show a quadratic term that the first one hides.
 pub fn single() -> Result {
-    grow([100, 1_000, 3_000], |rules| generate::single(rules, 20))
+    grow(3, [100, 1_000, 3_000], |rules| generate::single(rules, 20))
 }
 
-fn grow<const N: usize>(sizes: [usize; N], policy: fn(usize) -> String) -> Result {
+fn grow<const N: usize>(rounds: usize, sizes: [usize; N], policy: fn(usize) -> String) -> Result {
     let scratch = Crate::new("checked", "shared-target", &permdock_core())?;
     let check = |source: &str| {
         scratch.write("lib.rs", source)?;
@@ -31,7 +29,7 @@ fn grow<const N: usize>(sizes: [usize; N], policy: fn(usize) -> String) -> Resul
     let mut contenders = sizes
         .map(policy)
         .map(|source| move || drop(check(&source).unwrap_or_else(|error| panic!("{error}"))));
-    let times = race_for(ROUNDS, 1, contenders.each_mut().map(|run| run as &mut dyn FnMut()));
+    let times = race_for(rounds, 1, contenders.each_mut().map(|run| run as &mut dyn FnMut()));
 
     for (rules, nanoseconds) in sizes.iter().zip(times) {
         time(&format!("cargo check, {rules} rules"), nanoseconds);
