@@ -36,7 +36,12 @@ impl<V: Policy> Tenure<V> {
         let Some(known) = subject.circumstances.as_deref() else {
             return tenure;
         };
-        let holds = |membership: &&Membership| lapse(membership, known, place).is_none();
+        // Spelled once, when that is cheaper than spelling it for each membership.
+        let team = place.team.filter(|_| known.memberships.len() > 2).map(ToString::to_string);
+        let holds = |one: &&Membership| {
+            one.team.as_ref().zip(team.as_ref()).is_none_or(|(own, here)| own == here)
+                && lapse(one, known, place).is_none()
+        };
         let mut add = |role: u16| tenure.roles.add(V::ROLES[usize::from(role)].holds);
         subject.each_stated_role(|name, meaning, membership| match (meaning, place.assignable) {
             _ if membership.is_some_and(|membership| !holds(&membership)) => {}
@@ -48,7 +53,8 @@ impl<V: Policy> Tenure<V> {
             }
             _ => {}
         });
-        let seats = known.memberships.iter().filter(holds).flat_map(|membership| &membership.seats);
+        let seated = known.memberships.iter().filter(|one| !one.seats.is_empty());
+        let seats = seated.filter(holds).flat_map(|membership| &membership.seats);
         seats.filter_map(|plan| resolve::<V>(Claim::Name(plan), Kind::Plan)).for_each(add);
         // An activated role adds to a membership, and does not outlive it.
         let belongs =
