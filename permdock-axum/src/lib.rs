@@ -71,9 +71,12 @@ pub use permdock_approvals::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use permdock_approvals::SqliteStore;
 pub use permdock_approvals::{
-    Access, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink, Load, MemoryStore,
-    PermDock, Route, TracingSink, evidence, relations,
+    Access, ApprovalEvent, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink,
+    Happening, Load, MemoryStore, Notifier, PermDock, Route, TracingSink, async_trait, evidence,
+    relations,
 };
+#[cfg(feature = "webhook")]
+pub use permdock_approvals::{Webhook, WebhookError};
 pub use permdock_macros::{axum_protect as protect, axum_public as public};
 pub use permit::{Permit, Unspent};
 pub use router::Router;

@@ -31,6 +31,9 @@ mod manual {
     #[doc = include_str!("../../docs/approvals.md")]
     mod approvals {}
 
+    #[doc = include_str!("../../docs/workflow.md")]
+    mod workflow {}
+
     #[doc = include_str!("../../docs/relations.md")]
     mod relations {}
 
@@ -45,4 +48,7 @@ mod manual {
 
     #[doc = include_str!("../../docs/events.md")]
     mod events {}
+
+    #[doc = include_str!("../../docs/notifications.md")]
+    mod notifications {}
 }

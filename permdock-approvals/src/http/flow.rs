@@ -1,5 +1,7 @@
 //! Request, subject, row and input, decision, store: then a permit or a problem.
 
+use std::pin::Pin;
+
 use permdock_core::__private::{
     Call, Facts, Loaded, Outcome, Shape, could_allow, has_input, outcome,
 };
@@ -51,12 +53,18 @@ where
         let (clearance, unspent) = match permdock.clears_at_once(call) {
             true => (Clearance::default(), None),
             false => {
-                Box::pin(judge(permdock, exchange, call, earlier, id_position, T::CONSUMES)).await?
+                aside(|| judge(permdock, exchange, call, earlier, id_position, T::CONSUMES)).await?
             }
         };
         Ok(T::from_authorized(Authorized { subject, row, input, clearance, unspent }))
     };
     attempt.await.map_err(|problem: Refused| Box::new(Reply::problem(*problem, exchange.path())))
+}
+
+/// Builds a large future out of line, so that a request which does not need it keeps a small stack.
+#[inline(never)]
+fn aside<F: Future>(future: impl FnOnce() -> F) -> Pin<Box<F>> {
+    Box::pin(future())
 }
 
 pub(super) async fn authenticate<X: Exchange>(

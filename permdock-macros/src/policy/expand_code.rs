@@ -26,7 +26,11 @@ pub fn code(rule: &Rule, target: &Ident) -> TokenStream {
     );
     let except = optional(excepted.map(|excepted| except(excepted, target)));
     let lints = &rule.attributes.others;
-    quote!(#(#lints)* __permdock::Code { when: #when, constants: #constants, show: #show, except: #except })
+    let plain = rule.when.as_ref().is_none_or(|condition| condition.plain);
+    quote! {
+        #(#lints)*
+        __permdock::Code { when: #when, plain: #plain, constants: #constants, show: #show, except: #except }
+    }
 }
 
 fn when(condition: &Condition, target: &Ident) -> TokenStream {
@@ -77,7 +81,7 @@ fn except(Except { parameter, ids, .. }: &Except, target: &Ident) -> TokenStream
     quote! {
         |__given, __ids| {
             #[allow(unused_imports)]
-            use __permdock::OneId as _;
+            use __permdock::{ManyIds as _, OneId as _};
             #data
             #(#each;)*
             ::core::result::Result::Ok(())
