@@ -5,9 +5,10 @@ use std::convert::Infallible;
 use axum::extract::Request;
 use axum::response::IntoResponse;
 use permdock_approvals::http::Manifest;
-use permdock_approvals::{ConfigError, Route};
+use permdock_approvals::{Access, ConfigError, Route};
 use tower::Service;
 
+use crate::approver::drop_slash;
 use crate::declared::{Declared, DeclaredService, Handler};
 use crate::routing::{MethodRouter, RouteLayer};
 
@@ -85,6 +86,11 @@ impl<S: Clone + Send + Sync + 'static> Router<S> {
     #[track_caller]
     pub fn nest(mut self, prefix: &str, router: impl CheckedRouter<S>) -> Self {
         let router = router.checked();
+        let is_inbox = |route: &Route| route.path == "/" && route.access == Access::Approvals;
+        // axum matches only the prefix as it is written, and people type it either way.
+        if !prefix.ends_with('/') && router.manifest.routes().iter().any(is_inbox) {
+            self.inner = self.inner.route(&format!("{prefix}/"), axum::routing::get(drop_slash));
+        }
         self.manifest.nest(prefix, router.manifest);
         Self { inner: self.inner.nest(prefix, router.inner), ..self }
     }

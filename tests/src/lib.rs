@@ -51,4 +51,7 @@ mod manual {
 
     #[doc = include_str!("../../docs/notifications.md")]
     mod notifications {}
+
+    #[doc = include_str!("../../docs/stores.md")]
+    mod stores {}
 }

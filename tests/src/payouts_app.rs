@@ -40,10 +40,10 @@ impl Payouts {
         clock: Clock,
         settings: impl FnOnce(Builder<All>) -> Builder<All>,
     ) -> Self {
-        let (db, store) = Db::open(&url(&folder)).await.unwrap();
+        let (db, builder) = Db::open(&url(&folder)).await.unwrap();
         // Generous, so that a busy machine is not mistaken for an outage.
-        let builder = PermDock::builder().deadline(Duration::from_secs(50));
-        let permdock = settings(builder.store(store).clock(clock.reader())).build().unwrap();
+        let builder = builder.deadline(Duration::from_secs(50));
+        let permdock = settings(builder.clock(clock.reader())).build().unwrap();
         let server = framework.serve(
             payouts_axum::app(db.clone(), permdock.clone()).unwrap(),
             payouts_actix::app(db, permdock.clone()).unwrap(),

@@ -8,7 +8,7 @@ use actix_web::{HttpRequest, HttpResponse, ResponseError};
 use payouts::{All, Db, Payout, Refund, Subject, demo, payout, refund};
 use permdock_actix::prelude::*;
 use permdock_actix::routing::{get, post};
-use permdock_actix::{ConfigError, Router, approval_routes};
+use permdock_actix::{ConfigError, Refused, Router, approval_routes};
 
 struct Auth {
     permdock: PermDock<All>,
@@ -74,28 +74,40 @@ async fn update(payout: Permit<payout::Update>, db: Data<Db>) -> Result<Json<Pay
     Ok(Json(db.update(&payout, payout.input()).await?))
 }
 
+// The approval is spent in the transaction that releases the payout: both happen, or neither.
 #[protect(payout::Release)]
-async fn release(payout: Permit<payout::Release>, db: Data<Db>) -> Result<Json<Payout>> {
-    Ok(Json(db.release(&payout).await?))
+async fn release(call: Unspent<payout::Release>, db: Data<Db>) -> Result<Json<Payout>> {
+    let mut transaction = db.begin().await?;
+    let payout = call.consume(&mut transaction).await?;
+    Ok(Json(Db::release(transaction, &payout).await?))
 }
 
 #[protect(refund::Create)]
 async fn create_refund(
-    permit: Permit<refund::Create>,
+    call: Unspent<refund::Create>,
     db: Data<Db>,
 ) -> Result<(Json<Refund>, StatusCode)> {
-    Ok((Json(db.refund(permit.input()).await?), StatusCode::CREATED))
+    let mut transaction = db.begin().await?;
+    let permit = call.consume(&mut transaction).await?;
+    Ok((Json(Db::refund(transaction, permit.input()).await?), StatusCode::CREATED))
 }
 
 type Result<T, E = Failure> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
-#[error(transparent)]
-struct Failure(#[from] payouts::Error);
+enum Failure {
+    #[error(transparent)]
+    Db(#[from] payouts::Error),
+    #[error(transparent)]
+    Refused(#[from] Refused),
+}
 
 impl ResponseError for Failure {
     fn error_response(&self) -> HttpResponse {
-        let problem = self.0.problem();
+        let problem = match self {
+            Self::Db(error) => error.problem(),
+            Self::Refused(refused) => return refused.error_response(),
+        };
         let status =
             StatusCode::from_u16(problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         HttpResponse::build(status).content_type("application/problem+json").json(problem)

@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use payouts::{All, Db, Payout, Refund, Subject, demo, payout, refund};
 use permdock_axum::prelude::*;
 use permdock_axum::routing::{get, post};
-use permdock_axum::{ConfigError, Router, approval_routes};
+use permdock_axum::{ConfigError, Refused, Router, approval_routes};
 
 #[derive(Clone, FromRef)]
 struct App {
@@ -73,32 +73,40 @@ async fn update(payout: Permit<payout::Update>, State(db): State<Db>) -> Result<
     Ok(Json(db.update(&payout, payout.input()).await?))
 }
 
+// The approval is spent in the transaction that releases the payout: both happen, or neither.
 #[protect(payout::Release)]
-async fn release(payout: Permit<payout::Release>, State(db): State<Db>) -> Result<Json<Payout>> {
-    Ok(Json(db.release(&payout).await?))
+async fn release(call: Unspent<payout::Release>, State(db): State<Db>) -> Result<Json<Payout>> {
+    let mut transaction = db.begin().await?;
+    let payout = call.consume(&mut transaction).await?;
+    Ok(Json(Db::release(transaction, &payout).await?))
 }
 
 #[protect(refund::Create)]
 async fn create_refund(
-    permit: Permit<refund::Create>,
+    call: Unspent<refund::Create>,
     State(db): State<Db>,
 ) -> Result<(StatusCode, Json<Refund>)> {
-    Ok((StatusCode::CREATED, Json(db.refund(permit.input()).await?)))
+    let mut transaction = db.begin().await?;
+    let permit = call.consume(&mut transaction).await?;
+    Ok((StatusCode::CREATED, Json(Db::refund(transaction, permit.input()).await?)))
 }
 
 type Result<T, E = Failure> = std::result::Result<T, E>;
 
-struct Failure(payouts::Error);
-
-impl From<payouts::Error> for Failure {
-    fn from(error: payouts::Error) -> Self {
-        Self(error)
-    }
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Db(#[from] payouts::Error),
+    #[error(transparent)]
+    Refused(#[from] Refused),
 }
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let problem = self.0.problem();
+        let problem = match self {
+            Self::Db(error) => error.problem(),
+            Self::Refused(refused) => return refused.into_response(),
+        };
         let status =
             StatusCode::from_u16(problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         (status, [(header::CONTENT_TYPE, "application/problem+json")], Json(problem))

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use payouts::{Db, demo};
-use permdock_axum::{BoxError, PermDock};
+use permdock_axum::BoxError;
 
 #[tokio::main]
 async fn main() -> Result<(), BoxError> {
     tracing_subscriber::fmt().with_writer(std::io::stderr).init();
-    let (db, store) = Db::open(&demo::database_url()).await?;
-    let permdock = PermDock::new(store);
+    let (db, builder) = Db::open(&demo::database_url()).await?;
+    let permdock = builder.build()?;
     tokio::spawn(permdock.clone().sweep_every(Duration::from_secs(30)));
     let app = payouts_axum::app(db, permdock)?;
     Ok(axum::serve(tokio::net::TcpListener::from_std(demo::listen()?)?, app).await?)

@@ -1,11 +1,17 @@
-//! Payouts and refunds in SQLite, beside their approvals.
+//! Payouts and refunds in SQLite or Postgres, beside their approvals.
+//!
+//! sqlx's `Any` driver serves both. An app with one database would give its own pool to the store.
 
-use permdock_approvals::{BoxError, Load, SqliteStore};
-use sqlx::SqlitePool;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode};
+use std::time::Duration;
+
+use permdock_approvals::{BoxError, Builder, Load, PermDock, PostgresStore, SqliteStore};
+use sqlx::any::{AnyArguments, AnyPoolOptions, AnyRow};
+use sqlx::query::QueryAs;
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{Any, AnyPool, AssertSqlSafe, FromRow};
 
 use crate::model::{NewPayout, NewRefund, Payout, PayoutChange, Refund, User};
-use crate::policy::{Subject, payout};
+use crate::policy::{All, Subject, payout};
 
 /// Why an allowed call still failed. It prints as what the caller may be told.
 #[derive(Debug, thiserror::Error)]
@@ -34,7 +40,10 @@ impl Error {
 
 /// The database.
 #[derive(Clone, Debug)]
-pub struct Db(SqlitePool);
+pub struct Db(AnyPool);
+
+/// An open transaction, which rolls back when it is dropped.
+pub type Transaction = sqlx::Transaction<'static, Any>;
 
 /// How `#[protect]` finds the payout that a route's id names.
 impl Load<Db> for Payout {
@@ -49,21 +58,36 @@ impl Load<Db> for Payout {
 }
 
 impl Db {
-    /// Opens a URL such as `sqlite://payouts.db`, and an approval store in the same file.
-    pub async fn open(url: &str) -> Result<(Self, SqliteStore), BoxError> {
-        if !url.starts_with("sqlite:") {
-            return Err("DATABASE_URL must look like sqlite://payouts.db".into());
-        }
-        let options = url
-            .parse::<SqliteConnectOptions>()?
-            .create_if_missing(true)
-            .journal_mode(SqliteJournalMode::Wal);
-        if let Some(folder) = options.get_filename().parent() {
-            std::fs::create_dir_all(folder)?;
-        }
-        let pool = SqlitePool::connect_with(options).await?;
-        sqlx::raw_sql(include_str!("schema.sql")).execute(&pool).await?;
-        Ok((Self(pool.clone()), SqliteStore::new(pool).await?))
+    /// Opens a `sqlite://` or `postgres://` URL, and starts a handle that keeps its approvals there.
+    pub async fn open(url: &str) -> Result<(Self, Builder<All>), BoxError> {
+        let builder = PermDock::builder();
+        let (builder, serial, begin_alone) = match url.split_once(':') {
+            Some(("postgres" | "postgresql", _)) => (
+                builder.store(PostgresStore::open(url).await?),
+                "BIGSERIAL",
+                "BEGIN; SELECT pg_advisory_xact_lock(1)",
+            ),
+            Some(("sqlite", _)) => {
+                if let Some(folder) = url.parse::<SqliteConnectOptions>()?.get_filename().parent() {
+                    std::fs::create_dir_all(folder)?;
+                }
+                (builder.store(SqliteStore::open(url).await?), "INTEGER", "BEGIN IMMEDIATE")
+            }
+            _ => return Err("DATABASE_URL must start with sqlite:// or postgres://".into()),
+        };
+        sqlx::any::install_default_drivers();
+        let pool =
+            AnyPoolOptions::new().acquire_timeout(Duration::from_secs(4)).connect(url).await?;
+        let schema = include_str!("schema.sql").replace("SERIAL", serial);
+        let mut transaction = pool.begin_with(begin_alone).await?;
+        sqlx::raw_sql(AssertSqlSafe(schema)).execute(&mut *transaction).await?;
+        transaction.commit().await?;
+        Ok((Self(pool), builder))
+    }
+
+    /// Begins the transaction in which a handler spends its approval and does its work.
+    pub async fn begin(&self) -> Result<Transaction, Error> {
+        Ok(self.0.begin().await?)
     }
 
     /// The payouts that `subject` may read.
@@ -82,40 +106,40 @@ impl Db {
             "INSERT INTO payouts (org, author, amount, payee, frozen) VALUES ($1, $2, $3, $4, $5) RETURNING *",
         );
         let query = query.bind(author.map(|user| &user.org)).bind(author.map(|user| &user.id));
-        self.write(query.bind(new.amount).bind(&new.payee).bind(new.frozen)).await
+        let query = query.bind(new.amount).bind(&new.payee).bind(i64::from(new.frozen));
+        commit(self.begin().await?, query).await
     }
 
     /// Changes the amount, unless the payout was released since it was decided on.
     pub async fn update(&self, payout: &Payout, change: &PayoutChange) -> Result<Payout, Error> {
         let query = sqlx::query_as(
-            "UPDATE payouts SET amount = $2, revision = revision + 1 WHERE id = $1 AND NOT released RETURNING *",
+            "UPDATE payouts SET amount = $2, revision = revision + 1 WHERE id = $1 AND released = 0 RETURNING *",
         );
-        self.write(query.bind(payout.id).bind(change.amount)).await
+        commit(self.begin().await?, query.bind(payout.id).bind(change.amount)).await
     }
 
-    /// Releases the payout, only if it is still the revision that was approved.
-    pub async fn release(&self, payout: &Payout) -> Result<Payout, Error> {
+    /// Releases the payout and commits, only if it is still the revision that was approved.
+    pub async fn release(transaction: Transaction, payout: &Payout) -> Result<Payout, Error> {
         let query = sqlx::query_as(
-            "UPDATE payouts SET released = TRUE, revision = revision + 1 WHERE id = $1 AND revision = $2 RETURNING *",
+            "UPDATE payouts SET released = 1, revision = revision + 1 WHERE id = $1 AND revision = $2 RETURNING *",
         );
-        self.write(query.bind(payout.id).bind(payout.revision)).await
+        commit(transaction, query.bind(payout.id).bind(payout.revision)).await
     }
 
-    /// Pays a refund.
-    pub async fn refund(&self, new: &NewRefund) -> Result<Refund, Error> {
+    /// Pays a refund and commits.
+    pub async fn refund(transaction: Transaction, new: &NewRefund) -> Result<Refund, Error> {
         let query =
             sqlx::query_as(r#"INSERT INTO refunds (amount, "to") VALUES ($1, $2) RETURNING *"#);
-        self.write(query.bind(new.amount).bind(&new.to)).await
+        commit(transaction, query.bind(new.amount).bind(&new.to)).await
     }
+}
 
-    /// SQLite commits after the last row, so this reads them all before it reports success.
-    async fn write<T>(
-        &self,
-        query: sqlx::query::QueryAs<'_, sqlx::Sqlite, T, sqlx::sqlite::SqliteArguments>,
-    ) -> Result<T, Error>
-    where
-        T: for<'r> sqlx::FromRow<'r, sqlx::sqlite::SqliteRow> + Send + Unpin,
-    {
-        query.fetch_all(&self.0).await?.pop().ok_or(Error::Changed)
-    }
+/// Commits a write that returns its row, or rolls back if it matched none.
+async fn commit<T: for<'r> FromRow<'r, AnyRow> + Send + Unpin>(
+    mut transaction: Transaction,
+    write: QueryAs<'_, Any, T, AnyArguments>,
+) -> Result<T, Error> {
+    let row = write.fetch_all(&mut *transaction).await?.pop().ok_or(Error::Changed)?;
+    transaction.commit().await?;
+    Ok(row)
 }

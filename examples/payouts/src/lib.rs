@@ -5,6 +5,6 @@ pub mod demo;
 mod model;
 mod policy;
 
-pub use db::{Db, Error};
+pub use db::{Db, Error, Transaction};
 pub use model::{NewPayout, NewRefund, Payout, PayoutChange, Refund, User};
 pub use policy::{All, Role, Subject, payout, refund};

@@ -17,10 +17,23 @@ pub struct Payout {
     pub author: String,
     pub amount: i64,
     pub payee: String,
+    #[sqlx(try_from = "Flag")]
     pub frozen: bool,
+    #[sqlx(try_from = "Flag")]
     pub released: bool,
     /// Rises with every change.
     pub revision: i64,
+}
+
+/// A boolean column, as both databases can store it.
+#[derive(sqlx::Type)]
+#[sqlx(transparent)]
+struct Flag(i64);
+
+impl From<Flag> for bool {
+    fn from(flag: Flag) -> Self {
+        flag.0 != 0
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -25,6 +25,7 @@ pub enum Endpoint {
     Mine,
     History,
     Get,
+    Receipt,
     Approve,
     ApproveEach,
     Reject,
@@ -40,6 +41,7 @@ pub const ENDPOINTS: &[(&str, &str, Endpoint)] = &[
     ("GET", "/history", Endpoint::History),
     ("POST", "/approve", Endpoint::ApproveEach),
     ("GET", "/{request_id}", Endpoint::Get),
+    ("GET", "/{request_id}/receipt", Endpoint::Receipt),
     ("POST", "/{request_id}/approve", Endpoint::Approve),
     ("POST", "/{request_id}/reject", Endpoint::Reject),
     ("POST", "/{request_id}/cancel", Endpoint::Cancel),
@@ -117,6 +119,10 @@ async fn answer<X: Exchange>(
                 (request_id(exchange).await?, wait(exchange.query()).map_err(refuse)?);
             permdock.wait(subject, id, longest.unwrap_or(Duration::ZERO)).await.map(ok)
         }
+        Endpoint::Receipt => permdock
+            .receipt(subject, request_id(exchange).await?)
+            .await
+            .map(|receipt| Reply::json(200, &json!({ "receipt": receipt }))),
         Endpoint::Approve | Endpoint::Reject => {
             let id = request_id(exchange).await?;
             let (VerdictBody { note }, _) = read_json(exchange, limit, Some("{}")).await?;

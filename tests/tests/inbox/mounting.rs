@@ -11,6 +11,7 @@ use crate::{form, says};
 
 on_both! {
     links_follow_the_prefix,
+    a_trailing_slash_opens_the_same_page,
     stages_show_their_own_signatures,
 }
 
@@ -96,6 +97,12 @@ async fn links_follow_the_prefix(framework: Framework) {
         let body = format!("home={}", home.replace('%', "%25"));
         says(&form(&app, &action, &body).by("lee").await.expect(200), &["You signed"]);
     }
+}
+
+async fn a_trailing_slash_opens_the_same_page(framework: Framework) {
+    let (app, _, id) = start(framework, "/t/{team}/inbox").await;
+    let page = app.get(&format!("/t/a/inbox/?request={id}")).by("lee").await.expect(200).text;
+    assert!(page.contains(&format!("action=\"/t/a/inbox/{id}/approve\"")), "{page}");
 }
 
 async fn stages_show_their_own_signatures(framework: Framework) {
