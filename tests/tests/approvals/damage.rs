@@ -1,6 +1,7 @@
 //! A record that was changed behind the handle's back never lets a call run.
 
 use permdock_approvals::store::Record;
+use permdock_approvals::store::{Put, Write, Written};
 use permdock_approvals::{Paging, Request};
 use serde_json::{Value, json};
 
@@ -27,7 +28,8 @@ async fn edited(world: &World, id: u32, status: &str, edit: Edit) -> Request {
     edit(&mut document);
     let record =
         Record { revision, status: status.into(), document: document.to_string(), ..record };
-    assert!(world.store.update(&record).await.unwrap());
+    let write = Write { put: Some(Put { record: &record, cap: None }), ..Write::default() };
+    assert_eq!(world.store.write(write).await.unwrap(), Written::Done(None));
     request
 }
 
