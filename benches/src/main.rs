@@ -5,6 +5,7 @@
 mod build;
 mod can;
 mod check;
+mod database;
 mod generate;
 mod http;
 mod model;
@@ -13,7 +14,7 @@ mod relations;
 mod report;
 mod scale;
 mod scratch;
-mod sqlite;
+mod stores;
 mod timing;
 mod token;
 
@@ -30,10 +31,13 @@ const SECTIONS: &[Section] = &[
     ("http-actix", http::actix::run),
     ("model", model::run),
     ("relations", relations::run),
-    ("sqlite", sqlite::run),
+    ("sqlite-rate", || stores::rate(database::Kind::Sqlite)),
+    ("sqlite-growth", || stores::growth(database::Kind::Sqlite)),
     ("check-spread", check::spread),
     ("check-single", check::single),
     ("build", build::run),
+    ("postgres-rate", || stores::rate(database::Kind::Postgres)),
+    ("postgres-growth", || stores::growth(database::Kind::Postgres)),
 ];
 
 fn main() -> Result {

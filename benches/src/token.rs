@@ -65,15 +65,17 @@ fn grantee(role: &str) -> Vec<u8> {
 }
 
 fn read_bytes() -> Vec<u8> {
-    let state = [ABSENT, &number(0)].concat();
+    let state = [ABSENT, &number(0), &number(0)].concat();
     [call("payout.read"), state, grantee("clerk"), ABSENT.repeat(2), b"\n".to_vec()].concat()
 }
 
 fn release_bytes() -> Vec<u8> {
     let shown = fields(&["amount", "125000", "payee", "\"Northwind Traders\""]);
-    let state = [fields(&["3"]), number(2), shown].concat();
-    let stage = [grantee("finance"), number(1), number(0), number(0)].concat();
-    let terms = [number(1), stage, number(30 * 60), fields(&["\x01\x01"])].concat();
+    let state = [fields(&["3"]), number(0), number(2), shown].concat();
+    let stage = [grantee("finance"), number(1), number(0)].concat();
+    let terms =
+        [number(1), stage, number(30 * 60), number(0), fields(&["\x01\x01\0"]), ABSENT.to_vec()]
+            .concat();
     [call("payout.release"), state, grantee("clerk"), ABSENT.repeat(2), terms, b"\n".to_vec()]
         .concat()
 }
