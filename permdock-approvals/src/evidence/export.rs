@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use serde_json::value::RawValue;
 
-use super::chain::{Head, Link};
-use super::lines::{FORMAT, Line};
+use super::chain::{Head, Link, Signer};
+use super::lines::{FORMAT, Line, SEAL_TYPE, Seal};
 use crate::store::{Store, StoreError};
 
 const BATCH: u32 = 1_000;
@@ -39,6 +39,32 @@ pub enum ExportError {
 pub async fn export(
     store: &dyn Store,
     wanted: impl Fn(Option<&str>) -> bool,
+    out: impl Write,
+    progress: impl FnMut(Totals),
+) -> Result<Totals, ExportError> {
+    write_chains(store, None, wanted, out, progress).await
+}
+
+/// Like [`export`], and signs the list of chains, so that none can be dropped from the file.
+///
+/// The heads keep the signatures that the store holds: signing them here would bless damage.
+#[cfg(feature = "signing")]
+pub async fn export_sealed(
+    store: &dyn Store,
+    key: &super::SigningKey,
+    wanted: impl Fn(Option<&str>) -> bool,
+    out: impl Write,
+    progress: impl FnMut(Totals),
+) -> Result<Totals, ExportError> {
+    let key = key.clone();
+    let signer: &Signer = &move |kind, claims| key.sign(kind, claims);
+    write_chains(store, Some(signer), wanted, out, progress).await
+}
+
+async fn write_chains(
+    store: &dyn Store,
+    signer: Option<&Signer>,
+    wanted: impl Fn(Option<&str>) -> bool,
     mut out: impl Write,
     mut progress: impl FnMut(Totals),
 ) -> Result<Totals, ExportError> {
@@ -48,11 +74,12 @@ pub async fn export(
             .and_then(|()| out.write_all(b"\n"))
     };
     write(&Line::PermdockEvidence { v: FORMAT })?;
-    let (mut totals, mut last) = (Totals::default(), None::<Head>);
+    let (mut totals, mut seal, mut last) = (Totals::default(), Seal::default(), None::<Head>);
     loop {
         let heads = store.heads(last.as_ref(), BATCH).await?;
         for head in heads.iter().filter(|head| wanted(head.tenant.as_deref())) {
             write(&Line::Head(head.clone()))?;
+            seal.add(head);
             totals.chains += 1;
             let mut position = 0;
             // Links past the head that was read belong to a later export.
@@ -68,7 +95,8 @@ pub async fn export(
         }
         last = heads.into_iter().next_back();
         if last.is_none() {
-            write(&Line::End { chains: totals.chains, records: totals.records })?;
+            let seal = signer.map(|sign| sign(SEAL_TYPE, &seal.claims(totals)));
+            write(&Line::End { chains: totals.chains, records: totals.records, seal })?;
             return Ok(out.flush().map(|()| totals)?);
         }
     }

@@ -34,7 +34,7 @@ pub struct PublicKey(ed25519_dalek::VerifyingKey);
 impl SigningKey {
     /// Reads PKCS #8 PEM.
     pub fn from_pem(pem: &str) -> Result<Self, InvalidKey> {
-        ed25519_dalek::SigningKey::from_pkcs8_pem(pem.trim()).map(Self).or(Err(InvalidKey::Private))
+        ed25519_dalek::SigningKey::from_pkcs8_pem(bare(pem)).map(Self).or(Err(InvalidKey::Private))
     }
 
     /// The half to hand to auditors.
@@ -59,7 +59,7 @@ impl std::fmt::Debug for SigningKey {
 impl PublicKey {
     /// Reads SPKI PEM.
     pub fn from_pem(pem: &str) -> Result<Self, InvalidKey> {
-        ed25519_dalek::VerifyingKey::from_public_key_pem(pem.trim())
+        ed25519_dalek::VerifyingKey::from_public_key_pem(bare(pem))
             .map(Self)
             .or(Err(InvalidKey::Public))
     }
@@ -77,6 +77,11 @@ impl PublicKey {
     fn x(&self) -> String {
         URL_SAFE_NO_PAD.encode(self.0.as_bytes())
     }
+}
+
+/// Editors on Windows add a byte order mark.
+fn bare(pem: &str) -> &str {
+    pem.trim_start_matches('\u{feff}').trim()
 }
 
 impl Verifier for PublicKey {

@@ -15,6 +15,8 @@ mod verify;
 pub(crate) use self::chain::Signer;
 pub use self::chain::{Append, Head, Link};
 pub(crate) use self::entry::{entry, receipt};
+#[cfg(feature = "signing")]
+pub use self::export::export_sealed;
 pub use self::export::{ExportError, Totals, export};
 #[cfg(feature = "signing")]
 pub use self::keys::{InvalidKey, PublicKey, SigningKey};

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::chain::{HEAD_TYPE, Head, link_hash};
 use super::export::Totals;
-use super::lines::{FORMAT, Line};
+use super::lines::{FORMAT, Line, SEAL_TYPE, Seal};
 
 const MAX_LINE_BYTES: u64 = 1024 * 1024;
 
@@ -26,6 +26,8 @@ pub struct Verified {
     pub totals: Totals,
     /// Whether each head's signature was checked. If not, a chain could have been rewritten whole.
     pub signed: bool,
+    /// Whether one of the keys sealed the file. If not, a whole chain could have been dropped.
+    pub sealed: bool,
 }
 
 /// What is wrong with a record.
@@ -41,6 +43,9 @@ pub enum Flaw {
     /// It stands in another place, or twice.
     #[error("is out of order")]
     Reordered,
+    /// It belongs to another tenant's chain.
+    #[error("belongs to another tenant, so it was moved, or a head was edited or removed")]
+    Foreign,
     /// The head does not cover it.
     #[error("lies past the chain's head")]
     PastHead,
@@ -79,6 +84,9 @@ pub enum VerifyError {
         /// What is wrong.
         problem: String,
     },
+    /// This release does not know the export's format, so it says nothing about the evidence.
+    #[error("this export has format {0}; upgrade PermDock to read it")]
+    UnknownFormat(u32),
     /// It could not be read.
     #[error("cannot read the export: {0}")]
     Input(#[from] io::Error),
@@ -96,24 +104,22 @@ pub fn verify(
     keys: Option<&dyn Verifier>,
     mut progress: impl FnMut(Totals),
 ) -> Result<Verified, VerifyError> {
-    let mut lines = Lines { input, number: 0, text: String::new() };
+    let mut lines = Lines { input, number: 0, text: Vec::new() };
     match lines.next() {
         Ok(Some(Line::PermdockEvidence { v: FORMAT })) => {}
-        Ok(Some(Line::PermdockEvidence { v })) => {
-            return Err(
-                lines.flawed(format!("this export has format {v}; upgrade PermDock to read it"))
-            );
-        }
+        Ok(Some(Line::PermdockEvidence { v })) => return Err(VerifyError::UnknownFormat(v)),
         Err(error @ VerifyError::Input(_)) => return Err(error),
+        _ if lines.text.starts_with(b"\xff\xfe") => {
+            return Err(lines.flawed("this file is UTF-16; convert it to UTF-8"));
+        }
         _ => return Err(lines.flawed("this is not a PermDock evidence export")),
     }
-    let (mut totals, mut chain) = (Totals::default(), None::<Chain>);
-    loop {
+    let (mut totals, mut seal, mut chain) = (Totals::default(), Seal::default(), None::<Chain>);
+    let signature = loop {
         let line = match (lines.next(), &chain) {
-            (Err(VerifyError::File { .. }), Some(chain))
-                if chain.length < chain.head.length && lines.text.ends_with('\n') =>
-            {
-                return Err(chain.flawed(chain.length + 1, Flaw::Edited, lines.number));
+            (Err(VerifyError::File { .. }), Some(chain)) if chain.length < chain.head.length => {
+                let flaw = if lines.is_cut_off() { Flaw::Removed } else { Flaw::Edited };
+                return Err(chain.flawed(chain.length + 1, flaw, lines.number));
             }
             (line, _) => line?,
         };
@@ -127,8 +133,13 @@ pub fn verify(
         }
         chain.take().map_or(Ok(()), |chain| chain.close(keys, lines.number))?;
         match line {
-            Some(Line::Head(head)) => chain = Some(Chain { head, length: 0, hash: String::new() }),
-            Some(Line::End { chains, records }) if (Totals { chains, records }) == totals => break,
+            Some(Line::Head(head)) => {
+                seal.add(&head);
+                chain = Some(Chain { head, length: 0, hash: String::new() });
+            }
+            Some(Line::End { chains, records, seal }) if (Totals { chains, records }) == totals => {
+                break seal;
+            }
             Some(Line::End { .. }) => {
                 return Err(lines.flawed(
                     "the export counts other totals, so a whole chain was removed or added",
@@ -140,9 +151,19 @@ pub fn verify(
             }
         }
         totals.chains += 1;
+    };
+    let sealed = keys.zip(signature).map(|(keys, jws)| keys.claims(&jws, SEAL_TYPE));
+    match &sealed {
+        Some(None) => return Err(lines.flawed("none of these keys made the export's seal")),
+        Some(Some(claims)) if *claims != seal.claims(totals) => {
+            return Err(lines.flawed(
+                "the seal covers other chains, so a whole chain was removed, added or replaced",
+            ));
+        }
+        _ => {}
     }
     match lines.next()? {
-        None => Ok(Verified { totals, signed: keys.is_some() }),
+        None => Ok(Verified { totals, signed: keys.is_some(), sealed: sealed.is_some() }),
         Some(_) => Err(lines.flawed("there is more after the export's last line")),
     }
 }
@@ -170,11 +191,13 @@ impl Chain {
 
         let (expected, line) = (self.length + 1, lines.number);
         let is_whole = canonical_text(entry.as_bytes())
-            .is_ok_and(|entry| link_hash(position, previous, &entry) == hash)
-            && serde_json::from_str::<Owner>(entry)
-                .is_ok_and(|owner| owner.tenant == self.head.tenant);
+            .is_ok_and(|entry| link_hash(position, previous, &entry) == hash);
+        let is_ours = serde_json::from_str::<Owner>(entry)
+            .is_ok_and(|owner| owner.tenant == self.head.tenant);
         let (position, flaw) = if !is_whole {
             (expected, Flaw::Edited)
+        } else if !is_ours {
+            (expected, Flaw::Foreign)
         } else if position < expected {
             (position, Flaw::Reordered)
         } else if position > expected {
@@ -216,7 +239,7 @@ impl Chain {
 struct Lines<R> {
     input: R,
     number: u64,
-    text: String,
+    text: Vec<u8>,
 }
 
 impl<R: BufRead> Lines<R> {
@@ -224,14 +247,17 @@ impl<R: BufRead> Lines<R> {
         loop {
             self.text.clear();
             self.number += 1;
-            let read = self.input.by_ref().take(MAX_LINE_BYTES).read_line(&mut self.text)?;
-            let text = self.text.trim_start_matches('\u{feff}').trim();
+            // As bytes, because text that is not UTF-8 is damage and not a failure to read.
+            let read =
+                self.input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut self.text)?;
+            let text =
+                self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text).trim_ascii();
             if read == 0 {
                 return Ok(None);
             } else if read as u64 == MAX_LINE_BYTES {
                 return Err(self.flawed("a line is over 1 MiB"));
             } else if !text.is_empty() {
-                return serde_json::from_str(text).map(Some).map_err(|error| {
+                return serde_json::from_slice(text).map(Some).map_err(|error| {
                     self.flawed(format!(
                         "not a line of an export: {:.200}",
                         error.to_string().escape_debug().to_string()
@@ -239,6 +265,10 @@ impl<R: BufRead> Lines<R> {
                 });
             }
         }
+    }
+
+    fn is_cut_off(&self) -> bool {
+        !self.text.ends_with(b"\n") && (self.text.len() as u64) < MAX_LINE_BYTES
     }
 
     /// Reads on to the end of the chain.
