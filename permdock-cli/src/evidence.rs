@@ -1,0 +1,101 @@
+//! `permdock evidence export` and `permdock evidence verify`.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Read, Write};
+use std::path::Path;
+
+use permdock_approvals::evidence::{self, InvalidKey, PublicKey, SigningKey, Totals, Verifier};
+use permdock_approvals::store::Store;
+
+use crate::args::{Export, Verify};
+use crate::failure::Failure;
+use crate::{database, terminal};
+
+const MAX_KEY_BYTES: u64 = 16 * 1024;
+
+pub(crate) async fn export(args: &Export) -> Result<(), Failure> {
+    let key =
+        args.signing_key.as_deref().map(|path| read_key(path, SigningKey::from_pem)).transpose()?;
+    let store = database::open(&args.database).await?;
+    let totals = match &args.output {
+        None => write(&*store, key, &args.tenant, io::stdout()).await?,
+        Some(path) => {
+            // An earlier export may be the only proof of what the database once held.
+            let file = File::create_new(path).map_err(unopened(path))?;
+            let written = write(&*store, key, &args.tenant, file).await;
+            written.inspect_err(|_| _ = std::fs::remove_file(path))?
+        }
+    };
+    terminal::tell(&format!("Exported {}.", counted(totals)));
+    Ok(())
+}
+
+async fn write(
+    store: &dyn Store,
+    key: Option<SigningKey>,
+    tenants: &[String],
+    out: impl Write,
+) -> Result<Totals, Failure> {
+    // A misspelt tenant must not pass for one in which nothing happened.
+    let unseen = RefCell::new(tenants.iter().map(String::as_str).collect::<BTreeSet<_>>());
+    let wanted = |tenant: Option<&str>| {
+        tenants.is_empty() || tenant.is_some_and(|tenant| unseen.borrow_mut().remove(tenant))
+    };
+    let (out, bar) = (BufWriter::new(out), terminal::progress());
+    let progress = |totals: Totals| bar.set_position(totals.records);
+    let totals = match key {
+        Some(key) => evidence::export_sealed(store, &key, wanted, out, progress).await?,
+        None => evidence::export(store, wanted, out, progress).await?,
+    };
+    unseen
+        .into_inner()
+        .first()
+        .map_or(Ok(totals), |&tenant| Err(Failure::UnknownTenant(tenant.to_owned())))
+}
+
+pub(crate) fn verify(args: &Verify) -> Result<(), Failure> {
+    let keys = args.public_key.iter().map(|path| read_key(path, PublicKey::from_pem));
+    let keys: Vec<PublicKey> = keys.collect::<Result<_, _>>()?;
+    let input: Box<dyn BufRead> = if args.file != Path::new("-") {
+        Box::new(BufReader::new(File::open(&args.file).map_err(unopened(&args.file))?))
+    } else if io::stdin().is_terminal() {
+        return Err(Failure::NoInput);
+    } else {
+        Box::new(io::stdin().lock())
+    };
+    let bar = terminal::progress();
+    let verifier = (!keys.is_empty()).then_some(&keys as &dyn Verifier);
+    let verified =
+        evidence::verify(input, verifier, move |totals| bar.set_position(totals.records))?;
+    let strength = match (verified.signed, verified.sealed) {
+        (true, true) => "Every chain is signed, and the export is sealed.",
+        _ if args.sealed => return Err(Failure::Unsealed),
+        (true, false) => {
+            "Every chain is signed. The export has no seal, so a whole chain may be missing."
+        }
+        (false, _) => {
+            "No signature was checked, so a chain may be rewritten or cut short; pass --public-key."
+        }
+    };
+    terminal::print(&format!("Verified {}.\n{strength}\n", counted(verified.totals)))
+}
+
+fn read_key<K>(path: &Path, parse: fn(&str) -> Result<K, InvalidKey>) -> Result<K, Failure> {
+    let mut pem = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_KEY_BYTES).read_to_end(&mut pem))
+        .map_err(unopened(path))?;
+    parse(&String::from_utf8_lossy(&pem))
+        .map_err(|source| Failure::Key { path: path.to_owned(), source })
+}
+
+fn unopened(path: &Path) -> impl FnOnce(io::Error) -> Failure {
+    move |source| Failure::File { path: path.to_owned(), source }
+}
+
+fn counted(Totals { chains, records, .. }: Totals) -> String {
+    let plural = |count| if count == 1 { "" } else { "s" };
+    format!("{records} record{} in {chains} chain{}", plural(records), plural(chains))
+}

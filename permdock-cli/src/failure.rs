@@ -1,0 +1,59 @@
+//! Why a command stopped, and its exit code.
+
+use std::io;
+use std::path::PathBuf;
+
+use permdock_approvals::evidence::{ExportError, InvalidKey, VerifyError};
+use permdock_approvals::store::StoreError;
+
+const BROKEN: u8 = 1;
+pub(crate) const CANNOT_RUN: u8 = 2;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
+    #[error(
+        "the database URL must be sqlite://FILE or postgres://USER@HOST/NAME, with any @, /, ? or # in a password percent-encoded"
+    )]
+    Url,
+    #[error("cannot open the database: {0}")]
+    Database(#[from] StoreError),
+    #[error("cannot reach the database: it did not accept a connection in time")]
+    Unreachable,
+    #[error("the database has no evidence of tenant {0:?}")]
+    UnknownTenant(String),
+    #[error("cannot open {}: {source}", path.display())]
+    File { path: PathBuf, source: io::Error },
+    #[error("{}: {source}", path.display())]
+    Key { path: PathBuf, source: InvalidKey },
+    #[error("name an export, or pipe one in")]
+    NoInput,
+    #[error("cannot write the output: {0}")]
+    Output(io::Error),
+    #[error("cannot start: {0}")]
+    Runtime(io::Error),
+    #[error(transparent)]
+    Export(#[from] ExportError),
+    #[error(transparent)]
+    Verify(#[from] VerifyError),
+    #[error("the export has no seal, so a whole chain may be missing")]
+    Unsealed,
+}
+
+impl Failure {
+    pub(crate) fn code(&self) -> u8 {
+        match self {
+            Self::Verify(VerifyError::Record { .. } | VerifyError::File { .. })
+            | Self::Unsealed => BROKEN,
+            _ => CANNOT_RUN,
+        }
+    }
+}
+
+impl From<sqlx::Error> for Failure {
+    fn from(error: sqlx::Error) -> Self {
+        match error {
+            sqlx::Error::PoolTimedOut => Self::Unreachable,
+            error => Self::Database(error.into()),
+        }
+    }
+}

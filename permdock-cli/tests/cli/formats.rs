@@ -1,0 +1,58 @@
+//! What format 1 stored must open for ever. Add fixtures for a new format; never regenerate these.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use permdock_approvals::Status;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use sqlx::{Connection, Executor, SqliteConnection};
+
+use crate::bank::{Bank, treasurer};
+
+fn fixture(name: &str) -> String {
+    let path = format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
+    std::fs::read_to_string(path).unwrap().replace("\r\n", "\n")
+}
+
+#[tokio::test]
+async fn a_stored_database_opens_and_its_approved_call_resumes_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let url = format!("sqlite://{}?mode=rwc", folder.path().join("bank.db").display());
+    let mut connection = SqliteConnection::connect(&url).await.unwrap();
+    connection.execute(sqlx::AssertSqlSafe(fixture("store-v1.sql"))).await.unwrap();
+    connection.close().await.unwrap();
+    let bank = Bank::within(folder).await;
+    assert_eq!(bank.export("--signing-key key.pem"), fixture("evidence-v1.jsonl"));
+
+    let token = fixture("token-v1.txt").trim().parse().unwrap();
+    assert!(bank.resume("acme", 200, token).await);
+    assert!(!bank.resume("acme", 200, token).await);
+
+    let consumed = fixture("consumed-token-v1.txt").trim().parse().unwrap();
+    assert!(!bank.resume("acme", 300, consumed).await);
+
+    let pending = bank.ask("acme", 100).await.id;
+    assert!(fixture("store-v1.sql").contains(&pending.to_string()));
+    let answered = bank.permdock.approve(&treasurer("acme"), pending, None).await.unwrap();
+    assert_eq!(answered.status, Status::Approved);
+    bank.verify(bank.export(""), "--public-key key.pub").says(0, "11 records in 1 chain");
+}
+
+#[tokio::test]
+async fn a_stored_export_verifies() {
+    let ran =
+        Bank::new().await.verify(fixture("evidence-v1.jsonl"), "--public-key key.pub --sealed");
+    ran.says(0, "8 records in 1 chain");
+}
+
+#[test]
+fn hashes_are_as_the_manual_says() {
+    let mut previous = String::new();
+    for (position, line) in (1..=8).zip(fixture("evidence-v1.jsonl").lines().skip(2)) {
+        let entry = line.split_once(r#""entry":"#).unwrap().1.rsplit_once(r#","hash":"#).unwrap().0;
+        previous =
+            URL_SAFE_NO_PAD.encode(Sha256::digest(format!("{position}\n{previous}\n{entry}")));
+        assert_eq!(serde_json::from_str::<Value>(line).unwrap()["record"]["hash"], previous);
+    }
+    assert!(!previous.is_empty());
+}
