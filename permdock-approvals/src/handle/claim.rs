@@ -46,6 +46,7 @@ impl<P: Permission> Claim<'_, P> {
     ///
     /// Do this first, and commit soon: the tenant's other approvals wait for the transaction.
     /// Events are sent now, so only the evidence shows whether it committed.
+    /// After [`Refusal::Unavailable`], roll back: the transaction may be in any state.
     pub async fn consume(self, transaction: &mut impl Transaction) -> Result<Clearance, Refusal> {
         self.permdock.finish(self.call, self.due, Some(transaction)).await
     }

@@ -16,6 +16,8 @@ mod postgres;
 mod sql;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+#[cfg(feature = "suite")]
+pub mod suite;
 
 /// For implementing [`Store`].
 pub use async_trait::async_trait;

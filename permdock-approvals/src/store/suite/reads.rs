@@ -1,0 +1,130 @@
+//! What is written comes back.
+
+use super::support::{Checked, DONE, NOW, Stores, append, attest, pending, same};
+use crate::evidence::Head;
+use crate::store::{Query, Record, Selection};
+
+pub(super) async fn starts_empty(stores: Stores) -> Checked {
+    let selection = Selection::Due(i64::MAX);
+    let open = Query { selection, after: None, limit: 1, newest_first: false };
+    same("the open records", stores.other.list(open).await?, Vec::new())?;
+    same("the chains", stores.other.heads(None, 1).await?, Vec::new())
+}
+
+pub(super) async fn lookups(stores: Stores) -> Checked {
+    let (first, store) = (pending("lookups"), &stores.other);
+    same("an unknown id's record", store.get(&first.id).await?, None)?;
+    same("an unknown token's record", store.latest(&first.token).await?, None)?;
+    stores.add(&first).await?;
+    stores.holds("a new record", &first).await?;
+    for near in [first.token.to_lowercase(), format!("{} ", first.token), "Token-%".to_owned()] {
+        same("a similar token's record", store.latest(&near).await?, None)?;
+    }
+    // Past 9, where generations kept as text would sort wrongly.
+    for generation in 1..=10 {
+        let token = first.token.clone();
+        let next = Record { token, generation, tenant: None, due_at: None, ..pending("lookups") };
+        stores.add(&next).await?;
+        same("a token's latest record", store.latest(&first.token).await?, Some(next))?;
+    }
+    stores.holds("an earlier generation", &first).await
+}
+
+pub(super) async fn lists(stores: Stores) -> Checked {
+    let record = |requester, tenant: Option<&str>, row: Option<&str>, expires_at| Record {
+        tenant: tenant.map(str::to_owned),
+        row: row.map(str::to_owned),
+        expires_at,
+        due_at: Some(expires_at),
+        ..pending(requester)
+    };
+    let records = [
+        record("ann", Some("north"), Some("row"), NOW + 9),
+        record("ann", Some("north"), Some("row"), NOW + 1),
+        record("Ann", Some("North"), Some("Row"), NOW + 2),
+        record("ann", None, None, NOW + 3),
+        record("bob", Some("north"), None, NOW),
+        record("bob", Some(""), None, NOW + 4),
+        record("bob", Some("null"), None, NOW + 5),
+        record("ann", Some("north"), Some("row"), NOW + 2),
+    ];
+    for record in &records {
+        stores.add(record).await?;
+    }
+    // An update must not move a record in the order.
+    stores.end(&records[0], "rejected").await?;
+
+    let waiting = |tenant| Selection::Pending { tenant, now: NOW };
+    let cases: [(&'static str, Selection<'_>, &[usize]); 9] = [
+        ("a tenant's pending records", waiting(Some("north")), &[1, 7]),
+        ("the pending records of no tenant", waiting(None), &[3]),
+        ("a requester's records", Selection::Requester("ann"), &[0, 1, 3, 7]),
+        ("a tenant's records", Selection::Tenant(Some("north")), &[0, 1, 4, 7]),
+        ("the records of no tenant", Selection::Tenant(None), &[3]),
+        ("the records of an empty name", Selection::Tenant(Some("")), &[5]),
+        ("an unknown tenant's records", Selection::Tenant(Some("south")), &[]),
+        ("a row's records", Selection::Row("row"), &[0, 1, 7]),
+        ("the due records", Selection::Due(NOW + 2), &[1, 2, 4, 7]),
+    ];
+    let unknown = pending("nobody").id;
+    for (what, selection, positions) in cases {
+        let mut ids: Vec<&str> = positions.iter().map(|&at| records[at].id.as_str()).collect();
+        for newest_first in [false, true] {
+            let all = Query { selection, after: None, limit: 100, newest_first };
+            lists_ids(&stores, what, all, &ids).await?;
+            lists_ids(
+                &stores,
+                "the page after an unknown id",
+                Query { after: Some(&unknown), ..all },
+                &[],
+            )
+            .await?;
+            for start in 0..=ids.len() {
+                let page = Query { after: ids[..start].last().copied(), limit: 2, ..all };
+                lists_ids(&stores, what, page, &ids[start..ids.len().min(start + 2)]).await?;
+            }
+            ids.reverse();
+        }
+    }
+    let (selection, after) = (waiting(Some("north")), Some(records[0].id.as_str()));
+    let page = Query { selection, after, limit: 1, newest_first: false };
+    same(
+        "the page after a record that has ended",
+        &stores.other.list(page).await?[..],
+        &records[1..2],
+    )
+}
+
+async fn lists_ids(stores: &Stores, what: &'static str, query: Query<'_>, ids: &[&str]) -> Checked {
+    let found = stores.other.list(query).await?;
+    same(what, &found.iter().map(|record| record.id.as_str()).collect::<Vec<_>>()[..], ids)
+}
+
+pub(super) async fn chains(stores: Stores) -> Checked {
+    let store = &stores.other;
+    let mut expected = Vec::new();
+    for tenant in [Some("north"), None, Some("North"), Some(""), Some("null")] {
+        same("a chain that was never written", store.links(tenant, 0, 10).await?, Vec::new())?;
+        let entries = [r#"{"z": 1.10,"a":"é"}"#.to_owned(), "{}".to_owned()];
+        let (mut chain, mut head) = (Vec::new(), Head::default());
+        for _ in 0..2 {
+            let (links, next) = append(tenant, &entries).after(&head);
+            stores.expect("appending", attest(append(tenant, &entries)), DONE).await?;
+            chain.extend(links);
+            head = next;
+        }
+        same("a chain", &store.links(tenant, 0, 10).await?, &chain)?;
+        same("a page of links", Some(&store.links(tenant, 1, 2).await?[..]), chain.get(1..3))?;
+        same("the links past the end", store.links(tenant, 4, 10).await?, Vec::new())?;
+        expected.push(head);
+    }
+    let mut heads = Vec::new();
+    for size in [2, 2, 1, 0] {
+        let page = store.heads(heads.last(), 2).await?;
+        same("the size of a page of heads", page.len(), size)?;
+        heads.extend(page);
+    }
+    heads.sort_by(|a, b| a.tenant.cmp(&b.tenant));
+    expected.sort_by(|a, b| a.tenant.cmp(&b.tenant));
+    same("the heads", heads, expected)
+}
