@@ -1,0 +1,14 @@
+//! The stores, on real databases.
+//!
+//! The Postgres tests are ignored by default. They need `PERMDOCK_POSTGRES_URL` to name a server
+//! on which they may create and drop databases.
+
+mod bank;
+mod contract;
+mod database;
+mod instances;
+mod locks;
+mod migrations;
+mod transactions;
+mod waiting;
+mod wrapped;
