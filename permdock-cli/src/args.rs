@@ -59,6 +59,9 @@ pub(crate) struct Verify {
     /// Require every chain to be signed by one of these Ed25519 keys (PEM); may be repeated
     #[arg(long, value_name = "FILE")]
     pub(crate) public_key: Vec<PathBuf>,
+    /// Accept a chain up to the record with this hash, which was written without a key; may be repeated
+    #[arg(long, value_name = "HASH", requires = "public_key", allow_hyphen_values = true)]
+    pub(crate) trust: Vec<String>,
     /// Also require a seal by one of the keys
     #[arg(long, requires = "public_key")]
     pub(crate) sealed: bool,

@@ -66,7 +66,8 @@ pub(crate) fn verify(args: &Verify) -> Result<(), Failure> {
         Box::new(io::stdin().lock())
     };
     let bar = terminal::progress();
-    let verifier = (!keys.is_empty()).then_some(&keys as &dyn Verifier);
+    let trust = Trust { keys, hashes: &args.trust };
+    let verifier = (!trust.keys.is_empty()).then_some(&trust as &dyn Verifier);
     let verified =
         evidence::verify(input, verifier, move |totals| bar.set_position(totals.records))?;
     let strength = match (verified.signed, verified.sealed) {
@@ -80,6 +81,21 @@ pub(crate) fn verify(args: &Verify) -> Result<(), Failure> {
         }
     };
     terminal::print(&format!("Verified {}.\n{strength}\n", counted(verified.totals)))
+}
+
+struct Trust<'a> {
+    keys: Vec<PublicKey>,
+    hashes: &'a [String],
+}
+
+impl Verifier for Trust<'_> {
+    fn claims(&self, jws: &str, kind: &str) -> Option<serde_json::Value> {
+        self.keys.claims(jws, kind)
+    }
+
+    fn trusts(&self, hash: &str) -> bool {
+        self.hashes.iter().any(|trusted| trusted == hash)
+    }
 }
 
 fn read_key<K>(path: &Path, parse: fn(&str) -> Result<K, InvalidKey>) -> Result<K, Failure> {

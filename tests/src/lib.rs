@@ -54,4 +54,7 @@ mod manual {
 
     #[doc = include_str!("../../docs/stores.md")]
     mod stores {}
+
+    #[doc = include_str!("../../docs/evidence.md")]
+    mod evidence {}
 }

@@ -54,13 +54,14 @@ impl Happening {
             Status::Expired => Some(Self::Expired),
             Status::Cancelled => Some(Self::Cancelled),
         };
-        let changes = [
-            (after.approvals.len() > before.approvals.len()).then_some(Self::Signed),
-            (after.voided.len() > before.voided.len()).then_some(Self::Voided),
-            (after.bookkeeping.escalated > before.bookkeeping.escalated).then_some(Self::Escalated),
-            ended,
-        ];
-        changes.into_iter().flatten()
+        let signed = (after.approvals.len() > before.approvals.len()).then_some(Self::Signed);
+        let voided = std::iter::repeat_n(
+            Self::Voided,
+            after.voided.len().saturating_sub(before.voided.len()),
+        );
+        let escalated =
+            (after.bookkeeping.escalated > before.bookkeeping.escalated).then_some(Self::Escalated);
+        signed.into_iter().chain(voided).chain(escalated).chain(ended)
     }
 }
 

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 pub(super) const HEAD_TYPE: &str = "permdock-head+jwt";
+pub(super) const ADOPTED: &str = "chain.adopted";
 
 /// Makes a compact JWS of this type over these claims.
 pub(crate) type Signer = dyn Fn(&str, &Value) -> String + Send + Sync;
@@ -63,12 +64,13 @@ impl<'a> Append<'a> {
         Self { tenant, entries, signer }
     }
 
-    /// The links to insert and the new head, given the head that the store has locked. For a
-    /// chain that does not exist yet, pass `Head::default()`.
+    /// The links to insert and the new head, given the head that the store has locked, with its
+    /// signature. For a chain that does not exist yet, pass `Head::default()`.
     pub fn after(&self, head: &Head) -> (Vec<Link>, Head) {
         let mut next =
             Head { tenant: self.tenant.map(str::to_owned), signature: None, ..head.clone() };
-        let links = self.entries.iter().map(|entry| {
+        let adoption = self.adoption(&next.claims(), head);
+        let links = adoption.iter().chain(self.entries).map(|entry| {
             next.length = next.length.saturating_add(1);
             let hash = link_hash(next.length, &next.hash, entry.as_bytes());
             Link {
@@ -81,6 +83,18 @@ impl<'a> Append<'a> {
         let links = links.collect();
         next.signature = self.signer.map(|sign| sign(HEAD_TYPE, &next.claims()));
         (links, next)
+    }
+
+    /// Signing on top of a head that this key did not sign would vouch for a forged past. So the
+    /// chain keeps the signature that was found, and the auditor judges it.
+    fn adoption(&self, claims: &Value, found: &Head) -> Option<String> {
+        let sign = self.signer.filter(|_| found.length != 0)?;
+        // Ed25519 is deterministic, and signing is cheaper than verifying.
+        (found.signature != Some(sign(HEAD_TYPE, claims))).then(|| {
+            // The keys are in canonical order.
+            json!({ "signature": found.signature, "tenant": self.tenant, "type": ADOPTED, "v": 1 })
+                .to_string()
+        })
     }
 }
 

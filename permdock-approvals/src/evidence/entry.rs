@@ -18,18 +18,34 @@ fn person(signature: &Signature) -> Value {
     json!({ "id": signature.by, "issuer": signature.issuer })
 }
 
-/// In canonical form. It has no token, row id, shown field or note.
-pub(crate) fn entry(kind: Happening, request: &Request, at: Timestamp) -> Result<String, BoxError> {
+/// One for each happening, in canonical form. They have no token, row id, shown field or note.
+pub(crate) fn entries(
+    happenings: &[Happening],
+    request: &Request,
+    at: Timestamp,
+) -> Result<Vec<String>, BoxError> {
+    let count = happenings.iter().filter(|&&kind| kind == Happening::Voided).count();
+    let mut voided = request.voided.iter().skip(request.voided.len().saturating_sub(count));
+    happenings.iter().map(|&kind| entry(kind, request, &mut voided, at)).collect()
+}
+
+fn entry<'a>(
+    kind: Happening,
+    request: &Request,
+    voided: &mut impl Iterator<Item = &'a Signature>,
+    at: Timestamp,
+) -> Result<String, BoxError> {
     let principal = &request.subject.principal;
+    let resolver =
+        |issuer| request.resolved_by.as_ref().map(|id| json!({ "id": id, "issuer": issuer }));
     let by = match kind {
         Happening::Asked | Happening::Resumed => Some(
             json!({ "id": principal.id, "issuer": principal.issuer, "actor": request.subject.actor }),
         ),
         Happening::Signed | Happening::Approved => request.approvals.last().map(person),
-        Happening::Voided => request.voided.last().map(person),
-        Happening::Rejected | Happening::Cancelled => {
-            request.resolved_by.as_ref().map(|id| json!({ "id": id }))
-        }
+        Happening::Voided => voided.next().map(person),
+        Happening::Rejected => resolver(&request.bookkeeping.resolver_issuer),
+        Happening::Cancelled => resolver(&principal.issuer),
         _ => None,
     };
     let entry = json!({

@@ -14,7 +14,7 @@ mod verify;
 
 pub(crate) use self::chain::Signer;
 pub use self::chain::{Append, Head, Link};
-pub(crate) use self::entry::{entry, receipt};
+pub(crate) use self::entry::{entries, receipt};
 #[cfg(feature = "signing")]
 pub use self::export::export_sealed;
 pub use self::export::{ExportError, Totals, export};

@@ -6,7 +6,7 @@ use permdock_core::__private::canonical_text;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::chain::{HEAD_TYPE, Head, link_hash};
+use super::chain::{ADOPTED, HEAD_TYPE, Head, link_hash};
 use super::export::Totals;
 use super::lines::{FORMAT, Line, SEAL_TYPE, Seal};
 
@@ -16,6 +16,11 @@ const MAX_LINE_BYTES: u64 = 1024 * 1024;
 pub trait Verifier {
     /// The claims of a compact JWS of this type, if it has a good signature.
     fn claims(&self, jws: &str, kind: &str) -> Option<Value>;
+
+    /// Whether to accept a chain up to the record with this hash, although no key signed it.
+    fn trusts(&self, _hash: &str) -> bool {
+        false
+    }
 }
 
 /// An export that holds together.
@@ -58,6 +63,11 @@ pub enum Flaw {
         "ends a chain whose head none of these keys has signed, so the chain may be cut short or rewritten"
     )]
     Unsigned,
+    /// It was the last when the app next wrote, and none of the keys had signed it.
+    #[error(
+        "was the chain's head without a signature by any of these keys, so the chain was cut short, rewritten, or written with another key or none"
+    )]
+    Adopted,
 }
 
 /// Why an export does not verify.
@@ -126,7 +136,7 @@ pub fn verify(
         if let (Some(Line::Record { position, previous, entry, hash }), Some(chain)) =
             (&line, &mut chain)
         {
-            chain.extend(*position, previous, entry.get(), hash, &mut lines)?;
+            chain.extend(*position, previous, entry.get(), hash, keys, &mut lines)?;
             totals.records += 1;
             progress(totals);
             continue;
@@ -182,18 +192,22 @@ impl Chain {
         previous: &str,
         entry: &str,
         hash: &str,
+        keys: Option<&dyn Verifier>,
         lines: &mut Lines<impl BufRead>,
     ) -> Result<(), VerifyError> {
         #[derive(Deserialize)]
-        struct Owner {
+        struct Entry {
             tenant: Option<String>,
+            r#type: Option<String>,
+            signature: Option<String>,
         }
 
         let (expected, line) = (self.length + 1, lines.number);
         let is_whole = canonical_text(entry.as_bytes())
             .is_ok_and(|entry| link_hash(position, previous, &entry) == hash);
-        let is_ours = serde_json::from_str::<Owner>(entry)
-            .is_ok_and(|owner| owner.tenant == self.head.tenant);
+        let entry = serde_json::from_str::<Entry>(entry).ok();
+        let is_ours = entry.as_ref().is_some_and(|entry| entry.tenant == self.head.tenant);
+        let adoption = entry.filter(|entry| entry.r#type.as_deref() == Some(ADOPTED));
         let (position, flaw) = if !is_whole {
             (expected, Flaw::Edited)
         } else if !is_ours {
@@ -207,12 +221,24 @@ impl Chain {
         } else if previous != self.hash {
             // The one before was given a new hash to match its edit.
             (self.length.max(1), Flaw::Edited)
+        } else if keys
+            .zip(adoption)
+            .is_some_and(|(keys, entry)| !self.was_signed(keys, entry.signature.as_deref()))
+        {
+            (self.length, Flaw::Adopted)
         } else {
             self.length = position;
             hash.clone_into(&mut self.hash);
             return Ok(());
         };
         Err(self.flawed(position, flaw, line))
+    }
+
+    /// Whether the chain so far was once a head with this signature.
+    fn was_signed(&self, keys: &dyn Verifier, signature: Option<&str>) -> bool {
+        let head = Head { length: self.length, hash: self.hash.clone(), ..self.head.clone() };
+        keys.trusts(&self.hash)
+            || signature.and_then(|jws| keys.claims(jws, HEAD_TYPE)) == Some(head.claims())
     }
 
     fn close(&self, keys: Option<&dyn Verifier>, line: u64) -> Result<(), VerifyError> {

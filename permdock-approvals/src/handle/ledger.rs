@@ -13,7 +13,7 @@ use super::waiters::Waiters;
 use crate::deadline::within;
 use crate::error::{BoxError, Outage, QUOTA_STORE};
 use crate::events::{ApprovalEvent, Happening, Queue};
-use crate::evidence::{Append, Signer, entry};
+use crate::evidence::{Append, Signer, entries};
 use crate::request::{Request, RequestId};
 use crate::store::{Cap, Charge, Put, Query, Record, Store, Transaction, Write, Written};
 
@@ -182,10 +182,8 @@ impl Ledger {
             None => (None, None, Vec::new()),
         };
         let record = request.map(Request::to_record).transpose().map_err(failed)?;
-        let entries = request
-            .iter()
-            .flat_map(|request| happenings.iter().map(|&kind| entry(kind, request, now)));
-        let entries: Vec<String> = entries.collect::<Result<_, _>>().map_err(failed)?;
+        let entries = request.map(|request| entries(&happenings, request, now));
+        let entries = entries.transpose().map_err(failed)?.unwrap_or_default();
         let write = Write {
             put: record.as_ref().map(|record| Put { record, cap }),
             charge,

@@ -88,6 +88,9 @@ pub(crate) struct Bookkeeping {
     /// The row's team, whose members' roles count too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) team: Option<String>,
+    /// The issuer of whoever gave the verdict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) resolver_issuer: Option<String>,
     /// The digests of the call alone and of the row's state alone.
     pub(crate) digests: Option<(Token, Token)>,
     /// For each signature, the stages that it could count toward.

@@ -108,6 +108,7 @@ impl Request {
         };
         if next.status != Status::Pending {
             next.resolve(Some(&person.identity.id), note, now);
+            next.bookkeeping.resolver_issuer.clone_from(&person.identity.issuer);
         }
         Ok(next)
     }

@@ -104,6 +104,7 @@ impl Request {
             revision: 0,
             eligible: Vec::new(),
             escalated: 0,
+            resolver_issuer: None,
             ..self.bookkeeping.clone()
         };
         Self {

@@ -103,10 +103,10 @@ macro_rules! writes {
                 // The update changes nothing. It locks this tenant's head, and no other.
                 let lock = sqlx::query_as(
                     "INSERT INTO permdock_chains AS old (tenant, length, hash) VALUES ($1, 0, '')
-                     ON CONFLICT (tenant) DO UPDATE SET length = old.length RETURNING length, hash",
+                     ON CONFLICT (tenant) DO UPDATE SET length = old.length RETURNING length, hash, signature",
                 );
-                let (length, hash) = lock.bind(&tenant).fetch_one(&mut *connection).await?;
-                let (links, head) = append.after(&Head { length, hash, ..Head::default() });
+                let (length, hash, signature) = lock.bind(&tenant).fetch_one(&mut *connection).await?;
+                let (links, head) = append.after(&Head { tenant: None, length, hash, signature });
                 for Link { position, previous, entry, hash } in links {
                     let insert = sqlx::query("INSERT INTO permdock_evidence (tenant, position, previous, entry, hash) VALUES ($1, $2, $3, $4, $5)");
                     insert.bind(&tenant).bind(position).bind(previous).bind(entry).bind(hash).execute(&mut *connection).await?;

@@ -23,6 +23,7 @@ async fn every_change_is_in_the_chain_and_no_token_or_argument_is() {
         assert_eq!(entry["type"], format!("approval.{kind}"));
         assert_eq!(entry["request"], requests[request].id.to_string());
         assert_eq!(entry["by"]["id"].as_str(), by);
+        assert_eq!(entry["by"].get("issuer").is_some(), by.is_some());
     }
     let tokens = requests.map(|request| request.token.to_string());
     for secret in tokens.iter().map(String::as_str).chain([IBAN, NOTE, "111222333"]) {

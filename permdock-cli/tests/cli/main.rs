@@ -1,6 +1,7 @@
 //! The `permdock` binary, on evidence that the public handle wrote to SQLite.
 #![cfg(test)]
 
+mod adoption;
 mod bank;
 mod export;
 mod formats;
