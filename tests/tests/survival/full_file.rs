@@ -1,0 +1,90 @@
+//! A SQLite file that may not grow.
+
+use payouts::{Db, NewRefund, demo};
+use permdock_approvals::{Happening, Refusal, SqliteStore};
+use permdock_tests::{Ask, Framework, on_both};
+use sqlx::Executor;
+use sqlx::sqlite::SqlitePoolOptions;
+use tempfile::TempDir;
+
+use crate::app::{Chain, PATIENCE, paid, refund, refund_body, serve, sqlite_url};
+
+/// A few writes still fit in pages that are partly empty, but not this many of any kind.
+const EACH: usize = 20;
+
+on_both!(gives_errors_and_loses_nothing);
+
+async fn gives_errors_and_loses_nothing(framework: Framework) {
+    let folder = TempDir::new().unwrap();
+    let url = sqlite_url(&folder);
+    let (db, builder) = Db::open(&url).await.unwrap();
+    // The limit belongs to a connection, so there is only one.
+    let pool = SqlitePoolOptions::new().max_connections(1).connect(&url).await.unwrap();
+    let store = SqliteStore::new(pool.clone()).await.unwrap();
+    let permdock = builder.store(store.clone()).deadline(PATIENCE).build().unwrap();
+    let server = serve(framework, db, permdock.clone());
+    let alice = demo::authenticate(Some(b"Bearer alice"));
+    // Not over HTTP, where the handler spends the approval through a pool without the limit.
+    let resume = async |to: &str, ask: &Ask| {
+        let new: NewRefund = serde_json::from_value(refund_body(to)).unwrap();
+        let token = ask.token.parse().unwrap();
+        permdock.resume(&alice, payouts::refund::Create, &new, token).await.map(drop)
+    };
+
+    let (mut approved, mut pending) = (Vec::new(), Vec::new());
+    for n in 0..EACH {
+        let to = format!("approved-{n}");
+        approved.push((server.approved(refund(&server, &to), &["bob"]).await, to));
+        pending.push(refund(&server, &format!("pending-{n}")).await.ask());
+    }
+
+    // SQLite raises a limit below the file's size to that size.
+    pool.execute("PRAGMA max_page_count = 1").await.unwrap();
+    let (mut unasked, mut unsigned, mut unspent) = (Vec::new(), Vec::new(), Vec::new());
+    for (n, ((ask, to), pending)) in approved.iter().zip(&pending).enumerate() {
+        match resume(to, ask).await {
+            Ok(()) => {}
+            Err(Refusal::Unavailable(_)) => unspent.push((ask, to)),
+            Err(other) => panic!("{other:?}"),
+        }
+        match server.approve(pending).by("bob").await {
+            answer if answer.status == 503 => unsigned.push(pending),
+            answer => _ = answer.expect(200),
+        }
+        let to = format!("new-{n}");
+        match refund(&server, &to).await {
+            answer if answer.status == 503 => unasked.push(to),
+            answer => _ = answer.ask(),
+        }
+    }
+    let failed = [unasked.len(), unsigned.len(), unspent.len()];
+    assert!(!failed.contains(&0), "the file never filled: {failed:?}");
+
+    // Reading needs no room, and shows exactly the writes that were acknowledged.
+    let counts = async || {
+        let chain = Chain::verified(&store).await;
+        [Happening::Asked, Happening::Approved, Happening::Resumed]
+            .map(|it| chain.requests(it).len())
+    };
+    assert_eq!(counts().await, [3 * EACH - failed[0], 2 * EACH - failed[1], EACH - failed[2]]);
+    for ask in &pending {
+        let status = if unsigned.contains(&ask) { "pending" } else { "approved" };
+        assert_eq!(server.request(ask).by("alice").await.expect(200).json["status"], status);
+    }
+    assert_eq!(paid(&url).await, [""; 0]);
+
+    pool.execute("PRAGMA max_page_count = 1000000").await.unwrap();
+    for to in unasked {
+        refund(&server, &to).await.ask();
+    }
+    for ask in unsigned {
+        server.approve(ask).by("bob").await.expect(200);
+    }
+    for (ask, to) in unspent {
+        resume(to, ask).await.unwrap();
+    }
+    for (ask, to) in &approved {
+        refund(&server, to).resuming(ask).await.not_resumed("approval-consumed");
+    }
+    assert_eq!(counts().await, [3 * EACH, 2 * EACH, EACH]);
+}
