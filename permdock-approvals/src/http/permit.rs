@@ -147,6 +147,7 @@ macro_rules! __define_permit {
         impl<P: permdock_core::Permission> Unspent<P> {
             /// Spends in `transaction`, which must be on the store's database, so that your writes
             /// and the spent approval commit or roll back together. Do it first, and commit soon.
+            /// After an error, roll back.
             pub async fn consume(
                 self,
                 transaction: &mut impl $crate::store::Transaction,

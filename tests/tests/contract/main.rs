@@ -14,6 +14,7 @@ mod outages;
 mod parity;
 mod quotas;
 mod races;
+mod receipts;
 mod relations;
 mod remedies;
 mod resuming;

@@ -11,6 +11,7 @@ on_both! {
     a_store_outage_stops_only_what_needs_the_store,
     the_cause_is_logged_as_text_and_never_sent,
     a_resume_survives_a_locked_database,
+    a_failed_write_gives_its_approval_back,
 }
 
 const FAULTS: [Health; 2] = [Health::Down("disk on fire"), Health::Hanging];
@@ -75,5 +76,20 @@ async fn a_resume_survives_a_locked_database(framework: Framework) {
     // The abandoned write must neither land late nor keep the file locked.
     assert_eq!(app.refunds_paid().await, 0);
     app.refund(250).by("alice").resuming(&ask).await.expect(201);
+    assert_eq!(app.refunds_paid().await, 1);
+}
+
+async fn a_failed_write_gives_its_approval_back(framework: Framework) {
+    let app = Payouts::start(framework).await;
+    let ask = app.approved(app.refund(250).by("alice"), &["bob"]).await;
+    let mut database = app.database().await;
+    let refuse =
+        "CREATE TRIGGER refuse BEFORE INSERT ON refunds BEGIN SELECT RAISE(ABORT, 'no'); END";
+    database.execute(refuse).await.unwrap();
+    app.refund(250).by("alice").resuming(&ask).await.expect(503);
+    database.execute("DROP TRIGGER refuse").await.unwrap();
+
+    app.refund(250).by("alice").resuming(&ask).await.expect(201);
+    app.refund(250).by("alice").resuming(&ask).await.expect(403);
     assert_eq!(app.refunds_paid().await, 1);
 }
