@@ -25,6 +25,6 @@ async fn a_receipt_is_for_those_whom_it_concerns(framework: Framework) {
     assert_eq!((&claims["verdict"], &claims["resolvedBy"]), (&"approved".into(), &"bob".into()));
 
     app.get(&path).await.expect(401);
-    app.get(&path).by("erin").await.expect(404);
+    app.get(&path).by("gina").await.expect(404);
     keyless.get(&path).by("alice").await.expect(404);
 }
