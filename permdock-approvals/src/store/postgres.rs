@@ -105,6 +105,16 @@ impl PostgresStore {
     }
 }
 
+/// Postgres picks its own index.
+macro_rules! requests_using {
+    ($index:literal) => {
+        "permdock_requests"
+    };
+}
+
+#[cfg(feature = "any")]
+pub(super) use requests_using;
+
 writes!(Postgres, |_| Some(COMMIT_DURABLY));
 store!(PostgresStore {
     async fn listen(&self, wake: Wake<'_>) {

@@ -23,15 +23,17 @@ pub(super) fn tenant_of(column: String) -> Option<String> {
 
 /// The statements for one selection, oldest first and newest first.
 macro_rules! page {
-    ($selection:literal) => {
+    ($index:literal, $selection:literal) => {
         [
-            $crate::store::sql::page!($selection, ">", "0", "ASC"),
-            $crate::store::sql::page!($selection, "<", "9223372036854775807", "DESC"),
+            $crate::store::sql::page!($index, $selection, ">", "0", "ASC"),
+            $crate::store::sql::page!($index, $selection, "<", "9223372036854775807", "DESC"),
         ]
     };
-    ($selection:literal, $beyond:literal, $start:literal, $order:literal) => {
+    ($index:literal, $selection:literal, $beyond:literal, $start:literal, $order:literal) => {
         concat!(
-            "SELECT * FROM permdock_requests WHERE ",
+            "SELECT * FROM ",
+            requests_using!($index),
+            " WHERE ",
             $selection,
             " AND sequence ",
             $beyond,
@@ -47,7 +49,7 @@ macro_rules! page {
 
 /// Defines `apply`, `get` and `record`, and lets the app's own transactions consume.
 ///
-/// `prepare` runs first in an app's transaction.
+/// `prepare` runs first in an app's transaction. A macro `requests_using` must be in scope.
 macro_rules! writes {
     ($database:ty, $prepare:expr) => {
         type Connection = <$database as sqlx::Database>::Connection;
@@ -75,7 +77,7 @@ macro_rules! writes {
                 }
                 if let Some(Cap { pending, now }) = cap {
                     let others = sqlx::query_scalar::<_, i64>(
-                        "SELECT COUNT(*) FROM permdock_requests WHERE requester = $1 AND status = 'pending' AND expires_at > $2 AND id <> $3",
+                        concat!("SELECT COUNT(*) FROM ", requests_using!("pending_by_requester"), " WHERE requester = $1 AND status = 'pending' AND expires_at > $2 AND id <> $3"),
                     );
                     if others.bind(&record.requester).bind(now).bind(&record.id).fetch_one(&mut *connection).await? >= pending.into() {
                         return Ok(Written::OverCap);
@@ -186,12 +188,12 @@ macro_rules! store {
                 let page = |sql: [&'static str; 2]| sqlx::query(sql[usize::from(query.newest_first)]).bind(query.after).bind(i64::from(query.limit));
                 let page = match query.selection {
                     Selection::Pending { tenant, now } => {
-                        page(page!("status = 'pending' AND tenant = $3 AND expires_at > $4")).bind(tenant_column(tenant)).bind(now)
+                        page(page!("pending_by_tenant", "status = 'pending' AND tenant = $3 AND expires_at > $4")).bind(tenant_column(tenant)).bind(now)
                     }
-                    Selection::Requester(requester) => page(page!("requester = $3")).bind(requester),
-                    Selection::Tenant(tenant) => page(page!("tenant = $3")).bind(tenant_column(tenant)),
-                    Selection::Row(row) => page(page!("row_key = $3")).bind(row),
-                    Selection::Due(by) => page(page!("due_at <= $3")).bind(by),
+                    Selection::Requester(requester) => page(page!("by_requester", "requester = $3")).bind(requester),
+                    Selection::Tenant(tenant) => page(page!("by_tenant", "tenant = $3")).bind(tenant_column(tenant)),
+                    Selection::Row(row) => page(page!("by_row", "row_key = $3")).bind(row),
+                    Selection::Due(by) => page(page!("open", "due_at <= $3")).bind(by),
                 };
                 page.fetch_all(&self.pool).await?.iter().map(record).collect()
             }

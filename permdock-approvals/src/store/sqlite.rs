@@ -46,6 +46,8 @@ impl SqliteStore {
             .synchronous(SqliteSynchronous::Extra);
         // An in-memory database would vanish with its last connection.
         let pool = SqlitePoolOptions::new().idle_timeout(None).max_lifetime(None);
+        // A file has no connection to lose.
+        let pool = pool.test_before_acquire(false);
         let mut retries = 0..OPEN_RETRIES;
         loop {
             match pool.clone().connect_with(options.clone()).await {
@@ -103,6 +105,13 @@ impl SqliteStore {
         }
         Ok(done)
     }
+}
+
+/// After an `ANALYZE` with nothing pending, SQLite would pick an index of all requests ever made.
+macro_rules! requests_using {
+    ($index:literal) => {
+        concat!("permdock_requests INDEXED BY permdock_requests_", $index)
+    };
 }
 
 writes!(Sqlite, |_| None);
