@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 use permdock_approvals::evidence::SigningKey;
+use permdock_approvals::store::Store;
 use permdock_approvals::{PermDock, Refusal, Request, SqliteStore, Timestamp};
 use permdock_core::Token;
 use permdock_core::prelude::*;
@@ -68,6 +69,7 @@ pub fn key(seed: u8) -> SigningKey {
 /// A folder with `bank.db`, the app's `key.pem` and `key.pub`, and `other.pem` and `other.pub`.
 pub struct Bank {
     pub permdock: PermDock<All>,
+    database: String,
     now: Arc<AtomicI64>,
     folder: TempDir,
 }
@@ -98,35 +100,43 @@ impl Bank {
     }
 
     pub async fn within(folder: TempDir) -> Self {
+        let url = format!("sqlite://{}", folder.path().join("bank.db").display());
+        Self::on(SqliteStore::open(&url).await.unwrap(), DATABASE, folder)
+    }
+
+    /// `database` is the store's URL, as the binary is given it.
+    pub fn on(store: impl Store, database: &str, folder: TempDir) -> Self {
         for (name, seed) in [("key", 1), ("other", 2)] {
             let x = URL_SAFE_NO_PAD.decode(key(seed).public_key().jwk()["x"].as_str().unwrap());
             let public = pem("PUBLIC", "MCowBQYDK2VwAyEA", &x.unwrap());
             fs::write(folder.path().join(format!("{name}.pem")), private_pem(seed)).unwrap();
             fs::write(folder.path().join(format!("{name}.pub")), public).unwrap();
         }
-        let url = format!("sqlite://{}", folder.path().join("bank.db").display());
         let now = Arc::new(AtomicI64::new(1_800_000_000));
         let clock = Arc::clone(&now);
         let permdock = PermDock::builder()
-            .store(SqliteStore::open(&url).await.unwrap())
+            .store(store)
             .signing_key(key(1))
             .clock(move || Timestamp::from_second(clock.load(Ordering::SeqCst)).unwrap())
             .build()
             .unwrap();
-        Self { permdock, now, folder }
+        Self { permdock, database: database.to_owned(), now, folder }
     }
 
     /// An export has the header, acme's head on line 1 (from 0) and its records on 2 to 9, then
     /// globex's head and two records, then the end.
     pub async fn with_history() -> (Self, [Request; 4]) {
-        let bank = Self::new().await;
-        let paid = bank.approved("acme", 111_222_333).await;
-        assert!(bank.resume("acme", 111_222_333, paid.token).await);
-        let refused = bank.ask("acme", 2).await;
-        bank.permdock.reject(&treasurer("acme"), refused.id, Some(NOTE)).await.unwrap();
-        let (ignored, foreign) = (bank.ask("acme", 3).await, bank.ask("globex", 4).await);
-        bank.pass_an_hour().await;
-        (bank, [paid, refused, ignored, foreign])
+        Self::new().await.after_history().await
+    }
+
+    pub async fn after_history(self) -> (Self, [Request; 4]) {
+        let paid = self.approved("acme", 111_222_333).await;
+        assert!(self.resume("acme", 111_222_333, paid.token).await);
+        let refused = self.ask("acme", 2).await;
+        self.permdock.reject(&treasurer("acme"), refused.id, Some(NOTE)).await.unwrap();
+        let (ignored, foreign) = (self.ask("acme", 3).await, self.ask("globex", 4).await);
+        self.pass_an_hour().await;
+        (self, [paid, refused, ignored, foreign])
     }
 
     pub async fn pass_an_hour(&self) {
@@ -173,7 +183,7 @@ impl Bank {
     }
 
     pub fn export(&self, args: &str) -> String {
-        let ran = self.run(&format!("evidence export --database {DATABASE} {args}"));
+        let ran = self.run(&format!("evidence export --database {} {args}", self.database));
         ran.says(0, r#"{"end":"#);
         ran.out
     }

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use sqlx::{Connection, Executor, SqliteConnection};
 
 use crate::bank::{Bank, treasurer};
+use crate::postgres::Database;
 
 fn fixture(name: &str) -> String {
     let path = format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
@@ -21,7 +22,20 @@ async fn a_stored_database_opens_and_its_approved_call_resumes_once() {
     let mut connection = SqliteConnection::connect(&url).await.unwrap();
     connection.execute(sqlx::AssertSqlSafe(fixture("store-v1.sql"))).await.unwrap();
     connection.close().await.unwrap();
-    let bank = Bank::within(folder).await;
+    carries_on(&Bank::within(folder).await).await;
+}
+
+#[tokio::test]
+#[ignore = "needs PERMDOCK_POSTGRES_URL"]
+async fn a_stored_postgres_database_opens_and_its_approved_call_resumes_once() {
+    let database = Database::create().await;
+    database.execute(fixture("store-v1-postgres.sql")).await;
+    carries_on(&database.bank().await).await;
+    database.remove().await;
+}
+
+/// Both stored databases hold the same three requests: one pending, one approved and one spent.
+async fn carries_on(bank: &Bank) {
     assert_eq!(bank.export("--signing-key key.pem"), fixture("evidence-v1.jsonl"));
 
     let token = fixture("token-v1.txt").trim().parse().unwrap();
@@ -35,7 +49,8 @@ async fn a_stored_database_opens_and_its_approved_call_resumes_once() {
     assert!(fixture("store-v1.sql").contains(&pending.to_string()));
     let answered = bank.permdock.approve(&treasurer("acme"), pending, None).await.unwrap();
     assert_eq!(answered.status, Status::Approved);
-    bank.verify(bank.export(""), "--public-key key.pub").says(0, "11 records in 1 chain");
+    bank.ask("acme", 400).await;
+    bank.verify(bank.export(""), "--public-key key.pub").says(0, "12 records in 1 chain");
 }
 
 #[tokio::test]
