@@ -10,5 +10,6 @@ mod instances;
 mod locks;
 mod migrations;
 mod transactions;
+mod voiding;
 mod waiting;
 mod wrapped;

@@ -4,6 +4,7 @@ use payouts::{Db, NewRefund, demo};
 use permdock_approvals::{Happening, Refusal, SqliteStore};
 use permdock_tests::{Ask, Framework, on_both};
 use sqlx::Executor;
+use sqlx::any::AnyPoolOptions;
 use sqlx::sqlite::SqlitePoolOptions;
 use tempfile::TempDir;
 
@@ -88,3 +89,66 @@ async fn gives_errors_and_loses_nothing(framework: Framework) {
     }
     assert_eq!(counts().await, [3 * EACH, 2 * EACH, EACH]);
 }
+
+macro_rules! consuming_spends_nothing {
+    ($name:ident, $options:ident) => {
+        #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+        async fn $name() {
+            let folder = TempDir::new().unwrap();
+            let url = sqlite_url(&folder);
+            let (db, builder) = Db::open(&url).await.unwrap();
+            let permdock = builder.deadline(PATIENCE).build().unwrap();
+            let server = serve(Framework::Axum, db, permdock.clone());
+            let store = SqliteStore::open(&url).await.unwrap();
+            let pool = $options::new().max_connections(1).connect(&url).await.unwrap();
+            let alice = demo::authenticate(Some(b"Bearer alice"));
+            // The app's write comes first, so that a failure has something to take back.
+            let pay = async |to: &str, ask: &Ask| {
+                let new: NewRefund = serde_json::from_value(refund_body(to)).unwrap();
+                let token = Some(ask.token.parse().unwrap());
+                let claim = permdock.claim(&alice, payouts::refund::Create, &new, token);
+                let claim = claim.await.unwrap();
+                let mut transaction = pool.begin().await.unwrap();
+                let insert = sqlx::query(r#"INSERT INTO refunds (amount, "to") VALUES (500, $1)"#);
+                insert.bind(to).execute(&mut *transaction).await.unwrap();
+                claim.consume(&mut transaction).await?;
+                transaction.commit().await.unwrap();
+                Ok::<(), Refusal>(())
+            };
+            let mut approved = Vec::new();
+            for n in 0..EACH {
+                let to = format!("{n:02}");
+                approved.push((server.approved(refund(&server, &to), &["bob"]).await, to));
+            }
+
+            pool.execute("PRAGMA max_page_count = 1").await.unwrap();
+            let (mut granted, mut unspent) = (Vec::new(), Vec::new());
+            for (ask, to) in &approved {
+                match pay(to, ask).await {
+                    Ok(()) => granted.push(to.clone()),
+                    Err(Refusal::Unavailable(outage)) => {
+                        assert!(format!("{outage:?}").contains("is full"), "{outage:?}");
+                        unspent.push((ask, to));
+                    }
+                    Err(other) => panic!("{other:?}"),
+                }
+            }
+            assert!(!unspent.is_empty(), "the file never filled");
+            assert_eq!(paid(&url).await, granted);
+            let resumed = async || Chain::verified(&store).await.requests(Happening::Resumed).len();
+            assert_eq!(resumed().await, granted.len());
+
+            pool.execute("PRAGMA max_page_count = 1000000").await.unwrap();
+            for (ask, to) in unspent {
+                pay(to, ask).await.unwrap();
+            }
+            for (ask, to) in &approved {
+                refund(&server, to).resuming(ask).await.not_resumed("approval-consumed");
+            }
+            assert_eq!((paid(&url).await.len(), resumed().await), (EACH, EACH));
+        }
+    };
+}
+
+consuming_spends_nothing!(a_failed_consume_spends_nothing, SqlitePoolOptions);
+consuming_spends_nothing!(a_failed_consume_through_any_spends_nothing, AnyPoolOptions);

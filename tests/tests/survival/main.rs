@@ -1,5 +1,5 @@
 //! The payouts examples when things break: two instances race, the server is killed, Postgres
-//! stops, the disk fills.
+//! stops or freezes, the disk fills.
 //!
 //! The tests that need Postgres are ignored by default. To run them, pass `--include-ignored` and set
 //!
@@ -9,7 +9,11 @@
 //! `PERMDOCK_KILLS` (10 by default) and `PERMDOCK_SEED` steer the kills. `--nocapture` shows figures.
 
 mod app;
+#[cfg(unix)]
+mod cluster;
 mod full_file;
+#[cfg(unix)]
+mod in_flight;
 mod instances;
 mod kills;
 mod load;

@@ -1,86 +1,14 @@
-//! Postgres stops under running servers, and comes back.
+//! Postgres stops between calls, and comes back.
 
-use std::net::{Ipv4Addr, TcpListener};
-use std::os::unix::fs::{MetadataExt, chown};
-use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
-use std::process::{Command, Output};
 use std::time::Instant;
-use std::{env, fs, io};
 
 use payouts::Db;
 use permdock_approvals::{Happening, PostgresStore};
 use permdock_tests::Framework;
-use tempfile::TempDir;
 use tokio::task::JoinSet;
 
 use crate::app::{Chain, paid, refund, serve};
-
-/// Postgres refuses to run as root.
-const NOBODY: u32 = 65_534;
-
-/// On TCP, where sqlx retries a refused connection. A missing Unix socket would fail at once.
-struct Cluster {
-    programs: PathBuf,
-    folder: TempDir,
-    port: u16,
-    is_root: bool,
-}
-
-impl Cluster {
-    fn create() -> Self {
-        let programs = env::var_os("PERMDOCK_POSTGRES_BIN")
-            .expect("set PERMDOCK_POSTGRES_BIN to the folder that holds initdb and pg_ctl");
-        let folder = TempDir::new().unwrap();
-        let is_root = fs::metadata(&folder).unwrap().uid() == 0;
-        if is_root {
-            chown(&folder, Some(NOBODY), Some(NOBODY)).unwrap();
-        }
-        // Below the ports that the system hands out, so that no other test gets it during the stop.
-        let port = (0..100)
-            .map(|_| fastrand::u16(20_000..30_000))
-            .find(|&port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok())
-            .expect("no free port");
-        let cluster = Self { programs: programs.into(), folder, port, is_root };
-        cluster
-            .must("initdb", &["--username=postgres", "--auth=trust", "--no-sync", "--no-locale"]);
-        cluster
-    }
-
-    fn url(&self) -> String {
-        format!("postgres://postgres@127.0.0.1:{}/postgres", self.port)
-    }
-
-    fn start(&self) {
-        let options = format!("-h 127.0.0.1 -p {} -k ''", self.port);
-        self.must("pg_ctl", &["start", "--wait", "--log=log", "-o", &options]);
-    }
-
-    /// Without a checkpoint, as in a crash.
-    fn stop(&self) {
-        self.must("pg_ctl", &["stop", "--wait", "--mode=immediate"]);
-    }
-
-    fn must(&self, program: &str, arguments: &[&str]) {
-        let output = self.run(program, arguments).unwrap();
-        assert!(output.status.success(), "{program}: {}", String::from_utf8_lossy(&output.stderr));
-    }
-
-    fn run(&self, program: &str, arguments: &[&str]) -> io::Result<Output> {
-        let mut command = Command::new(self.programs.join(program));
-        if self.is_root {
-            command.uid(NOBODY).gid(NOBODY);
-        }
-        let data = self.folder.path().join("data");
-        command.args(arguments).env("PGDATA", data).current_dir(&self.folder).output()
-    }
-}
-
-impl Drop for Cluster {
-    fn drop(&mut self) {
-        _ = self.run("pg_ctl", &["stop", "--wait", "--mode=immediate"]);
-    }
-}
+use crate::cluster::Cluster;
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 #[ignore = "needs PERMDOCK_POSTGRES_BIN"]
