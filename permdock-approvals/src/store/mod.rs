@@ -16,6 +16,8 @@ mod postgres;
 mod sql;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
+mod statements;
 #[cfg(feature = "suite")]
 pub mod suite;
 

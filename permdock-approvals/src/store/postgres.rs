@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
+use sha2::{Digest, Sha256};
 use sqlx::postgres::{PgListener, PgPoolOptions};
-use sqlx::{Connection as _, Executor, PgPool, Postgres};
+use sqlx::{AssertSqlSafe, Connection as _, Executor, PgPool, Postgres};
 
 use super::contract::{
-    Cap, Put, Query, Record, Selection, Store, StoreError, Transaction, Wake, Write, Written,
+    Put, Query, Record, Selection, Store, StoreError, Transaction, Wake, Write, Written,
 };
 use super::migrations;
 use super::sql::{store, tenant_column, tenant_of, writes};
+use super::statements::Dialect;
 use crate::evidence::{Head, Link};
 
 /// Append only: a released migration never changes.
@@ -18,16 +20,14 @@ const MIGRATIONS: &[&str] = &[include_str!("../../migrations/postgres/0001_table
 const CHANNEL: &str = "permdock_requests";
 const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
 
-/// Raises the setting for this transaction alone, and never lowers a stricter one.
-macro_rules! commit_durably {
-    () => {
-        "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"
-    };
-}
-
-pub(super) const COMMIT_DURABLY: &str = commit_durably!();
 /// Whatever the database's default, a statement must see what was committed while it waited.
-const BEGIN: &str = concat!("BEGIN ISOLATION LEVEL READ COMMITTED; ", commit_durably!());
+const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED";
+/// Raises the setting for this transaction alone, and never lowers a stricter one.
+const COMMIT_DURABLY: &str =
+    "SELECT 'durably', 0::bigint, set_config('synchronous_commit', 'on', true), ''
+    WHERE current_setting('synchronous_commit') = 'off'";
+/// A pool of our own trusts a connection that answered this recently, and saves a round trip.
+const TRUSTED_FOR: Duration = Duration::from_millis(100);
 
 /// Keeps requests in Postgres, in tables whose names start with `permdock_`, for any number of
 /// instances.
@@ -41,7 +41,16 @@ pub struct PostgresStore {
 impl PostgresStore {
     /// Connects to a URL such as `postgres://app@localhost/app`, with a pool of its own.
     pub async fn open(url: &str) -> Result<Self, StoreError> {
-        Self::new(PgPool::connect(url).await?).await
+        let pool = PgPoolOptions::new().test_before_acquire(false);
+        let pool = pool.before_acquire(|connection, known| {
+            Box::pin(async move {
+                if known.idle_for > TRUSTED_FOR {
+                    connection.ping().await?;
+                }
+                Ok(true)
+            })
+        });
+        Self::new(pool.connect(url).await?).await
     }
 
     /// Uses the app's own pool, and creates or migrates the tables. Instances that start together
@@ -51,6 +60,7 @@ impl PostgresStore {
         transaction
             .execute("SELECT pg_advisory_xact_lock(hashtext('permdock_migrations'), 0)")
             .await?;
+        transaction.execute(COMMIT_DURABLY).await?;
         migrate(&mut transaction).await?;
         transaction.commit().await?;
         Ok(Self { pool })
@@ -65,14 +75,12 @@ impl PostgresStore {
 
     async fn commit(&self, write: Write<'_>) -> Result<Written, StoreError> {
         let mut connection = self.pool.acquire().await?;
-        let mut transaction = connection.begin_with(BEGIN).await?;
-        if let Some(Put { record, cap: Some(_) }) = write.put {
-            // Or two asks could each count the pending requests without the other.
-            let lock = sqlx::query(
-                "SELECT pg_advisory_xact_lock(hashtext('permdock_requesters'), hashtext($1))",
-            );
-            lock.bind(&record.requester).execute(&mut *transaction).await?;
-        }
+        let transaction = match write.put {
+            Some(Put { record, cap: Some(_) }) => {
+                connection.begin_with(begin_asking(&record.requester)).await?
+            }
+            _ => connection.begin_with(BEGIN).await?,
+        };
         let written = apply_whole(transaction, write).await?;
         if let (Written::Done(_), Some(Put { record, .. })) = (written, write.put)
             && matches!(record.status.as_str(), "approved" | "rejected" | "cancelled")
@@ -105,6 +113,15 @@ impl PostgresStore {
     }
 }
 
+/// Locks the requester, or two asks could each count the pending requests without the other.
+fn begin_asking(requester: &str) -> AssertSqlSafe<String> {
+    let [a, b, c, d, ..]: [u8; 32] = Sha256::digest(requester).into();
+    let key = i32::from_be_bytes([a, b, c, d]);
+    AssertSqlSafe(format!(
+        "{BEGIN}; SELECT pg_advisory_xact_lock(hashtext('permdock_requesters'), '{key}'::int)"
+    ))
+}
+
 /// Postgres picks its own index.
 macro_rules! requests_using {
     ($index:literal) => {
@@ -112,10 +129,19 @@ macro_rules! requests_using {
     };
 }
 
-#[cfg(feature = "any")]
-pub(super) use requests_using;
+pub(super) const DIALECT: Dialect = Dialect {
+    pending: requests_using!("pending_by_requester"),
+    durably: Some(COMMIT_DURABLY),
+    // A prepared statement cannot hold several. These run in the order that they are read.
+    join: |statements| {
+        let (named, read): (Vec<_>, Vec<_>) = (statements.iter().enumerate())
+            .map(|(n, statement)| (format!("p{n} AS ({statement})"), format!("TABLE p{n}")))
+            .unzip();
+        format!("WITH {} {}", named.join(", "), read.join(" UNION ALL "))
+    },
+};
 
-writes!(Postgres, |_| Some(COMMIT_DURABLY));
+writes!(Postgres, |_| &DIALECT);
 store!(PostgresStore {
     async fn listen(&self, wake: Wake<'_>) {
         while !self.pool.is_closed() {

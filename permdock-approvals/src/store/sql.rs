@@ -48,86 +48,73 @@ macro_rules! page {
 }
 
 /// Defines `apply`, `get` and `record`, and lets the app's own transactions consume.
-///
-/// `prepare` runs first in an app's transaction. A macro `requests_using` must be in scope.
 macro_rules! writes {
-    ($database:ty, $prepare:expr) => {
+    ($database:ty, $dialect:expr) => {
         type Connection = <$database as sqlx::Database>::Connection;
 
-        /// Unless this returns `Done`, the caller rolls back. Every write locks in this order.
-        async fn apply(connection: &mut Connection, write: Write<'_>) -> Result<Written, StoreError> {
-            if let Some(Put { record, cap }) = write.put {
-                let statement = match cap {
-                    Some(_) => sqlx::query(
-                        "INSERT INTO permdock_requests (id, revision, status, expires_at, due_at, document, token, generation, tenant, requester, row_key)
-                         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (token, generation) DO NOTHING",
-                    ),
-                    None => sqlx::query(
-                        "UPDATE permdock_requests SET revision = $2, status = $3, expires_at = $4, due_at = $5, document = $6
-                         WHERE id = $1 AND revision = $2 - 1",
-                    ),
-                };
-                let mut statement = statement.bind(&record.id).bind(record.revision).bind(&record.status).bind(record.expires_at).bind(record.due_at).bind(&record.document);
-                if cap.is_some() {
-                    let tenant = tenant_column(record.tenant.as_deref());
-                    statement = statement.bind(&record.token).bind(record.generation).bind(tenant).bind(&record.requester).bind(record.row.as_deref());
-                }
-                if statement.execute(&mut *connection).await?.rows_affected() != 1 {
-                    return Ok(Written::Conflict);
-                }
-                if let Some(Cap { pending, now }) = cap {
-                    let others = sqlx::query_scalar::<_, i64>(
-                        concat!("SELECT COUNT(*) FROM ", requests_using!("pending_by_requester"), " WHERE requester = $1 AND status = 'pending' AND expires_at > $2 AND id <> $3"),
-                    );
-                    if others.bind(&record.requester).bind(now).bind(&record.id).fetch_one(&mut *connection).await? >= pending.into() {
-                        return Ok(Written::OverCap);
-                    }
-                }
-            }
-
-            let mut count = None;
-            if let Some(charge) = write.charge {
-                let counted = sqlx::query_scalar::<_, i64>(
-                    "INSERT INTO permdock_counters AS old (name, resets_at, used) VALUES ($1, $2, 1) ON CONFLICT (name) DO UPDATE SET
-                         used = CASE WHEN old.resets_at < $2 THEN 1 ELSE old.used + 1 END,
-                         resets_at = CASE WHEN old.resets_at < $2 THEN $2 ELSE old.resets_at END
-                     RETURNING used",
-                );
-                let used = counted.bind(&charge.counter).bind(charge.resets_at).fetch_one(&mut *connection).await?.unsigned_abs();
-                if charge.cap.is_some_and(|cap| used > cap.into()) {
-                    return Ok(Written::Exhausted);
-                }
-                count = Some(used);
-            }
-
-            if let Some(append) = write.evidence {
-                let tenant = tenant_column(append.tenant);
-                // The update changes nothing. It locks this tenant's head, and no other.
-                let lock = sqlx::query_as(
-                    "INSERT INTO permdock_chains AS old (tenant, length, hash) VALUES ($1, 0, '')
-                     ON CONFLICT (tenant) DO UPDATE SET length = old.length RETURNING length, hash, signature",
-                );
-                let (length, hash, signature) = lock.bind(&tenant).fetch_one(&mut *connection).await?;
-                let (links, head) = append.after(&Head { tenant: None, length, hash, signature });
+        /// Takes two round trips. Unless it returns `Done`, the caller rolls back.
+        async fn apply(
+            connection: &mut Connection,
+            write: Write<'_>,
+        ) -> Result<Written, StoreError> {
+            use $crate::store::{sql::tenant_column, statements};
+            let dialect: fn(&Connection) -> &'static Dialect = $dialect;
+            let dialect = dialect(connection);
+            let (record, cap) = write.put.map_or((None, None), |put| (Some(put.record), put.cap));
+            let chain = write.evidence.map(|append| tenant_column(append.tenant));
+            let Some(change) = dialect.change(&write) else { return Ok(Written::Done(None)) };
+            let change = sqlx::query_as(change)
+                .bind(record.map(|record| &record.id))
+                .bind(record.map(|record| record.revision))
+                .bind(record.map(|record| &record.status))
+                .bind(record.map(|record| record.expires_at))
+                .bind(record.and_then(|record| record.due_at))
+                .bind(record.map(|record| &record.document))
+                .bind(record.map(|record| &record.token))
+                .bind(record.map(|record| record.generation))
+                .bind(record.map(|record| tenant_column(record.tenant.as_deref())))
+                .bind(record.map(|record| &record.requester))
+                .bind(record.and_then(|record| record.row.as_ref()))
+                .bind(cap.map(|cap| cap.now))
+                .bind(write.charge.map(|charge| &charge.counter))
+                .bind(write.charge.map(|charge| charge.resets_at))
+                .bind(&chain);
+            let (written, head) =
+                statements::outcome(&write, change.fetch_all(&mut *connection).await?)?;
+            if let (Written::Done(_), Some((append, head))) = (written, write.evidence.zip(head)) {
+                let (links, head) = append.after(&head);
+                let mut extend = sqlx::query(dialect.extend(links.len()))
+                    .bind(&chain)
+                    .bind(head.length)
+                    .bind(head.hash)
+                    .bind(head.signature);
                 for Link { position, previous, entry, hash } in links {
-                    let insert = sqlx::query("INSERT INTO permdock_evidence (tenant, position, previous, entry, hash) VALUES ($1, $2, $3, $4, $5)");
-                    insert.bind(&tenant).bind(position).bind(previous).bind(entry).bind(hash).execute(&mut *connection).await?;
+                    extend = extend.bind(position).bind(previous).bind(entry).bind(hash);
                 }
-                let advance = sqlx::query("UPDATE permdock_chains SET length = $2, hash = $3, signature = $4 WHERE tenant = $1");
-                advance.bind(&tenant).bind(head.length).bind(head.hash).bind(head.signature).execute(&mut *connection).await?;
+                extend.execute(connection).await?;
             }
-            Ok(Written::Done(count))
+            Ok(written)
         }
 
         /// Commits only what is `Done`. On a connection in a transaction, this is a savepoint.
-        async fn apply_whole(mut transaction: sqlx::Transaction<'_, $database>, write: Write<'_>) -> Result<Written, StoreError> {
+        async fn apply_whole(
+            mut transaction: sqlx::Transaction<'_, $database>,
+            write: Write<'_>,
+        ) -> Result<Written, StoreError> {
             let written = apply(&mut transaction, write).await?;
-            if matches!(written, Written::Done(_)) { transaction.commit().await? } else { transaction.rollback().await? }
+            if matches!(written, Written::Done(_)) {
+                transaction.commit().await?
+            } else {
+                transaction.rollback().await?
+            }
             Ok(written)
         }
 
         async fn get(connection: &mut Connection, id: &str) -> Result<Option<Record>, StoreError> {
-            let row = sqlx::query("SELECT * FROM permdock_requests WHERE id = $1").bind(id).fetch_optional(connection).await?;
+            let row = sqlx::query("SELECT * FROM permdock_requests WHERE id = $1")
+                .bind(id)
+                .fetch_optional(connection)
+                .await?;
             row.as_ref().map(record).transpose()
         }
 
@@ -151,10 +138,6 @@ macro_rules! writes {
         #[async_trait::async_trait]
         impl Transaction for sqlx::Transaction<'_, $database> {
             async fn write(&mut self, write: Write<'_>) -> Result<Written, StoreError> {
-                let prepare: fn(&Connection) -> Option<&'static str> = $prepare;
-                if let Some(statement) = prepare(self) {
-                    sqlx::Executor::execute(&mut **self, statement).await?;
-                }
                 apply_whole(sqlx::Connection::begin(&mut **self).await?, write).await
             }
 
@@ -165,7 +148,8 @@ macro_rules! writes {
     };
 }
 
-/// Implements `Store` for a type with a `pool`, a `commit` method and these extra items.
+/// Implements `Store` for a type with a `pool`, a `commit` method and these extra items. A macro
+/// `requests_using` must be in scope.
 macro_rules! store {
     ($store:ty { $($extra:tt)* }) => {
         #[async_trait::async_trait]

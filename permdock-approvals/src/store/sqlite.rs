@@ -7,11 +7,10 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{Connection as _, Executor, Sqlite, SqlitePool};
 use tokio::sync::Mutex;
 
-use super::contract::{
-    Cap, Put, Query, Record, Selection, Store, StoreError, Transaction, Write, Written,
-};
+use super::contract::{Query, Record, Selection, Store, StoreError, Transaction, Write, Written};
 use super::migrations;
 use super::sql::{store, tenant_column, tenant_of, writes};
+use super::statements::Dialect;
 use crate::evidence::{Head, Link};
 
 /// Append only: a released migration never changes.
@@ -114,7 +113,13 @@ macro_rules! requests_using {
     };
 }
 
-writes!(Sqlite, |_| None);
+pub(super) const DIALECT: Dialect = Dialect {
+    pending: requests_using!("pending_by_requester"),
+    durably: None,
+    join: |statements| statements.join("; "),
+};
+
+writes!(Sqlite, |_| &DIALECT);
 store!(SqliteStore {});
 
 fn is_busy(error: &sqlx::Error) -> bool {
