@@ -3,9 +3,8 @@
 use std::fs;
 
 use permdock_approvals::{PermDock, PostgresStore, SqliteStore};
-use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
-use sqlx::{AssertSqlSafe, Connection, PgConnection, PgPool, SqliteConnection};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
 
 use crate::payouts::All;
 use crate::{Result, scratch};
@@ -39,12 +38,12 @@ impl Kind {
                 let url = std::env::var("PERMDOCK_POSTGRES_URL")
                     .map_err(|_| "set PERMDOCK_POSTGRES_URL to a scratch database")?;
                 let schema = format!("permdock_bench_{name}");
-                let options = url.parse::<PgConnectOptions>()?.options([("search_path", &schema)]);
-                let mut bare = Bare::Postgres(PgConnection::connect_with(&options).await?);
+                let separator = if url.contains('?') { '&' } else { '?' };
+                let url = format!("{url}{separator}options[search_path]={schema}");
+                let mut bare = Bare::Postgres(PgConnection::connect(&url).await?);
                 bare.run(&format!("DROP SCHEMA IF EXISTS {schema} CASCADE")).await?;
                 bare.run(&format!("CREATE SCHEMA {schema}")).await?;
-                let store = PostgresStore::new(PgPool::connect_with(options).await?).await?;
-                Ok((PermDock::new(store), bare))
+                Ok((PermDock::new(PostgresStore::open(&url).await?), bare))
             }
         }
     }

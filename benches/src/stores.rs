@@ -1,5 +1,8 @@
 //! Approvals on each database: beside the durable commits that they need, and as the store grows.
 
+use std::cell::RefCell;
+use std::fs;
+
 use permdock_approvals::{Paging, PermDock, Refusal, Request};
 use permdock_core::Token;
 use tokio::runtime::Runtime;
@@ -25,21 +28,28 @@ pub fn rate(kind: Kind) -> Result {
         }
         Ok(())
     };
-    // The cheapest commit there is: one small row, with no index, pool or explicit transaction.
-    let mut commits = async || -> Result {
-        for _ in 0..3 * CYCLES {
-            bare.run("INSERT INTO bare VALUES (1)").await?;
-        }
-        Ok(())
+    let bare = RefCell::new(bare);
+    let thrice = |sql: &str| {
+        let mut bare = bare.borrow_mut();
+        let runs = async {
+            for _ in 0..3 * CYCLES {
+                bare.run(sql).await.expect("the database answers");
+            }
+        };
+        runtime.block_on(runs);
     };
-    let [ours, commits] = race(
+    let [ours, commits, trips] = race(
         CYCLES,
-        [&mut || runtime.block_on(cycles()).expect("every cycle ends in a clearance"), &mut || {
-            runtime.block_on(commits()).expect("the database commits")
-        }],
+        [
+            &mut || runtime.block_on(cycles()).expect("every cycle ends in a clearance"),
+            // The cheapest commit there is: one small row, with no index, pool or transaction.
+            &mut || thrice("INSERT INTO bare VALUES (1)"),
+            &mut || thrice("SELECT 1"),
+        ],
     );
     time("ask, approve and resume", ours);
     time("three bare durable commits", commits);
+    time("one empty round trip", trips / 3.0);
     ratio("rate of cycles / rate of bare commits", commits / ours, Target::AtLeast(0.7));
     Ok(())
 }
@@ -60,7 +70,26 @@ pub fn growth(kind: Kind) -> Result {
     );
     let pages = |store: &Filled| runtime.block_on(store.pages()).expect("each page is read");
     report("first page", race(CALLS, [&mut || pages(&small), &mut || pages(&large)]));
+    let mut peaks = Vec::new();
+    for (store, size) in [(&mut small, "10,000"), (&mut large, "1,000,000")] {
+        let peak = peak_megabytes(|| {
+            resumes(store);
+            pages(store);
+        })?;
+        println!("  {:<56}{peak:>9.1} MB", format!("peak resident memory, {size} requests"));
+        peaks.push(peak);
+    }
+    ratio("large / small", peaks[1] / peaks[0], Target::AtMost(1.1));
     Ok(())
+}
+
+/// Of this whole process while `work` runs. Linux only.
+fn peak_megabytes(work: impl FnOnce()) -> Result<f64> {
+    fs::write("/proc/self/clear_refs", "5")?;
+    work();
+    let status = fs::read_to_string("/proc/self/status")?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+    Ok(peak.ok_or("no peak in the process's status")?.trim().parse::<f64>()? / 1e3)
 }
 
 struct Filled {
@@ -83,7 +112,7 @@ impl Filled {
         .await?;
         bare.run("ANALYZE permdock_requests").await?;
         let (mut ids, mut ready) = (1.., Vec::new());
-        for id in ids.by_ref().take(ROUNDS * CALLS) {
+        for id in ids.by_ref().take((ROUNDS + 1) * CALLS) {
             ready.push(approved(&permdock, id).await?);
         }
         for id in ids.take(60) {
