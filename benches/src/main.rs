@@ -6,6 +6,7 @@ mod build;
 mod can;
 mod check;
 mod database;
+mod filter;
 mod generate;
 mod http;
 mod model;
@@ -33,11 +34,13 @@ const SECTIONS: &[Section] = &[
     ("relations", relations::run),
     ("sqlite-rate", || stores::rate(database::Kind::Sqlite)),
     ("sqlite-growth", || stores::growth(database::Kind::Sqlite)),
+    ("filter-sqlite", || filter::run(database::Kind::Sqlite)),
     ("check-spread", check::spread),
     ("check-single", check::single),
     ("build", build::run),
     ("postgres-rate", || stores::rate(database::Kind::Postgres)),
     ("postgres-growth", || stores::growth(database::Kind::Postgres)),
+    ("filter-postgres", || filter::run(database::Kind::Postgres)),
 ];
 
 fn main() -> Result {

@@ -30,7 +30,7 @@ impl<P: Permission> Clone for Call<'_, P> {
 impl<P: Permission> Copy for Call<'_, P> {}
 
 #[inline(never)]
-fn system_clock() -> i64 {
+pub(crate) fn system_clock() -> i64 {
     unix_seconds(SystemTime::now())
 }
 

@@ -40,6 +40,8 @@ mod denial;
 mod each;
 mod elevation;
 mod fields;
+#[cfg(feature = "sea-query")]
+pub mod filter;
 mod holder;
 mod informed;
 mod instant;
@@ -185,6 +187,8 @@ pub mod __private {
     pub use crate::evaluate::outcome;
     pub use crate::facts::*;
     pub use crate::features::*;
+    #[cfg(feature = "sea-query")]
+    pub use crate::filter::generated as sql;
     pub use crate::grant::Grant;
     pub use crate::graph::*;
     pub use crate::holder::holds_permission;

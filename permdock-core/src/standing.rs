@@ -71,12 +71,22 @@ pub(crate) struct Standing<'a, P: Permission> {
 impl<'a, P: Permission> Standing<'a, P> {
     #[inline(always)]
     pub(crate) fn of(call: Call<'a, P>) -> Self {
-        let Tenure { roles, member } = match call.subject.circumstances {
+        let tenure = match call.subject.circumstances {
             None => Tenure { roles: call.subject.roles, member: true },
             Some(_) => tenure(call),
         };
-        let in_tenant =
-            call.row_in_tenant() & call.input_in_tenant() & (member | !Call::<P>::CONFINED);
+        Self::holding(call, tenure, call.row_in_tenant())
+    }
+
+    /// With what depends on the row already settled.
+    #[inline(always)]
+    pub(crate) fn holding(
+        call: Call<'a, P>,
+        tenure: Tenure<P::Policy>,
+        row_in_tenant: bool,
+    ) -> Self {
+        let Tenure { roles, member } = tenure;
+        let in_tenant = row_in_tenant & call.input_in_tenant() & (member | !Call::<P>::CONFINED);
         Self { call, roles, member, in_tenant }
     }
 
@@ -117,6 +127,17 @@ impl<'a, P: Permission> Standing<'a, P> {
         given: &GivenOf<'_, T>,
     ) -> Finding {
         let fit = if has_demands(rule) { self.best_fit(rule).0 } else { Fit::Yes };
+        self.judge(
+            rule,
+            fit,
+            #[inline(always)]
+            || run::<T>(code, given),
+        )
+    }
+
+    /// The same, given how well the subject fits. The condition is run only if it matters.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn judge(&self, rule: &Rule, fit: Fit, condition: impl FnOnce() -> Ran) -> Finding {
         // Only an allow says what is missing; a deny for those with a plan is not for the rest.
         if fit == Fit::No || fit < Fit::Unresolved && rule.effect != Effect::Allow {
             return Finding::NotAddressed;
@@ -132,11 +153,7 @@ impl<'a, P: Permission> Standing<'a, P> {
                 return Finding::Inactive;
             }
         }
-        let holds = match code.when {
-            None => Ok(Ok(true)),
-            Some(when) => catch_unwind(AssertUnwindSafe(|| when(given))),
-        };
-        match (holds, fit) {
+        match (condition(), fit) {
             (Ok(Ok(false)), _) => Finding::ConditionFalse,
             (Err(_), _) => Finding::Panicked,
             (Ok(Ok(true)), Fit::Yes) => Finding::Matched,
@@ -162,15 +179,19 @@ impl<'a, P: Permission> Standing<'a, P> {
                 && clause.roles.iter().all(|&role| self.call.subject.global_roles.has(role))
     }
 
+    /// The clauses whose roles are held here.
+    #[inline]
+    pub(crate) fn held_clauses(&self, rule: &Rule) -> impl Iterator<Item = &'static Clause> {
+        let anywhere = rule.effect != Effect::Allow || self.in_tenant;
+        (rule.to.iter()).filter(move |clause| {
+            self.has_roles(clause) && (anywhere || self.crosses_tenants(clause))
+        })
+    }
+
     /// Of the clauses whose roles are held here, the first that comes closest.
     pub(crate) fn best_fit(&self, rule: &Rule) -> (Fit, Option<&'static Clause>) {
-        let anywhere = rule.effect != Effect::Allow || self.in_tenant;
         let mut best = (Fit::No, None);
-        for clause in rule
-            .to
-            .iter()
-            .filter(|clause| self.has_roles(clause) && (anywhere || self.crosses_tenants(clause)))
-        {
+        for clause in self.held_clauses(rule) {
             let fit =
                 clause.demands.iter().map(|demand| self.fit(demand)).min().unwrap_or(Fit::Yes);
             if fit > best.0 {
@@ -240,6 +261,17 @@ impl<'a, P: Permission> Standing<'a, P> {
             }
             Some(emergency) => emergency.reason.trim().is_empty().then_some(Finding::NoReason),
         }
+    }
+}
+
+/// A condition's answer, or what it lacked, or its panic.
+pub(crate) type Ran = std::thread::Result<Result<bool, Missing>>;
+
+#[inline(always)]
+pub(crate) fn run<T: Target>(code: &CodeOf<T>, given: &GivenOf<'_, T>) -> Ran {
+    match code.when {
+        None => Ok(Ok(true)),
+        Some(when) => catch_unwind(AssertUnwindSafe(|| when(given))),
     }
 }
 

@@ -261,6 +261,20 @@ impl<V: Policy> Subject<V> {
     /// Visits each role name with the membership that states it, if the principal does not.
     pub(crate) fn each_stated_role<'a>(
         &'a self,
+        visit: impl FnMut(&str, Meaning, Option<&'a Membership>),
+    ) {
+        self.each_role_among(self.memberships().iter(), visit);
+    }
+
+    /// Those of the active tenant.
+    pub(crate) fn memberships(&self) -> &[Membership] {
+        self.circumstances.as_ref().map_or(&[], |known| &known.memberships)
+    }
+
+    /// The principal's role names, and those of these memberships.
+    pub(crate) fn each_role_among<'a>(
+        &self,
+        memberships: impl Iterator<Item = &'a Membership>,
         mut visit: impl FnMut(&str, Meaning, Option<&'a Membership>),
     ) {
         let known = self.circumstances.as_deref();
@@ -283,7 +297,7 @@ impl<V: Policy> Subject<V> {
             return;
         };
         V::claims(principal, |claim, kind| stated(claim, kind, None));
-        for membership in known.into_iter().flat_map(|known| &known.memberships) {
+        for membership in memberships {
             membership
                 .roles
                 .iter()

@@ -32,6 +32,16 @@ pub struct Tenure<V: Policy> {
 
 impl<V: Policy> Tenure<V> {
     pub fn of(subject: &Subject<V>, place: Place<'_>) -> Self {
+        Self::among(subject, place, subject.memberships().iter())
+    }
+
+    /// The same, given every membership that could hold in this place.
+    #[inline]
+    pub(crate) fn among<'a>(
+        subject: &Subject<V>,
+        place: Place<'_>,
+        memberships: impl Iterator<Item = &'a Membership> + Clone,
+    ) -> Self {
         let mut tenure = Self { roles: subject.roles, member: true };
         let Some(known) = subject.circumstances.as_deref() else {
             return tenure;
@@ -43,22 +53,24 @@ impl<V: Policy> Tenure<V> {
                 && lapse(one, known, place).is_none()
         };
         let mut add = |role: u16| tenure.roles.add(V::ROLES[usize::from(role)].holds);
-        subject.each_stated_role(|name, meaning, membership| match (meaning, place.assignable) {
-            _ if membership.is_some_and(|membership| !holds(&membership)) => {}
-            (Meaning::Declared(role), _) => add(role),
-            (Meaning::Custom, Some((key, role)))
-                if known.custom_role(name).is_some_and(|custom| custom.keys.contains(&key)) =>
-            {
-                add(role);
+        subject.each_role_among(memberships.clone(), |name, meaning, membership| {
+            match (meaning, place.assignable) {
+                _ if membership.is_some_and(|membership| !holds(&membership)) => {}
+                (Meaning::Declared(role), _) => add(role),
+                (Meaning::Custom, Some((key, role)))
+                    if known.custom_role(name).is_some_and(|custom| custom.keys.contains(&key)) =>
+                {
+                    add(role);
+                }
+                _ => {}
             }
-            _ => {}
         });
-        let seated = known.memberships.iter().filter(|one| !one.seats.is_empty());
+        let seated = memberships.clone().filter(|one| !one.seats.is_empty());
         let seats = seated.filter(holds).flat_map(|membership| &membership.seats);
         seats.filter_map(|plan| resolve::<V>(Claim::Name(plan), Kind::Plan)).for_each(add);
         // An activated role adds to a membership, and does not outlive it.
         let belongs =
-            || known.memberships.iter().filter(holds).any(|one| one.via != Some(Via::Elevated));
+            || memberships.clone().filter(holds).any(|one| one.via != Some(Via::Elevated));
         if known.needs_membership && !belongs() {
             return Self { roles: subject.roles, member: false };
         }

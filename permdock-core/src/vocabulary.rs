@@ -117,6 +117,9 @@ pub trait Resource: Target<Input = ()> {
     /// Whether a denial looks like a missing row.
     const HIDDEN: bool = false;
     const GRAPH: Graph = Graph { relations: &[], links: &[] };
+    #[cfg(feature = "sea-query")]
+    const COLUMNS: crate::filter::generated::Columns<Self> =
+        crate::filter::generated::Columns::NONE;
 
     fn each_permission(visitor: &mut impl PermissionVisitor<Self>);
 

@@ -37,6 +37,9 @@ mod manual {
     #[doc = include_str!("../../docs/relations.md")]
     mod relations {}
 
+    #[doc = include_str!("../../docs/filters.md")]
+    mod filters {}
+
     #[doc = include_str!("../../docs/http.md")]
     mod http {}
 

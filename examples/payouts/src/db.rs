@@ -5,6 +5,12 @@
 use std::time::Duration;
 
 use permdock_approvals::{BoxError, Builder, Load, PermDock, PostgresStore, SqliteStore};
+use permdock_core::filter::{Dialect, FilterError};
+use permdock_core::sql_filter;
+use sea_query::{
+    Asterisk, Expr, ExprTrait, Order, PostgresQueryBuilder, Query, SqliteQueryBuilder,
+};
+use sea_query_sqlx::SqlxBinder;
 use sqlx::any::{AnyArguments, AnyPoolOptions, AnyRow};
 use sqlx::query::QueryAs;
 use sqlx::sqlite::SqliteConnectOptions;
@@ -22,6 +28,9 @@ pub enum Error {
     /// The database is down.
     #[error("The database is unavailable; try again later.")]
     Database(#[from] sqlx::Error),
+    /// The caller's access cannot be written as SQL.
+    #[error("The list cannot be built.")]
+    Filter(#[from] FilterError),
 }
 
 impl Error {
@@ -33,6 +42,10 @@ impl Error {
                 tracing::error!(?cause, "a query failed");
                 (503, "Service Unavailable")
             }
+            Self::Filter(cause) => {
+                tracing::error!(%cause, "a filter failed");
+                (500, "Internal Server Error")
+            }
         };
         permdock_core::Problem::new(status, title, self.to_string())
     }
@@ -40,7 +53,7 @@ impl Error {
 
 /// The database.
 #[derive(Clone, Debug)]
-pub struct Db(AnyPool);
+pub struct Db(AnyPool, Dialect);
 
 /// An open transaction, which rolls back when it is dropped.
 pub type Transaction = sqlx::Transaction<'static, Any>;
@@ -61,9 +74,10 @@ impl Db {
     /// Opens a `sqlite://` or `postgres://` URL, and starts a handle that keeps its approvals there.
     pub async fn open(url: &str) -> Result<(Self, Builder<All>), BoxError> {
         let builder = PermDock::builder();
-        let (builder, serial, begin_alone) = match url.split_once(':') {
+        let (builder, dialect, serial, begin_alone) = match url.split_once(':') {
             Some(("postgres" | "postgresql", _)) => (
                 builder.store(PostgresStore::open(url).await?),
+                Dialect::Postgres,
                 "BIGSERIAL",
                 "BEGIN; SELECT pg_advisory_xact_lock(1)",
             ),
@@ -71,7 +85,12 @@ impl Db {
                 if let Some(folder) = url.parse::<SqliteConnectOptions>()?.get_filename().parent() {
                     std::fs::create_dir_all(folder)?;
                 }
-                (builder.store(SqliteStore::open(url).await?), "INTEGER", "BEGIN IMMEDIATE")
+                (
+                    builder.store(SqliteStore::open(url).await?),
+                    Dialect::Sqlite,
+                    "INTEGER",
+                    "BEGIN IMMEDIATE",
+                )
             }
             _ => return Err("DATABASE_URL must start with sqlite:// or postgres://".into()),
         };
@@ -82,7 +101,7 @@ impl Db {
         let mut transaction = pool.begin_with(begin_alone).await?;
         sqlx::raw_sql(AssertSqlSafe(schema)).execute(&mut *transaction).await?;
         transaction.commit().await?;
-        Ok((Self(pool), builder))
+        Ok((Self(pool, dialect), builder))
     }
 
     /// Begins the transaction in which a handler spends its approval and does its work.
@@ -92,11 +111,19 @@ impl Db {
 
     /// The payouts that `subject` may read.
     pub async fn payouts(&self, subject: &Subject) -> Result<Vec<Payout>, Error> {
-        let query = sqlx::query_as("SELECT * FROM payouts WHERE org = $1 ORDER BY id");
-        let mut payouts =
-            query.bind(subject.principal().map(|user| &user.org)).fetch_all(&self.0).await?;
-        payouts.retain(|payout| subject.can(payout::Read, payout));
-        Ok(payouts)
+        // The flags are stored as integers, should a rule on reading come to use one.
+        let readable = sql_filter!(payout::Read, "payouts", {
+            frozen: Expr::col(("payouts", "frozen")).ne(0),
+            released: Expr::col(("payouts", "released")).ne(0),
+        });
+        let mut select = Query::select();
+        select.column(Asterisk).from("payouts").order_by("id", Order::Asc);
+        select.cond_where(readable.condition(subject, self.1)?);
+        let (sql, values) = match self.1 {
+            Dialect::Postgres => select.build_sqlx(PostgresQueryBuilder),
+            Dialect::Sqlite => select.build_sqlx(SqliteQueryBuilder),
+        };
+        Ok(sqlx::query_as_with(AssertSqlSafe(sql), values).fetch_all(&self.0).await?)
     }
 
     /// Adds a payout to its author's organisation.

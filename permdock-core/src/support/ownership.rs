@@ -2,6 +2,8 @@
 
 use std::marker::PhantomData;
 
+#[cfg(feature = "sea-query")]
+use crate::filter::generated::TreeOf;
 use crate::rule::Rule;
 use crate::vocabulary::{CodeOf, Target};
 
@@ -11,6 +13,10 @@ pub trait OwnedByOnlyOnePolicyFunction {
     type Checked: Target;
     const OWN_RULES: &'static [Rule];
     const OWN_CODE: &'static [CodeOf<Self::Checked>];
+    /// Apart from the code, so that only a filter pays for generating these. Empty if no rule reads
+    /// the row.
+    #[cfg(feature = "sea-query")]
+    const OWN_TREES: &'static [TreeOf<Self::Checked>] = &[];
 }
 
 /// `T`, once [`is_target`] has compiled. If it has not, the compiler is silent about every use.
@@ -34,11 +40,15 @@ pub struct Lookup<T>(PhantomData<T>);
 impl<T: Target + OwnedByOnlyOnePolicyFunction<Checked = T>> Lookup<T> {
     pub const FOUND_RULES: &'static [Rule] = T::OWN_RULES;
     pub const FOUND_CODE: &'static [CodeOf<T>] = T::OWN_CODE;
+    #[cfg(feature = "sea-query")]
+    pub const FOUND_TREES: &'static [TreeOf<T>] = T::OWN_TREES;
 }
 
 pub trait Unowned<T: Target> {
     const FOUND_RULES: &'static [Rule] = &[];
     const FOUND_CODE: &'static [CodeOf<T>] = &[];
+    #[cfg(feature = "sea-query")]
+    const FOUND_TREES: &'static [TreeOf<T>] = &[];
 }
 
 impl<T: Target> Unowned<T> for Lookup<T> {}

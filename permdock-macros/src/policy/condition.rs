@@ -108,7 +108,7 @@ impl Parameter {
     }
 }
 
-fn mentions(tokens: TokenStream, name: &str) -> bool {
+pub fn mentions(tokens: TokenStream, name: &str) -> bool {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     tokens.iter().enumerate().any(|(position, token)| match token {
         TokenTree::Group(group) => mentions(group.stream(), name),

@@ -7,7 +7,7 @@ use quote::{format_ident, quote};
 use syn::{Expr, ExprLit, Lit, Path};
 
 use super::rule::{Effect, Policy, Rule, key};
-use super::{expand_code, expand_rule};
+use super::{expand_code, expand_rule, expand_tree};
 use crate::attributes::Cfg;
 use crate::errors::{Errors, Names};
 use crate::spans::located;
@@ -78,11 +78,14 @@ fn implementation(table: &Table<'_>, aliases: &[Vec<Ident>], incomplete: bool) -
     let cfg = Cfg::any(rules.iter().map(|(_, rule)| &rule.attributes.cfg));
     let written = format_ident!("{alias}AsWritten");
     let is_target = located(path, quote!(__permdock::is_target::<#written>()));
+    let trees = (cfg!(feature = "sea-query") && !incomplete)
+        .then(|| expand_tree::table(rules.iter().map(|&(_, rule)| rule), alias));
     let implementation = quote! {
         impl __permdock::OwnedByOnlyOnePolicyFunction for #written {
             type Checked = #alias;
             const OWN_RULES: &'static [__permdock::Rule] = &[#(#data),*];
             const OWN_CODE: &'static [__permdock::CodeOf<#alias>] = &[#(#code),*];
+            #trees
         }
     };
     let implementation = located(path, implementation);

@@ -34,24 +34,30 @@ pub fn code(rule: &Rule, target: &Ident) -> TokenStream {
 }
 
 fn when(condition: &Condition, target: &Ident) -> TokenStream {
-    let [data, user, input, context] = &condition.parameters;
-    let data = data.as_ref().map(|data| bind(data, &read_data(&data.pattern, target)));
-    let user = user.as_ref().map(|user| bind(user, &quote!(__permdock::principal(__given))));
-    let input = input.as_ref().map(|input| bind(input, &read_input(&input.pattern, target)));
-    let context = context.as_ref().map(|context| {
-        let read = located(&context.pattern, quote!(__permdock::context::<#target, _>));
-        bind(context, &quote!(#read(__given)))
-    });
+    let data = condition.parameters[0].as_ref();
+    let data = data.map(|data| bind(data, &read_data(&data.pattern, target)));
+    let others = bind_all_but_data(condition, target);
     // The same parentheses, so that a syntax error is the very one the compiler has reported.
     let body = &condition.body;
     let mut arguments = Group::new(Delimiter::Parenthesis, quote!(|| #body));
     arguments.set_span(condition.parentheses);
     quote! {
         |__given| {
-            #data #user #input #context
+            #data #others
             ::core::result::Result::Ok(__permdock::holds #arguments)
         }
     }
+}
+
+pub fn bind_all_but_data(condition: &Condition, target: &Ident) -> TokenStream {
+    let [_, user, input, context] = &condition.parameters;
+    let user = user.as_ref().map(|user| bind(user, &quote!(__permdock::principal(__given))));
+    let input = input.as_ref().map(|input| bind(input, &read_input(&input.pattern, target)));
+    let context = context.as_ref().map(|context| {
+        let read = located(&context.pattern, quote!(__permdock::context::<#target, _>));
+        bind(context, &quote!(#read(__given)))
+    });
+    quote!(#user #input #context)
 }
 
 fn bind(Parameter { pattern, ty }: &Parameter, source: &TokenStream) -> TokenStream {

@@ -10,10 +10,13 @@ mod expand_code;
 mod expand_grantee;
 mod expand_rule;
 mod expand_terms;
+mod expand_tree;
 mod grantee;
 mod rule;
 mod spelling;
 mod terms;
+mod tree;
+mod tree_parts;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;

@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::expand_parts::{carries, name, optional_name, own_rules, present};
-use super::expand_relations;
 use super::model::{Action, Elevation, Resource, Vocabulary};
+use super::{expand_columns, expand_relations};
 use crate::field::Field;
 use crate::shown;
 use crate::spans::located;
@@ -111,7 +111,10 @@ fn resource_items(resource: &Resource, vocabulary: &Vocabulary) -> TokenStream {
         }
     });
     let (hidden, graph) = (resource.hidden, expand_relations::resource_items(resource, vocabulary));
+    let columns =
+        cfg!(feature = "sea-query").then(|| expand_columns::columns(resource, vocabulary));
     quote! {
+        #columns
         const HIDDEN: bool = #hidden;
         #graph
         const INFO: __permdock::ResourceInfo = __permdock::ResourceInfo {

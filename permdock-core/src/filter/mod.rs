@@ -1,0 +1,171 @@
+//! A permission as a SQL condition, which selects the rows for which `can` is true.
+//!
+//! Start from [`sql_filter!`](crate::sql_filter).
+
+mod decide;
+mod formula;
+mod places;
+mod render;
+
+// Public through `__private` alone.
+#[allow(missing_docs)]
+mod containers;
+#[allow(missing_docs)]
+mod leaf;
+#[allow(missing_docs)]
+mod probe;
+#[allow(missing_docs)]
+mod refusal;
+#[allow(missing_docs)]
+mod scalar;
+#[allow(missing_docs)]
+mod tree;
+
+use std::fmt;
+
+use sea_query::{Condition, DynIden, Expr, IntoIden};
+
+use self::render::{MAX_PARAMETERS, Schema};
+use self::tree::Trees;
+use crate::subject::Subject;
+use crate::vocabulary::Permission;
+
+/// What generated code calls.
+#[doc(hidden)]
+pub mod generated {
+    pub use super::containers::*;
+    pub use super::leaf::*;
+    pub use super::probe::*;
+    pub use super::refusal::*;
+    pub use super::tree::*;
+}
+
+/// Makes the [`SqlFilter`](crate::filter::SqlFilter) of a permission, or fails to compile with the
+/// rule that SQL cannot express.
+///
+/// It takes the permission, the name or alias that the table has in the query, and optionally the
+/// fields whose columns are named differently.
+///
+/// ```
+/// # use permdock_core::prelude::*;
+/// use permdock_core::{filter::Dialect, sql_filter};
+/// # struct User { id: i64 }
+/// # struct Post { id: i64, author: i64 }
+/// # define_permissions! { principal: User { id: id }, post: Post { id: id, actions: [Edit] } }
+///
+/// #[policy]
+/// fn posts() {
+///     allow(post::Edit).to(authenticated()).when(|post, user| post.author == user.id);
+/// }
+///
+/// let editable = sql_filter!(post::Edit, "posts", { author: "author_id" });
+/// // "posts"."author_id" = $1
+/// let condition = editable.condition(&Subject::new(User { id: 1 }), Dialect::Postgres)?;
+/// # Ok::<(), permdock_core::filter::FilterError>(())
+/// ```
+#[macro_export]
+macro_rules! sql_filter {
+    ($permission:ty, $table:expr $(, { $($($field:tt).+ : $column:expr),* $(,)? })? $(,)?) => {{
+        #[allow(unused_imports)]
+        use $crate::__private::Unowned as _;
+        const __PERMDOCK_TREES: $crate::__private::sql::Trees<$permission> = $crate::__private::sql::Trees {
+            own: $crate::__private::Lookup::<$permission>::FOUND_TREES,
+            wildcard: $crate::__private::Lookup::<<$permission as $crate::Permission>::Resource>::FOUND_TREES,
+        };
+        // An item, because `cargo check` does not evaluate what a generic function asserts.
+        const _: () = $crate::__private::sql::require_translation(&__PERMDOCK_TREES);
+        $crate::filter::SqlFilter::checked(__PERMDOCK_TREES, $table)
+            $($(.column(&[$(::core::stringify!($field)),+], |row| _ = &raw const row.$($field).+, $column))*)?
+    }};
+}
+
+/// The database that a condition is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// PostgreSQL.
+    Postgres,
+    /// SQLite.
+    Sqlite,
+}
+
+/// Why a subject's access cannot be written as SQL.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FilterError {
+    /// A type's conversion to `sea_query::Value` gave something that cannot be compared exactly.
+    #[error(
+        "a rule compares a `{0}`, which must convert to a boolean, number, text, bytes, UUID or enum that is not NULL"
+    )]
+    InexactValue(&'static str),
+    /// A membership names a team or a row as text, and the field's type cannot be made from that.
+    #[error(
+        "a membership is confined by the field `{0}`, whose type needs `FromStr` and a conversion to `sea_query::Value`"
+    )]
+    UnreadableScope(&'static str),
+    /// The condition has more parameters than a statement may.
+    #[error("the condition needs {0} parameters, and at most {MAX_PARAMETERS} are allowed")]
+    TooManyParameters(usize),
+}
+
+/// Where a field is stored: a column of the filter's table by name, or any expression.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not name a column",
+    label = "expected a name, or an expression such as `Expr::col((\"table\", \"column\"))`"
+)]
+pub trait IntoColumn {
+    /// The expression that reads it.
+    fn into_column(self, table: &DynIden) -> Expr;
+}
+
+impl IntoColumn for &str {
+    fn into_column(self, table: &DynIden) -> Expr {
+        Expr::col((table.clone(), self.to_owned()))
+    }
+}
+
+impl IntoColumn for Expr {
+    fn into_column(self, _: &DynIden) -> Expr {
+        self
+    }
+}
+
+/// A permission's rules over one table. [`sql_filter!`](crate::sql_filter) makes it.
+#[must_use]
+pub struct SqlFilter<P: Permission> {
+    trees: Trees<P>,
+    schema: Schema,
+}
+
+impl<P: Permission> SqlFilter<P> {
+    #[doc(hidden)]
+    pub fn checked(trees: Trees<P>, table: impl IntoIden) -> Self {
+        Self { trees, schema: Schema { table: table.into_iden(), renamed: Vec::new() } }
+    }
+
+    #[doc(hidden)]
+    pub fn column(mut self, path: &[&str], _exists: fn(&P::Row), column: impl IntoColumn) -> Self {
+        let column = column.into_column(&self.schema.table);
+        self.schema.renamed.push((path.join(".").replace("r#", ""), column));
+        self
+    }
+
+    /// The condition that holds for exactly the rows on which `subject.can(…)` is true, now.
+    ///
+    /// On the other rows it is false or NULL, so its negation need not select them.
+    pub fn condition(
+        &self,
+        subject: &Subject<P::Policy>,
+        dialect: Dialect,
+    ) -> Result<Condition, FilterError> {
+        self.schema.render(&decide::granted(subject, &self.trees)?, dialect)
+    }
+}
+
+impl<P: Permission> fmt::Debug for SqlFilter<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SqlFilter")
+            .field("permission", &P::KEY)
+            .field("schema", &self.schema)
+            .finish()
+    }
+}

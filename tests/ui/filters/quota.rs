@@ -1,0 +1,19 @@
+#![allow(dead_code)]
+use permdock_core::{prelude::*, sql_filter};
+
+struct User { id: i64 }
+struct Doc { id: i64 }
+
+define_permissions! {
+    principal: User { id: id },
+    doc: Doc { id: id, actions: [Read] },
+}
+
+#[policy]
+fn docs() {
+    allow(doc::Read).to(authenticated()).limit(quota(5, "1h"));
+}
+
+fn main() {
+    let _ = sql_filter!(doc::Read, "docs");
+}

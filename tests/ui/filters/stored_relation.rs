@@ -1,0 +1,19 @@
+#![allow(dead_code)]
+use permdock_core::{prelude::*, sql_filter};
+
+struct User { id: i64 }
+struct Doc { id: i64 }
+
+define_permissions! {
+    principal: User { id: id },
+    doc: Doc { id: id, actions: [Read], relations: [Viewer] },
+}
+
+#[policy]
+fn docs() {
+    allow(doc::Read).to(relation(doc::Viewer));
+}
+
+fn main() {
+    let _ = sql_filter!(doc::Read, "docs");
+}
