@@ -3,11 +3,10 @@
 //! A leaf must compile whenever its condition does. So it repeats the original operation in a
 //! branch that never runs, for want of a row, and its values get the types that they had there.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{BinOp, Expr};
 
-use super::chain::{any_token, is_punct};
 use super::condition::Parameter;
 use super::expand_code::bind_all_but_data;
 use super::rule::{Effect, Rule};
@@ -157,16 +156,20 @@ impl Leaves<'_> {
             }
             Test::Within(_, call) => {
                 let (list, item, turbofish) = (&call.receiver, &call.args, &call.turbofish);
-                // Two copies of a closure have different types.
-                let has_closure =
-                    any_token(list.to_token_stream(), &|token: &TokenTree| is_punct(token, '|'));
-                let original = (!is_place(list) && !has_closure)
-                    .then(|| quote!(let _ = __other.pass(#list).contains #turbofish(#item);));
+                let typed = typed(match is_place(list) {
+                    true => quote!(),
+                    false => quote! {
+                        if let ::core::option::Option::Some(mut __list) = __other.owned() {
+                            let _ = __list.contains #turbofish(#item);
+                        }
+                    },
+                });
                 let add = quote! {
+                    #typed
                     let __contents = __other.open(__value);
                     __leaf.within(#own, __contents.item().reader(), __contents);
                 };
-                (typed(quote!(#original)), borrowed(list), add)
+                (quote!(), borrowed(list), add)
             }
         };
         let code = quote! {

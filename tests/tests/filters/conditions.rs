@@ -97,6 +97,7 @@ conditions! {
     Teams(|r, u| r.team.is_some_and(|team| u.teams.contains(&team)))
     AnyName(|r, u| u.names.iter().any(|name| Some(name) == r.note.as_ref()))
     Literals(|r, u| [0, 5_000_000_000].contains(&r.size) && OPEN.contains(&r.status) || ["A", &u.name].contains(&r.name.as_str()))
+    Parsed(|r, u| u.names.iter().map(|name| name.parse().unwrap_or_default()).collect::<Vec<_>>().contains(&r.owner))
     Between(|r, u| (0..u.id).contains(&r.owner) || (0.1..=u.score).contains(&r.score) || (Some(3)..).contains(&r.rank))
     Choice(|r, u| if r.locked { r.owner == u.id } else if u.id > 1 { true } else { r.rank.is_none() })
     RowFree(|r, u| u.names.iter().map(String::len).sum::<usize>() > 2 || r.locked)
