@@ -52,6 +52,8 @@
 //! and services without a macro.
 
 mod approver;
+#[cfg(feature = "authzen")]
+mod authzen;
 mod declared;
 mod exchange;
 mod guard;
@@ -65,17 +67,23 @@ mod state;
 mod table;
 
 pub use approver::approval_routes;
+#[cfg(feature = "authzen")]
+pub use authzen::authzen_routes;
 pub use guard::Guard;
 pub use middleware::{Protect, ProtectService};
 #[cfg(feature = "postgres")]
 pub use permdock_approvals::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use permdock_approvals::SqliteStore;
+#[cfg(feature = "utoipa")]
+pub use permdock_approvals::document_routes;
 pub use permdock_approvals::{
     Access, ApprovalEvent, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink,
     Happening, Load, MemoryStore, Notifier, PermDock, Route, TracingSink, async_trait, evidence,
     relations,
 };
+#[cfg(feature = "authzen")]
+pub use permdock_approvals::{Entity, Pdp};
 #[cfg(feature = "webhook")]
 pub use permdock_approvals::{Webhook, WebhookError};
 pub use permdock_macros::{actix_protect as protect, actix_public as public};

@@ -62,6 +62,12 @@ pub use events::{
 #[cfg(feature = "webhook")]
 pub use events::{Webhook, WebhookError};
 pub use handle::{Builder, Claim, Clearance, Page, Paging, PermDock, Step};
+#[cfg(feature = "authzen")]
+#[doc(inline)]
+pub use http::authzen::{Entity, Pdp};
+#[cfg(feature = "utoipa")]
+#[doc(inline)]
+pub use http::openapi::document_routes;
 pub use jiff::Timestamp;
 pub use load::Load;
 pub use manifest::{Access, Route};

@@ -1,5 +1,7 @@
 //! What a checked router knows of its routes.
 
+use std::ops::Range;
+
 use permdock_core::__private::{Resource, has_row};
 use permdock_core::Permission;
 
@@ -33,6 +35,12 @@ pub enum Access {
     },
     /// One of the approver routes, which have rules of their own.
     Approvals,
+    /// An AuthZEN endpoint, which says what others may do.
+    #[non_exhaustive]
+    AuthZen {
+        /// The key of the permission that its callers need.
+        permission: &'static str,
+    },
 }
 
 impl Access {
@@ -103,8 +111,13 @@ pub(crate) fn id_parameter(
     }
 }
 
-/// Reads `{name}`, axum's `{*name}` and `{{`, and actix's `{name:regex}`.
 fn parameter_names(pattern: &str) -> Vec<&str> {
+    parameters(pattern).into_iter().map(|(_, name)| name).collect()
+}
+
+/// Each parameter's place, braces included, and its name. Reads `{name}`, axum's `{*name}` and
+/// `{{`, and actix's `{name:regex}`.
+pub(crate) fn parameters(pattern: &str) -> Vec<(Range<usize>, &str)> {
     let (mut names, mut depth, mut start) = (Vec::new(), 0_usize, 0);
     for (at, brace) in pattern.match_indices(['{', '}']) {
         if brace == "{" {
@@ -114,7 +127,8 @@ fn parameter_names(pattern: &str) -> Vec<&str> {
             depth -= 1;
             let inside = &pattern[start..at];
             if depth == 0 && !inside.starts_with('{') {
-                names.extend(inside.trim_start_matches('*').split(':').next());
+                let name = inside.trim_start_matches('*').split(':').next();
+                names.extend(name.map(|name| (start - 1..at + 1, name)));
             }
         }
     }

@@ -21,12 +21,7 @@ pub fn approval_routes<S: PermDockState + Clone>() -> Router<S> {
             let mut exchange = Exchange { parts: &mut parts, body: &mut body, state: &state };
             respond(serve(state.permdock(), &mut exchange, endpoint).await)
         };
-        let inner = if method == "GET" {
-            axum::routing::get(handler)
-        } else {
-            axum::routing::post(handler)
-        };
-        router.route(path, MethodRouter { inner, declared: vec![(method, Access::Approvals)] })
+        router.route(path, MethodRouter::own(method, Access::Approvals, handler))
     })
 }
 

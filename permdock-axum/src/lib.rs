@@ -52,6 +52,8 @@
 //! services without a macro.
 
 mod approver;
+#[cfg(feature = "authzen")]
+mod authzen;
 mod declared;
 mod exchange;
 mod guard;
@@ -63,6 +65,8 @@ pub mod routing;
 mod state;
 
 pub use approver::approval_routes;
+#[cfg(feature = "authzen")]
+pub use authzen::authzen_routes;
 pub use declared::PublicService;
 pub use guard::{Guard, Refused};
 pub use layer::{Protect, ProtectLayer};
@@ -70,11 +74,15 @@ pub use layer::{Protect, ProtectLayer};
 pub use permdock_approvals::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use permdock_approvals::SqliteStore;
+#[cfg(feature = "utoipa")]
+pub use permdock_approvals::document_routes;
 pub use permdock_approvals::{
     Access, ApprovalEvent, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink,
     Happening, Load, MemoryStore, Notifier, PermDock, Route, TracingSink, async_trait, evidence,
     relations,
 };
+#[cfg(feature = "authzen")]
+pub use permdock_approvals::{Entity, Pdp};
 #[cfg(feature = "webhook")]
 pub use permdock_approvals::{Webhook, WebhookError};
 pub use permdock_macros::{axum_protect as protect, axum_public as public};

@@ -58,6 +58,19 @@ impl<L> RouteLayer for L where
 }
 
 impl<S: Clone + Send + Sync + 'static> MethodRouter<S> {
+    /// One of PermDock's own routes, which check their callers themselves.
+    pub(crate) fn own<T: 'static>(
+        method: &'static str,
+        access: Access,
+        handler: impl axum::handler::Handler<T, S>,
+    ) -> Self {
+        let inner = match method {
+            "GET" => axum::routing::get(handler),
+            _ => axum::routing::post(handler),
+        };
+        Self { inner, declared: vec![(method, access)] }
+    }
+
     /// Wraps the handlers so far in a layer.
     pub fn layer(self, layer: impl RouteLayer) -> Self {
         Self { inner: self.inner.layer(layer), ..self }

@@ -40,6 +40,12 @@ mod manual {
     #[doc = include_str!("../../docs/http.md")]
     mod http {}
 
+    #[doc = include_str!("../../docs/openapi.md")]
+    mod openapi {}
+
+    #[doc = include_str!("../../docs/authzen.md")]
+    mod authzen {}
+
     #[doc = include_str!("../../docs/limits.md")]
     mod limits {}
 

@@ -5,10 +5,13 @@ mod sign_in;
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{Data, Json, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse, ResponseError};
-use payouts::{All, Db, Payout, Refund, Subject, demo, payout, refund};
+use payouts::{
+    All, Db, NewPayout, NewRefund, Payout, PayoutChange, Refund, Subject, demo, payout, refund,
+};
 use permdock_actix::prelude::*;
 use permdock_actix::routing::{get, post};
-use permdock_actix::{ConfigError, Refused, Router, approval_routes};
+use permdock_actix::{ConfigError, Refused, Router, approval_routes, document_routes};
+use utoipa::OpenApi;
 
 struct Auth {
     permdock: PermDock<All>,
@@ -27,23 +30,42 @@ impl PermDockState for Auth {
     }
 }
 
-/// The whole API. A handler that is neither `#[protect]` nor `#[public]` would not compile here.
-pub fn app(
-    db: Db,
-    permdock: PermDock<All>,
-) -> Result<impl Fn(&mut ServiceConfig) + Clone, ConfigError> {
-    let routes = Router::new()
+// Only bodies are described by hand. Permissions and refusals come from the routes.
+#[derive(OpenApi)]
+#[openapi(info(title = "Payouts"), paths(list, create, read, update, release, create_refund))]
+struct Bodies;
+
+/// Every route. A handler that is neither `#[protect]` nor `#[public]` would not compile here.
+pub fn routes() -> Router {
+    Router::new()
         .route("/", get(sign_in::page))
         .route("/sign-in/{name}", post(sign_in::submit))
         .route("/health", get(health))
+        .route("/openapi.json", get(openapi))
         .route("/payouts", get(list).post(create))
         .route("/payouts/{id}", get(read).patch(update))
         .route("/payouts/{id}/release", post(release))
         .route("/refunds", post(create_refund))
         .nest("/approvals", approval_routes::<All>())
-        .with_state(Data::new(Auth { permdock }))?;
-    let db = Data::new(db);
-    Ok(move |config: &mut ServiceConfig| _ = config.app_data(db.clone()).configure(routes.config()))
+}
+
+/// The whole API.
+pub fn app(
+    db: Db,
+    permdock: PermDock<All>,
+) -> Result<impl Fn(&mut ServiceConfig) + Clone, ConfigError> {
+    let (routes, mut document) = (routes(), Bodies::openapi());
+    document_routes::<All>(&mut document, routes.manifest())?;
+    let routes = routes.with_state(Data::new(Auth { permdock }))?;
+    let (db, document) = (Data::new(db), Data::new(document));
+    Ok(move |config: &mut ServiceConfig| {
+        config.app_data(db.clone()).app_data(document.clone()).configure(routes.config());
+    })
+}
+
+#[public]
+async fn openapi(document: Data<utoipa::openapi::OpenApi>) -> HttpResponse {
+    HttpResponse::Ok().json(document.get_ref())
 }
 
 #[public]
@@ -51,11 +73,19 @@ async fn health() -> &'static str {
     "ok"
 }
 
+#[utoipa::path(
+    get, path = "/payouts",
+    responses((status = 200, description = "The payouts that the caller may read", body = [Payout]))
+)]
 #[protect(payout::List)]
 async fn list(permit: Permit<payout::List>, db: Data<Db>) -> Result<Json<Vec<Payout>>> {
     Ok(Json(db.payouts(permit.subject()).await?))
 }
 
+#[utoipa::path(
+    post, path = "/payouts", request_body = NewPayout,
+    responses((status = 201, description = "The payout", body = Payout))
+)]
 #[protect(payout::Create)]
 async fn create(
     permit: Permit<payout::Create>,
@@ -64,17 +94,29 @@ async fn create(
     Ok((Json(db.create(permit.subject(), permit.input()).await?), StatusCode::CREATED))
 }
 
+#[utoipa::path(
+    get, path = "/payouts/{id}",
+    responses((status = 200, description = "The payout", body = Payout))
+)]
 #[protect(payout::Read)]
 async fn read(payout: Permit<payout::Read>) -> Json<Payout> {
     Json(payout.into_row())
 }
 
+#[utoipa::path(
+    patch, path = "/payouts/{id}", request_body = PayoutChange,
+    responses((status = 200, description = "The payout", body = Payout))
+)]
 #[protect(payout::Update)]
 async fn update(payout: Permit<payout::Update>, db: Data<Db>) -> Result<Json<Payout>> {
     Ok(Json(db.update(&payout, payout.input()).await?))
 }
 
 // The approval is spent in the transaction that releases the payout: both happen, or neither.
+#[utoipa::path(
+    post, path = "/payouts/{id}/release",
+    responses((status = 200, description = "The payout", body = Payout))
+)]
 #[protect(payout::Release)]
 async fn release(call: Unspent<payout::Release>, db: Data<Db>) -> Result<Json<Payout>> {
     let mut transaction = db.begin().await?;
@@ -82,6 +124,10 @@ async fn release(call: Unspent<payout::Release>, db: Data<Db>) -> Result<Json<Pa
     Ok(Json(Db::release(transaction, &payout).await?))
 }
 
+#[utoipa::path(
+    post, path = "/refunds", request_body = NewRefund,
+    responses((status = 201, description = "The refund", body = Refund))
+)]
 #[protect(refund::Create)]
 async fn create_refund(
     call: Unspent<refund::Create>,

@@ -2,20 +2,27 @@
 
 mod sign_in;
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::extract::{FromRef, State};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use payouts::{All, Db, Payout, Refund, Subject, demo, payout, refund};
+use payouts::{
+    All, Db, NewPayout, NewRefund, Payout, PayoutChange, Refund, Subject, demo, payout, refund,
+};
 use permdock_axum::prelude::*;
 use permdock_axum::routing::{get, post};
-use permdock_axum::{ConfigError, Refused, Router, approval_routes};
+use permdock_axum::{ConfigError, Refused, Router, approval_routes, document_routes};
+use utoipa::OpenApi;
 
+/// What the handlers share.
 #[derive(Clone, FromRef)]
-struct App {
+pub struct App {
     db: Db,
     permdock: PermDock<All>,
+    document: Arc<utoipa::openapi::OpenApi>,
 }
 
 impl PermDockState for App {
@@ -31,18 +38,35 @@ impl PermDockState for App {
     }
 }
 
-/// The whole API. A handler that is neither `#[protect]` nor `#[public]` would not compile here.
-pub fn app(db: Db, permdock: PermDock<All>) -> Result<axum::Router, ConfigError> {
+// Only bodies are described by hand. Permissions and refusals come from the routes.
+#[derive(OpenApi)]
+#[openapi(info(title = "Payouts"), paths(list, create, read, update, release, create_refund))]
+struct Bodies;
+
+/// Every route. A handler that is neither `#[protect]` nor `#[public]` would not compile here.
+pub fn routes() -> Router<App> {
     Router::new()
         .route("/", get(sign_in::page))
         .route("/sign-in/{name}", post(sign_in::submit))
         .route("/health", get(health))
+        .route("/openapi.json", get(openapi))
         .route("/payouts", get(list).post(create))
         .route("/payouts/{id}", get(read).patch(update))
         .route("/payouts/{id}/release", post(release))
         .route("/refunds", post(create_refund))
         .nest("/approvals", approval_routes())
-        .with_state(App { db, permdock })
+}
+
+/// The whole API.
+pub fn app(db: Db, permdock: PermDock<All>) -> Result<axum::Router, ConfigError> {
+    let (routes, mut document) = (routes(), Bodies::openapi());
+    document_routes::<All>(&mut document, routes.manifest())?;
+    routes.with_state(App { db, permdock, document: Arc::new(document) })
+}
+
+#[public]
+async fn openapi(State(app): State<App>) -> Response {
+    Json(&*app.document).into_response()
 }
 
 #[public]
@@ -50,11 +74,19 @@ async fn health() -> &'static str {
     "ok"
 }
 
+#[utoipa::path(
+    get, path = "/payouts",
+    responses((status = 200, description = "The payouts that the caller may read", body = [Payout]))
+)]
 #[protect(payout::List)]
 async fn list(permit: Permit<payout::List>, State(db): State<Db>) -> Result<Json<Vec<Payout>>> {
     Ok(Json(db.payouts(permit.subject()).await?))
 }
 
+#[utoipa::path(
+    post, path = "/payouts", request_body = NewPayout,
+    responses((status = 201, description = "The payout", body = Payout))
+)]
 #[protect(payout::Create)]
 async fn create(
     permit: Permit<payout::Create>,
@@ -63,17 +95,29 @@ async fn create(
     Ok((StatusCode::CREATED, Json(db.create(permit.subject(), permit.input()).await?)))
 }
 
+#[utoipa::path(
+    get, path = "/payouts/{id}",
+    responses((status = 200, description = "The payout", body = Payout))
+)]
 #[protect(payout::Read)]
 async fn read(payout: Permit<payout::Read>) -> Json<Payout> {
     Json(payout.into_row())
 }
 
+#[utoipa::path(
+    patch, path = "/payouts/{id}", request_body = PayoutChange,
+    responses((status = 200, description = "The payout", body = Payout))
+)]
 #[protect(payout::Update)]
 async fn update(payout: Permit<payout::Update>, State(db): State<Db>) -> Result<Json<Payout>> {
     Ok(Json(db.update(&payout, payout.input()).await?))
 }
 
 // The approval is spent in the transaction that releases the payout: both happen, or neither.
+#[utoipa::path(
+    post, path = "/payouts/{id}/release",
+    responses((status = 200, description = "The payout", body = Payout))
+)]
 #[protect(payout::Release)]
 async fn release(call: Unspent<payout::Release>, State(db): State<Db>) -> Result<Json<Payout>> {
     let mut transaction = db.begin().await?;
@@ -81,6 +125,10 @@ async fn release(call: Unspent<payout::Release>, State(db): State<Db>) -> Result
     Ok(Json(Db::release(transaction, &payout).await?))
 }
 
+#[utoipa::path(
+    post, path = "/refunds", request_body = NewRefund,
+    responses((status = 201, description = "The refund", body = Refund))
+)]
 #[protect(refund::Create)]
 async fn create_refund(
     call: Unspent<refund::Create>,

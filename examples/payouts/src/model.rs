@@ -2,6 +2,7 @@
 #![allow(missing_docs, reason = "the fields explain themselves")]
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 #[derive(Clone, Debug)]
 pub struct User {
@@ -10,7 +11,7 @@ pub struct User {
     pub roles: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, sqlx::FromRow)]
+#[derive(Clone, Debug, Serialize, ToSchema, sqlx::FromRow)]
 pub struct Payout {
     pub id: i64,
     pub org: String,
@@ -36,7 +37,7 @@ impl From<Flag> for bool {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct NewPayout {
     pub amount: i64,
     pub payee: String,
@@ -44,18 +45,18 @@ pub struct NewPayout {
     pub frozen: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct PayoutChange {
     pub amount: i64,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct NewRefund {
     pub amount: i64,
     pub to: String,
 }
 
-#[derive(Debug, Serialize, sqlx::FromRow)]
+#[derive(Debug, Serialize, ToSchema, sqlx::FromRow)]
 pub struct Refund {
     pub id: i64,
     pub amount: i64,

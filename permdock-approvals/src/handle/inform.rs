@@ -70,7 +70,7 @@ impl<V: Policy> PermDock<V> {
 impl Shared {
     /// Adds to `facts` what is `wanted`. The second round is for the quotas of the allows that the
     /// first round's relations made match.
-    pub(super) async fn load<V: Policy>(
+    pub(crate) async fn load<V: Policy>(
         &self,
         subject: &Subject<V>,
         facts: &mut Facts,

@@ -2,6 +2,8 @@
 
 mod approver;
 mod arguments;
+#[cfg(feature = "authzen")]
+pub mod authzen;
 mod check;
 mod cross_site;
 mod exchange;
@@ -10,6 +12,8 @@ mod flow;
 mod guard;
 mod inbox;
 mod input;
+#[cfg(feature = "utoipa")]
+pub(crate) mod openapi;
 mod permit;
 mod problems;
 mod query;

@@ -9,6 +9,8 @@ mod verdict;
 mod withdrawal;
 
 pub use self::model::{PlanStep, Request, RequestId, Requester, ResourceRef, Signature, Status};
+#[cfg(feature = "utoipa")]
+pub(crate) use self::person::ANSWER_SCOPE;
 pub(crate) use self::person::{Person, key};
 pub(crate) use self::verdict::{Answer, Refused};
 pub use self::verdict::{Ineligible, Verdict};

@@ -9,7 +9,7 @@ use permdock_core::{Actor, Assurance, Identity, NamedRelation, Policy, Signers, 
 use super::model::Request;
 
 /// A token for some other purpose, such as reading, must not answer requests.
-const ANSWER_SCOPE: &str = "approvals:answer";
+pub(crate) const ANSWER_SCOPE: &str = "approvals:answer";
 
 /// A subject as it stands toward one request, free of the app's types.
 pub(crate) struct Person {

@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex};
 use permdock_approvals::{BoxError, Builder, Load, PermDock};
 use permdock_core::Membership;
 
+pub use self::on_axum::manifest;
 pub use self::policy::{
     All, Change, Page, Plan, Role, Secret, Subject, User, account, page, secret,
 };

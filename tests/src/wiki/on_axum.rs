@@ -16,6 +16,10 @@ use super::{All, Subject, Wiki, page};
 type Router = permdock_axum::Router<Wiki>;
 type State = axum::extract::State<Wiki>;
 
+pub fn manifest() -> Vec<permdock_axum::Route> {
+    routes::routes().manifest().to_vec()
+}
+
 pub(super) fn app(wiki: &Wiki) -> axum::Router {
     let twice = routes::exports().route_layer(ProtectLayer::new(wiki.clone(), page::Export));
     routes::routes().nest("/twice/{page_id}", twice).with_state(wiki.clone()).unwrap()

@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 
 const VARIABLE: &str = "PERMDOCK_CONFORMANCE_DIR";
 
-/// Reads a JSON file of a data set. Missing data fails the test.
-pub fn read<T: DeserializeOwned>(set: &str, file: &str) -> T {
+/// Where a file of a data set is. Missing data fails the test.
+pub fn path(set: &str, file: &str) -> PathBuf {
     let root = std::env::var_os(VARIABLE)
         .unwrap_or_else(|| panic!("set {VARIABLE} to the folder that holds `{set}/`"));
     // Cargo runs tests in the package's folder, but people name paths from the workspace's.
@@ -16,7 +16,12 @@ pub fn read<T: DeserializeOwned>(set: &str, file: &str) -> T {
         .into_iter()
         .find(|folder| folder.is_dir())
         .unwrap_or_else(|| panic!("{} holds neither `{set}/` nor `data/{set}/`", root.display()));
-    let path = folder.join(file);
+    folder.join(file)
+}
+
+/// Reads a JSON file of a data set.
+pub fn read<T: DeserializeOwned>(set: &str, file: &str) -> T {
+    let path = path(set, file);
     let text = std::fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
     serde_json::from_slice(&text).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }

@@ -7,5 +7,6 @@
 //!     cargo test -p permdock-tests --all-features --test conformance -- --ignored
 //! ```
 
+mod authzen;
 mod data;
 mod openfga;

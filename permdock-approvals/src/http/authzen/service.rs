@@ -1,0 +1,108 @@
+//! The endpoints.
+
+use permdock_core::Policy;
+use serde_json::{Map, Value, json};
+
+use super::address::Address;
+use super::inquiry::Inquiry;
+use super::pdp::Settings;
+use super::question::{Batch, Question};
+use crate::handle::PermDock;
+use crate::http::exchange::Exchange;
+use crate::http::flow::authenticate;
+use crate::http::input::read_json;
+use crate::http::problems::Refused;
+use crate::http::reply::Reply;
+use crate::manifest::{Access, Route};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Endpoint {
+    Evaluation,
+    Evaluations,
+    SearchAction,
+    Metadata,
+}
+
+/// Path, name in the metadata document, and endpoint.
+const API: [(&str, &str, Endpoint); 3] = [
+    ("/access/v1/evaluation", "access_evaluation_endpoint", Endpoint::Evaluation),
+    ("/access/v1/evaluations", "access_evaluations_endpoint", Endpoint::Evaluations),
+    ("/access/v1/search/action", "search_action_endpoint", Endpoint::SearchAction),
+];
+
+/// A [`Pdp`](super::Pdp) whose settings have been checked.
+pub struct Service<V: Policy> {
+    pub(super) address: Address,
+    pub(super) settings: Settings<V>,
+}
+
+impl<V: Policy> Service<V> {
+    pub fn routes(&self) -> Vec<(Route, Endpoint)> {
+        let (prefix, permission) = (&self.address.prefix, self.settings.permission);
+        let access = Access::AuthZen { permission };
+        let mut routes = Vec::from(API.map(|(path, _, endpoint)| {
+            (Route { method: "POST", path: format!("{prefix}{path}"), access }, endpoint)
+        }));
+        let path = format!("/.well-known/authzen-configuration{prefix}");
+        routes.push((Route { method: "GET", path, access: Access::Public }, Endpoint::Metadata));
+        routes
+    }
+
+    pub async fn serve<X: Exchange<Policy = V>>(
+        &self,
+        permdock: &PermDock<V>,
+        exchange: &mut X,
+        endpoint: Endpoint,
+    ) -> Reply {
+        let mut reply = match self.answer(permdock, exchange, endpoint).await {
+            Ok(reply) => reply,
+            // AuthZEN's errors are bare messages, not Problem Details.
+            Err(problem) => {
+                let mut reply = Reply::json(problem.status, &problem.detail);
+                reply.headers.extend(problem.headers);
+                reply
+            }
+        };
+        // It arrived as a header's value, so it is fit to be one.
+        let id = exchange.header("x-request-id").map(String::from_utf8_lossy);
+        reply.headers.extend(id.map(|id| ("x-request-id", id.into_owned())));
+        reply
+    }
+
+    async fn answer<X: Exchange<Policy = V>>(
+        &self,
+        permdock: &PermDock<V>,
+        exchange: &mut X,
+        endpoint: Endpoint,
+    ) -> Result<Reply, Refused> {
+        if endpoint == Endpoint::Metadata {
+            return Ok(self.metadata());
+        }
+        let caller = authenticate(permdock, exchange).await?;
+        (self.settings.admit)(permdock, &caller, X::ADAPTER)?;
+        let (body, _) = read_json(exchange, permdock.shared.body_limit, None).await?;
+        let body = Value::Object(body);
+        let question = Question::read(&body, "")?;
+        let mut inquiry = Inquiry::new(&self.settings, permdock, &caller);
+        if endpoint == Endpoint::SearchAction {
+            let names = inquiry.search(question).await?;
+            let results = Vec::from_iter(names.iter().map(|name| json!({ "name": name })));
+            return Ok(Reply::json(200, &json!({ "results": results })));
+        }
+        if endpoint == Endpoint::Evaluations {
+            let batch = Batch::read(&body, question, self.settings.max_evaluations)?;
+            if !batch.questions.is_empty() {
+                let answers = inquiry.evaluate_all(batch).await?;
+                return Ok(Reply::json(200, &json!({ "evaluations": answers })));
+            }
+        }
+        Ok(Reply::json(200, &inquiry.evaluate(question).await?))
+    }
+
+    fn metadata(&self) -> Reply {
+        let url = &self.address.identifier;
+        let endpoints = API.map(|(path, name, _)| (name, format!("{url}{path}")));
+        let members = [("policy_decision_point", url.clone())].into_iter().chain(endpoints);
+        Reply::json(200, &Map::from_iter(members.map(|(name, url)| (name.into(), url.into()))))
+    }
+}

@@ -1,0 +1,106 @@
+//! Describes the approver routes.
+
+use utoipa::openapi::path::ParameterIn::Query;
+use utoipa::openapi::schema::{Object, ObjectBuilder, Type};
+
+use super::operation::{Draft, JSON, named, text};
+use super::schemas::{
+    BLANK, CONFLICT, DENIED, NOT_ELIGIBLE, NOT_ENTITLED, RATE_LIMITED, STEP_UP, VALIDATION,
+};
+use super::security::Scope;
+use crate::http::approver::{ENDPOINTS, Endpoint};
+use crate::manifest::Route;
+use crate::request::ANSWER_SCOPE;
+
+/// Returns the scope that a caller with limited scopes needs.
+pub(super) fn describe(draft: &mut Draft<'_>, route: &Route, manifest: &[Route]) -> Option<Scope> {
+    use Endpoint::*;
+
+    let endpoint = endpoint(route, manifest)?;
+    let (summary, answer) = match endpoint {
+        Inbox => ("The inbox page", ""),
+        Pending => ("List what the caller may answer now", "PermDockRequestPage"),
+        Mine => ("List the caller's own requests", "PermDockRequestPage"),
+        History => ("List the tenant's requests, for auditors", "PermDockRequestPage"),
+        Get => ("Read a request", "PermDockRequest"),
+        Receipt => ("Read a request's signed verdict", "PermDockReceipt"),
+        Approve => ("Approve a request", "PermDockRequest"),
+        ApproveEach => ("Approve several requests", "PermDockVerdictResults"),
+        Reject => ("Reject a request", "PermDockRequest"),
+        Cancel => ("Withdraw one's own request", "PermDockRequest"),
+        Repeat => ("Ask again for a call that was used or rejected", "PermDockRequest"),
+    };
+    draft.title("approvals", summary);
+    if endpoint == Inbox {
+        draft.respond(200, "The page.", "text/html", text());
+        for status in [400, 401, 404, 503] {
+            draft.fail(status, "text/html", text());
+        }
+        return None;
+    }
+    draft.respond(if endpoint == Repeat { 201 } else { 200 }, "Done.", JSON, named(answer));
+
+    let refusals: &[(u16, &[&str])] = match endpoint {
+        Inbox | Pending | Mine => &[(400, &[VALIDATION])],
+        History => &[
+            (400, &[VALIDATION]),
+            (401, &[BLANK, STEP_UP]),
+            (403, &[DENIED, NOT_ENTITLED]),
+            (404, &[BLANK]),
+        ],
+        Get => &[(400, &[VALIDATION]), (404, &[BLANK])],
+        Receipt => &[(404, &[BLANK]), (409, &[CONFLICT])],
+        Approve | Reject => &[
+            (400, &[VALIDATION]),
+            (403, &[NOT_ELIGIBLE, BLANK]),
+            (404, &[BLANK]),
+            (409, &[CONFLICT]),
+            (413, &[BLANK]),
+        ],
+        ApproveEach => &[(400, &[VALIDATION]), (403, &[BLANK]), (413, &[BLANK])],
+        Cancel => &[(403, &[BLANK]), (404, &[BLANK]), (409, &[CONFLICT])],
+        Repeat => &[(403, &[BLANK]), (404, &[BLANK]), (409, &[CONFLICT]), (429, &[RATE_LIMITED])],
+    };
+    for (status, problems) in refusals {
+        draft.refuse(*status, problems);
+    }
+    draft.refuse(401, &[BLANK]);
+    draft.refuse(503, &[BLANK]);
+
+    match endpoint {
+        Pending | Mine | History => paging(draft),
+        Get => {
+            let about =
+                "Holds the answer for up to this many seconds while the request is pending.";
+            draft.parameter(Query, "wait", Object::with_type(Type::Integer), Some(about));
+        }
+        Approve | Reject => draft.body(Some("PermDockVerdict"), false),
+        ApproveEach => draft.body(Some("PermDockVerdicts"), true),
+        Inbox | Receipt | Cancel | Repeat => {}
+    }
+    matches!(endpoint, Approve | ApproveEach | Reject)
+        .then_some((ANSWER_SCOPE, "Approve and reject requests."))
+}
+
+fn paging(draft: &mut Draft<'_>) {
+    let of = |kind| ObjectBuilder::new().schema_type(kind);
+    let limit = of(Type::Integer).minimum(Some(1)).maximum(Some(200)).default(Some(50.into()));
+    let order = of(Type::String).enum_values(Some(["oldest", "newest"]));
+    draft.parameter(Query, "limit", limit.build(), Some("The most items to return."));
+    draft.parameter(Query, "cursor", of(Type::String).build(), Some("An earlier page's `next`."));
+    draft.parameter(Query, "order", order.build(), Some("Which come first."));
+}
+
+/// A prefix can end like an endpoint's path, so it counts only if all the endpoints are under it.
+fn endpoint(route: &Route, manifest: &[Route]) -> Option<Endpoint> {
+    let is_mounted_at = |prefix: &str| {
+        ENDPOINTS.iter().all(|(_, path, _)| {
+            let mut rests = manifest.iter().filter_map(|other| other.path.strip_prefix(prefix));
+            rests.any(|rest| rest.trim_end_matches('/') == path.trim_end_matches('/'))
+        })
+    };
+    ENDPOINTS.iter().find_map(|&(method, path, endpoint)| {
+        let prefix = route.path.trim_end_matches('/').strip_suffix(path.trim_end_matches('/'))?;
+        (method == route.method && is_mounted_at(prefix)).then_some(endpoint)
+    })
+}
