@@ -52,6 +52,8 @@ pub mod relations;
 mod request;
 mod rules;
 pub mod store;
+#[cfg(feature = "testing")]
+pub mod testing;
 
 /// For implementing [`Notifier`], [`ApprovalRuleSource`] and the other async traits.
 pub use async_trait::async_trait;

@@ -70,6 +70,8 @@ pub use layer::{Protect, ProtectLayer};
 pub use permdock_approvals::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use permdock_approvals::SqliteStore;
+#[cfg(feature = "testing")]
+pub use permdock_approvals::testing;
 pub use permdock_approvals::{
     Access, ApprovalEvent, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink,
     Happening, Load, MemoryStore, Notifier, PermDock, Route, TracingSink, async_trait, evidence,

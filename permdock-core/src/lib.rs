@@ -52,6 +52,8 @@ mod subject;
 pub mod syntax;
 mod tenant_rule;
 mod terms;
+#[cfg(feature = "testing")]
+pub mod testing;
 mod tightening;
 mod token;
 mod trace;

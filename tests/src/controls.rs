@@ -1,47 +1,20 @@
-//! A clock and dependencies that a test can steer.
+//! Dependencies that a test can steer.
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use jiff::{SignedDuration, Timestamp};
 use permdock_approvals::evidence::{Head, Link};
 use permdock_approvals::relations::{Holder, Lookup, MemoryRelations, RelationSource};
 use permdock_approvals::store::{
     Query, Record, Store, StoreError, Wake, Write, Written, async_trait,
 };
+use permdock_approvals::testing::Clock;
 use permdock_approvals::{BoxError, MemoryStore};
 use permdock_core::Identity;
 
-/// Stands at 2030-01-01T00:00:00Z until it is moved.
-#[derive(Clone)]
-pub struct Clock(Arc<Mutex<Timestamp>>);
-
-impl Default for Clock {
-    fn default() -> Self {
-        Self(Arc::new(Mutex::new("2030-01-01T00:00:00Z".parse().unwrap())))
-    }
-}
-
-impl Clock {
-    /// Moves on by a duration such as `10m`.
-    pub fn advance(&self, by: &str) {
-        *self.0.lock().unwrap() += by.parse::<SignedDuration>().unwrap();
-    }
-
-    pub fn now(&self) -> Timestamp {
-        *self.0.lock().unwrap()
-    }
-
-    /// The time that many seconds from now.
-    pub fn after(&self, seconds: u64) -> SystemTime {
-        UNIX_EPOCH + Duration::from_secs(self.now().as_second().unsigned_abs() + seconds)
-    }
-
-    /// For the handle builder's `clock`.
-    pub fn reader(&self) -> impl Fn() -> Timestamp + Send + Sync + use<> {
-        let clock = self.clone();
-        move || clock.now()
-    }
+/// The time that many seconds from the clock's.
+pub fn after(clock: &Clock, seconds: u64) -> SystemTime {
+    UNIX_EPOCH + Duration::from_secs(clock.now().as_second().unsigned_abs() + seconds)
 }
 
 #[derive(Clone, Copy, Debug, Default)]

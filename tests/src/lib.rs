@@ -9,8 +9,9 @@ mod server;
 pub mod wiki;
 
 pub use client::{Answer, Ask, Call};
-pub use controls::{Clock, FaultyRelations, FaultyStore, Health, Switch};
+pub use controls::{FaultyRelations, FaultyStore, Health, Switch, after};
 pub use payouts_app::Payouts;
+pub use permdock_approvals::testing::Clock;
 pub use server::{Framework, Server, run_case};
 
 /// Compiles and runs the examples in the manual.
@@ -24,6 +25,9 @@ mod manual {
 
     #[doc = include_str!("../../docs/decisions.md")]
     mod decisions {}
+
+    #[doc = include_str!("../../docs/testing.md")]
+    mod testing {}
 
     #[doc = include_str!("../../docs/tenancy.md")]
     mod tenancy {}

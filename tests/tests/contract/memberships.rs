@@ -43,7 +43,7 @@ async fn a_team_role_answers_only_its_teams_requests(framework: Framework) {
 
 async fn an_expired_member_neither_resumes_nor_answers(framework: Framework) {
     let (wiki, app) = Wiki::start(framework);
-    let end = wiki.clock.after(300);
+    let end = permdock_tests::after(&wiki.clock, 300);
     wiki.join("temp", Membership::of("acme").roles([Role::Editor, Role::Lead]).until(end));
     let own = app.approved(app.post("/pages/1/publish").by("temp"), &["lea"]).await;
     let eds = app.post("/pages/1/publish").by("ed").await.ask();

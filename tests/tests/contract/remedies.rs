@@ -63,7 +63,10 @@ async fn a_weak_sign_in_gets_a_step_up_challenge(framework: Framework) {
     assert_eq!(app.post("/close").await.blank(401).header("www-authenticate"), Some("Bearer"));
 
     let sign_in = |class: &str, method: &str| {
-        let assurance = Assurance::new().acr(class).amr([method]).signed_in_at(wiki.clock.after(0));
+        let assurance = Assurance::new()
+            .acr(class)
+            .amr([method])
+            .signed_in_at(permdock_tests::after(&wiki.clock, 0));
         wiki.sign_in("ed", move |ed| ed.with_assurance(assurance.clone()));
     };
     for (class, method) in [("bronze", "otp"), ("gold", "pwd")] {

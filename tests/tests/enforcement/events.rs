@@ -132,6 +132,6 @@ async fn a_check_that_enforces_nothing_has_no_event(bank: Bank) {
     let (handle, events) = observed(&bank).await;
     let (tess, checks) = (teller(), [Check::new(report::Export, ())]);
     assert!(handle.inform(&tess, &checks).await.unwrap().can(report::Export, ()));
-    handle.simulate(&tess, &checks, bank.clock.after(0)).await.unwrap();
+    handle.simulate(&tess, &checks, permdock_tests::after(&bank.clock, 0)).await.unwrap();
     let [] = all(handle, events);
 }

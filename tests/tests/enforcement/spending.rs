@@ -66,11 +66,11 @@ async fn informing_and_simulating_spend_nothing(bank: Bank) {
     let is_open = async |at| bank.simulate(&tess, &checks, at).await.unwrap()[0].is_granted();
     for left in [2, 1, 0] {
         assert!(bank.inform(&tess, &checks).await.unwrap().can(report::Export, ()));
-        assert!(is_open(bank.clock.after(0)).await);
+        assert!(is_open(permdock_tests::after(&bank.clock, 0)).await);
         assert_eq!(remaining(bank.enforce(&tess, report::Export, ()).await), Some(left));
     }
-    assert!(is_open(bank.clock.after(3600)).await);
-    assert!(!is_open(bank.clock.after(0)).await);
+    assert!(is_open(permdock_tests::after(&bank.clock, 3600)).await);
+    assert!(!is_open(permdock_tests::after(&bank.clock, 0)).await);
     assert!(!bank.inform(&tess, &checks).await.unwrap().can(report::Export, ()));
 }
 

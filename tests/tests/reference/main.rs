@@ -123,6 +123,33 @@ fn can_decide_explain_and_simulate_agree() {
     }
 }
 
+#[test]
+fn the_matrix_lists_every_outcome_that_a_role_meets() {
+    let matrix = permdock_core::testing::matrix(policies::written::All);
+    let rows: Vec<Vec<&str>> =
+        matrix.lines().map(|line| line.split('|').map(str::trim).collect()).collect();
+    for (number, mut case) in cases(CASES).enumerate() {
+        let role = model::ROLES[number % model::ROLES.len()].to_lowercase();
+        (case.through_agent, case.read_only, case.scopes) = (false, false, cases::Scopes::All);
+        case.data.org = Some(1);
+        if let Some(user) = &mut case.user {
+            (user.org, user.roles, user.staff) = (Some(1), vec![role.clone()], vec![role.clone()]);
+        }
+        let name = if case.user.is_some() { role.as_str() } else { "(anonymous)" };
+        let column = rows[0].iter().position(|header| *header == name).unwrap();
+        for (permission, report) in permissions().zip(simulate!(each_written, case)) {
+            let key = format!("{}.{}", permission.resource.0, permission.action.to_lowercase());
+            let cell = rows.iter().find(|row| row[1] == key).unwrap()[column];
+            let word = match verdict(&report).0 {
+                Outcome::Granted => "yes",
+                Outcome::ApprovalRequired => "ask",
+                Outcome::Denied => "no",
+            };
+            assert!(cell.contains(word), "{name} has {cell}, but {report}\n{case:?}");
+        }
+    }
+}
+
 fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
     let mut items: Vec<T> = items.collect();
     items.sort();

@@ -37,7 +37,9 @@ async fn any_of_and_all_of_combine_users_and_roles(world: World) {
 async fn assurance_is_judged_at_the_verdict(world: World) {
     let request = asked(world.enforce(&alice(), claim::Strong, &claim(1)).await);
     let with = |method: &str, subject: Subject| {
-        subject.with_assurance(Assurance::new().amr([method]).signed_in_at(world.clock.after(0)))
+        subject.with_assurance(
+            Assurance::new().amr([method]).signed_in_at(permdock_tests::after(&world.clock, 0)),
+        )
     };
     assert_eq!(world.sign(&finance("bob"), &request).await, "WeakSignIn");
     assert_eq!(world.sign(&with("pwd", finance("bob")), &request).await, "WeakSignIn");

@@ -1,0 +1,6 @@
+//! What the `testing` feature gives an app's own tests.
+
+mod approving;
+mod assertions;
+mod matrix;
+mod policy;
