@@ -37,6 +37,8 @@
 //! # }
 //! ```
 
+#[cfg(feature = "catalog")]
+pub mod catalog;
 mod deadline;
 mod error;
 mod events;

@@ -70,6 +70,8 @@ pub use layer::{Protect, ProtectLayer};
 pub use permdock_approvals::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use permdock_approvals::SqliteStore;
+#[cfg(feature = "catalog")]
+pub use permdock_approvals::catalog;
 #[cfg(feature = "testing")]
 pub use permdock_approvals::testing;
 pub use permdock_approvals::{

@@ -33,7 +33,8 @@
 
 mod actor;
 mod assurance;
-
+#[cfg(feature = "catalog")]
+pub mod catalog;
 mod custom_role;
 mod decision;
 mod denial;

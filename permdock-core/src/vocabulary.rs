@@ -34,6 +34,9 @@ pub trait Target: Sized + 'static {
     const RESOURCE: &'static str;
     /// The fields that a tenant's approval rules may read, if the permission takes such rules.
     const RULE_FIELDS: Option<&'static [&'static str]> = None;
+    /// For the catalog, what the vocabulary reads of the principal (`All`), the row (a resource)
+    /// or the input (a permission): a meaning, such as `tenant`, and its field.
+    const FIELDS: &'static [(&'static str, &'static str)] = &[];
     /// The resources that a wildcard covers.
     const COVERS: &'static [ResourceInfo] = &[];
 

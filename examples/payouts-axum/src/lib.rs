@@ -12,8 +12,9 @@ use permdock_axum::prelude::*;
 use permdock_axum::routing::{get, post};
 use permdock_axum::{ConfigError, Refused, Router, approval_routes};
 
+/// What the handlers share.
 #[derive(Clone, FromRef)]
-struct App {
+pub struct App {
     db: Db,
     permdock: PermDock<All>,
 }
@@ -31,8 +32,13 @@ impl PermDockState for App {
     }
 }
 
-/// The whole API. A handler that is neither `#[protect]` nor `#[public]` would not compile here.
+/// The whole API.
 pub fn app(db: Db, permdock: PermDock<All>) -> Result<axum::Router, ConfigError> {
+    routes().with_state(App { db, permdock })
+}
+
+/// Its routes. A handler that is neither `#[protect]` nor `#[public]` would not compile here.
+pub fn routes() -> Router<App> {
     Router::new()
         .route("/", get(sign_in::page))
         .route("/sign-in/{name}", post(sign_in::submit))
@@ -42,7 +48,6 @@ pub fn app(db: Db, permdock: PermDock<All>) -> Result<axum::Router, ConfigError>
         .route("/payouts/{id}/release", post(release))
         .route("/refunds", post(create_refund))
         .nest("/approvals", approval_routes())
-        .with_state(App { db, permdock })
 }
 
 #[public]

@@ -33,6 +33,11 @@ impl serde::ser::Error for Unbindable {
 )]
 pub trait Bindable {
     fn write_canonical(&self, out: &mut Vec<u8>) -> Result<(), Unbindable>;
+
+    /// The path of the const that has this value, if one does.
+    fn name(&self) -> &str {
+        ""
+    }
 }
 
 #[diagnostic::do_not_recommend]

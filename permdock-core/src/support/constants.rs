@@ -4,6 +4,7 @@
 
 use serde::Serialize;
 
+use crate::canonical::{Bindable, Unbindable};
 use crate::rule::Values;
 
 pub trait Plain: Serialize {}
@@ -20,11 +21,22 @@ impl<T: Plain> Plain for Option<T> {}
 impl<T: Plain> Plain for [T] {}
 impl<T: Plain, const N: usize> Plain for [T; N] where Self: Serialize {}
 
-pub struct Constant<'a, T>(pub &'a T);
+/// A const's value, and its path.
+pub struct Constant<'a, T>(pub &'a T, pub &'static str);
 
 impl<T: Plain> Constant<'_, T> {
     pub fn bind(self, values: Values<'_>) {
-        values(self.0);
+        values(&self);
+    }
+}
+
+impl<T: Plain> Bindable for Constant<'_, T> {
+    fn write_canonical(&self, out: &mut Vec<u8>) -> Result<(), Unbindable> {
+        self.0.write_canonical(out)
+    }
+
+    fn name(&self) -> &str {
+        self.1
     }
 }
 

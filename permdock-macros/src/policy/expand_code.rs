@@ -61,12 +61,13 @@ fn bind(Parameter { pattern, ty }: &Parameter, source: &TokenStream) -> TokenStr
 
 fn constants(condition: &Condition) -> Option<TokenStream> {
     let constants = &condition.constants;
+    let names = constants.iter().map(|path| super::spelling::spelling(quote!(#path)));
     (!constants.is_empty()).then(|| {
         quote! {
             |__values| {
                 #[allow(unused_imports)]
                 use __permdock::NotPlain as _;
-                #(__permdock::Constant(&#constants).bind(__values);)*
+                #(__permdock::Constant(&#constants, #names).bind(__values);)*
             }
         }
     })

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 
 use super::expand_parts::{carries, name, optional_name, own_rules};
 use super::model::{Kind, Principal, Vocabulary};
-use super::{expand_resource, expand_roles};
+use super::{expand_fields, expand_resource, expand_roles};
 use crate::spans::located;
 
 pub fn vocabulary(vocabulary: &Vocabulary, core: &TokenStream) -> TokenStream {
@@ -55,8 +55,10 @@ fn target(vocabulary: &Vocabulary) -> TokenStream {
         let (module, cfg) = (&resource.declared.ident, &resource.declared.attributes.cfg);
         quote!(#cfg <#module::All as __permdock::Resource>::INFO)
     });
+    let fields = vocabulary.principal.as_ref().and_then(expand_fields::of_principal);
     quote! {
         impl __permdock::Target for All {
+            #fields
             type Policy = Self;
             type Row = ();
             type Input = ();

@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::expand_parts::{carries, name, optional_name, own_rules, present};
-use super::expand_relations;
 use super::model::{Action, Elevation, Resource, Vocabulary};
+use super::{expand_fields, expand_relations};
 use crate::field::Field;
 use crate::shown;
 use crate::spans::located;
@@ -51,6 +51,7 @@ pub fn implementations(resource: &Resource, vocabulary: &Vocabulary) -> TokenStr
     let rules = own_rules();
     let (wire_name, relations) =
         (resource.declared.wire_name(), expand_relations::implementations(resource));
+    let row_fields = expand_fields::of_row(resource);
     let resource_items = resource_items(resource, vocabulary);
     let actions = resource.actions.iter().map(|action| permission(action, resource, vocabulary));
     quote! {
@@ -58,6 +59,7 @@ pub fn implementations(resource: &Resource, vocabulary: &Vocabulary) -> TokenStr
         const _: () = {
             #carries
             impl __permdock::Target for #wildcard {
+                #row_fields
                 type Policy = All;
                 type Row = #row;
                 type Input = ();
@@ -171,6 +173,7 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
             ) -> ::core::result::Result<(), __permdock::Missing> #read
         }
     });
+    let input_fields = expand_fields::of_input(action);
     let (marks, checks) = marks(action, &path);
     let wildcard = quote!(<#module::All as __permdock::Target>);
     quote! {
@@ -184,6 +187,7 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
             type Facts = __permdock::Needs<{ __permdock::features::<#path>().needs_facts() }>;
             #rules
             #rule_fields
+            #input_fields
             const RESOURCE: &'static str = #resource_name;
             const VERSIONED: bool = #wildcard::VERSIONED;
             const WIDER: [&'static [__permdock::Rule]; 2] = [#wildcard::RULES, <All as __permdock::Target>::RULES];

@@ -1,6 +1,7 @@
 //! `define_permissions!`.
 
 mod expand;
+mod expand_fields;
 mod expand_parts;
 mod expand_relations;
 mod expand_resource;

@@ -1,0 +1,15 @@
+//! A policy as JSON, for people to review and for the `permdock` command to compare.
+//!
+//! It holds names and values only, in sorted order, so it changes when the policy does and not
+//! when lines move.
+
+mod file;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod model;
+mod rules;
+mod source;
+mod vocabulary;
+
+pub use file::InvalidCatalog;
+pub use model::Catalog;
