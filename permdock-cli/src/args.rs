@@ -4,10 +4,17 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-/// Exports and verifies PermDock's approval evidence, and prints its migrations.
+/// Reviews PermDock policies, exports and verifies approval evidence, and prints migrations.
 #[derive(Parser)]
 #[command(name = "permdock", version)]
 pub(crate) enum Command {
+    /// Say who gained or lost access between two catalogs
+    #[command(
+        after_help = "Exits with 0, with 1 if access widens under --fail-on-widening, and with 2 if it could not compare."
+    )]
+    Diff(Diff),
+    /// List what in a catalog deserves a second look
+    Doctor(Doctor),
     /// Export or verify the record of who asked and who answered
     #[command(subcommand)]
     Evidence(Evidence),
@@ -33,6 +40,36 @@ pub(crate) enum Evidence {
 pub(crate) enum Dialect {
     Sqlite,
     Postgres,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Markdown,
+    Json,
+}
+
+#[derive(Args)]
+pub(crate) struct Diff {
+    /// The catalog before the change
+    pub(crate) old: PathBuf,
+    /// The catalog after it
+    pub(crate) new: PathBuf,
+    /// How to write the changes
+    #[arg(long, default_value = "text")]
+    pub(crate) format: Format,
+    /// Exit with 1 if a change widens access, or cannot be compared
+    #[arg(long)]
+    pub(crate) fail_on_widening: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Doctor {
+    /// The catalog to examine
+    pub(crate) catalog: PathBuf,
+    /// How to write the findings
+    #[arg(long, default_value = "text")]
+    pub(crate) format: Format,
 }
 
 #[derive(Args)]

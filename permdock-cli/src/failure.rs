@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use permdock_approvals::evidence::{ExportError, InvalidKey, VerifyError};
 use permdock_approvals::store::StoreError;
+use permdock_core::catalog::InvalidCatalog;
 
 const BROKEN: u8 = 1;
 pub(crate) const CANNOT_RUN: u8 = 2;
@@ -37,13 +38,18 @@ pub(crate) enum Failure {
     Verify(#[from] VerifyError),
     #[error("the export has no seal, so a whole chain may be missing")]
     Unsealed,
+    #[error("{}: {source}", path.display())]
+    Catalog { path: PathBuf, source: InvalidCatalog },
+    #[error("the change widens access, or may")]
+    Widened,
 }
 
 impl Failure {
     pub(crate) fn code(&self) -> u8 {
         match self {
             Self::Verify(VerifyError::Record { .. } | VerifyError::File { .. })
-            | Self::Unsealed => BROKEN,
+            | Self::Unsealed
+            | Self::Widened => BROKEN,
             _ => CANNOT_RUN,
         }
     }

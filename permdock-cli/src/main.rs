@@ -4,6 +4,7 @@ mod args;
 mod database;
 mod evidence;
 mod failure;
+mod review;
 mod terminal;
 
 use std::process::ExitCode;
@@ -34,6 +35,8 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<(), Failure> {
     match command {
+        Command::Diff(args) => review::diff(&args),
+        Command::Doctor(args) => review::doctor(&args),
         Command::Evidence(Evidence::Export(args)) => {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
             runtime.map_err(Failure::Runtime)?.block_on(evidence::export(&args))

@@ -61,4 +61,7 @@ mod manual {
 
     #[doc = include_str!("../../docs/evidence.md")]
     mod evidence {}
+
+    #[doc = include_str!("../../docs/review.md")]
+    mod review {}
 }
