@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::fields::Sent;
 use crate::tenant_rule::ApprovalRule;
 
 /// One relation on one row.
@@ -45,4 +46,6 @@ pub struct Facts {
     pub relations: HashMap<Root, Held>,
     pub usage: HashMap<Counter, u64>,
     pub approval_rules: HashMap<RulesKey, Vec<ApprovalRule>>,
+    /// What the call's input was read from, if its fields may be restricted.
+    pub sent: Option<Sent>,
 }

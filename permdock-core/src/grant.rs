@@ -8,6 +8,7 @@ use crate::call::Call;
 use crate::denial::{Denial, Detail, Reason};
 use crate::elevation::asked;
 use crate::facts::Counter;
+use crate::features::features;
 use crate::fields::Fields;
 use crate::obligation::{Obligation, Quota};
 use crate::rule::{Duty, Effect, Limit, Rule, Values};
@@ -48,8 +49,10 @@ impl<'a, P: Permission> Grant<'a, P> {
         if let Some(objection) = asked(self.call).and_then(|asked| asked.objection()) {
             return Some(objection);
         }
-        if has_input::<P>()
-            && let Some(field) = self.call.input.and_then(|input| self.fields().uncovered(input))
+        let sent = self.call.facts.and_then(|facts| facts.sent.as_ref());
+        if const { has_input::<P>() && features::<P>().fields }
+            && let Some(input) = self.call.input
+            && let Some(field) = self.fields().uncovered(input, P::INPUT_READER, sent)
         {
             return Some(Denial::new(Reason::NoGrant, Some(Detail::Field { field })));
         }

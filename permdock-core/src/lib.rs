@@ -39,7 +39,6 @@ mod decision;
 mod denial;
 mod each;
 mod elevation;
-mod fields;
 mod holder;
 mod informed;
 mod instant;
@@ -75,6 +74,8 @@ mod evaluate;
 mod facts;
 #[allow(missing_docs)]
 mod features;
+#[allow(missing_docs)]
+mod fields;
 #[allow(missing_docs)]
 mod grant;
 #[allow(missing_docs)]
@@ -185,6 +186,7 @@ pub mod __private {
     pub use crate::evaluate::outcome;
     pub use crate::facts::*;
     pub use crate::features::*;
+    pub use crate::fields::{Input, NotReadable, Reader, Sent};
     pub use crate::grant::Grant;
     pub use crate::graph::*;
     pub use crate::holder::holds_permission;

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
+use crate::fields::Reader;
 use crate::graph::Graph;
 use crate::membership::Named;
 use crate::roles::{Claim, Kind, RoleInfo, RoleSet};
@@ -177,6 +178,9 @@ pub trait Permission: Target + Copy + Send + Sync {
     /// Whether the input declares a tenant field.
     #[doc(hidden)]
     const INPUT_SCOPED: bool = false;
+    /// The input's `Deserialize`, if it has one.
+    #[doc(hidden)]
+    const INPUT_READER: Option<Reader> = None;
 
     #[doc(hidden)]
     #[inline]

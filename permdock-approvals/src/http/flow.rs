@@ -3,7 +3,7 @@
 use std::pin::Pin;
 
 use permdock_core::__private::{
-    Call, Facts, Loaded, Outcome, Shape, could_allow, has_input, outcome,
+    Call, Facts, Loaded, Outcome, Sent, Shape, could_allow, features, has_input, outcome,
 };
 use permdock_core::{Permission, Subject};
 use serde::Deserialize;
@@ -127,11 +127,12 @@ async fn read_input<P: Permission<Input: DeserializeOwned>, X: Exchange>(
     exchange: &mut X,
     call: Call<'_, P>,
 ) -> Result<(P::Input, Earlier), Refused> {
-    let facts = permdock
+    let mut facts = permdock
         .admit(call, X::ADAPTER)
         .await
         .map_err(|refusal| problems::refusal(refusal, &permdock.shared.challenge))?;
     let (input, sent) = read_json(exchange, permdock.shared.body_limit, None).await?;
+    facts.sent = const { features::<P>().fields }.then(|| Sent::of(&sent));
     Ok((input, Box::new((facts, sent))))
 }
 

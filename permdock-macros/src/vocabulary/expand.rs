@@ -32,7 +32,7 @@ pub fn vocabulary(vocabulary: &Vocabulary, core: &TokenStream) -> TokenStream {
         const _: () = {
             use #core::__private as __permdock;
             #[allow(unused_imports)]
-            use __permdock::{AlwaysPresent as _, SingleRole as _, Unowned as _};
+            use __permdock::{AlwaysPresent as _, NotReadable as _, SingleRole as _, Unowned as _};
 
             #role_implementations
             #target

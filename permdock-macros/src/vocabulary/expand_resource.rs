@@ -160,6 +160,12 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
         let team = optional_name(&owner, Some(field));
         quote!(fn input_team(__input: &Self::Input) -> ::core::option::Option<&dyn ::core::fmt::Display> { #team })
     });
+    let input_reader = action.input.as_ref().map(|_| {
+        quote!(
+            const INPUT_READER: ::core::option::Option<__permdock::Reader> =
+                __permdock::Input::<Self::Input>::READER;
+        )
+    });
     let rule_fields = action.rule_fields.as_ref().map(|fields| {
         let (labels, read) = (fields.iter().map(Field::label), shown::read(fields, &path));
         quote! {
@@ -196,6 +202,7 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
             type Resource = #module::All;
             #input_tenant
             #input_team
+            #input_reader
             #(#marks)*
         }
         #(#cfg #checks)*

@@ -26,6 +26,8 @@ pub fn routes() -> Router {
         .route("/run/{queue}", post(run))
         .route("/suggestions", post(suggest))
         .route("/drafts", post(draft))
+        .route("/settings", post(tune))
+        .route("/templates", post(copy))
         .route("/orders", post(submit))
         .route("/orders/bytes", post(submit_bytes))
         .nest("/approvals", approval_routes())
@@ -86,6 +88,16 @@ pub async fn suggest(lab: State) -> &'static str {
 #[protect(job::Draft)]
 pub async fn draft(permit: Permit<job::Draft>, lab: State) -> String {
     lab.ran(permit.input().amount.to_string())
+}
+
+#[protect(job::Tune)]
+pub async fn tune(permit: Permit<job::Tune>, lab: State) -> String {
+    lab.ran(permit.input().secret.clone().unwrap_or_default())
+}
+
+#[protect(job::Copy)]
+pub async fn copy(lab: State) -> &'static str {
+    lab.ran("copied")
 }
 
 #[protect(job::Submit)]

@@ -15,6 +15,7 @@ mod field_grants;
 mod field_types;
 mod fingerprints;
 mod grantees;
+mod hidden_fields;
 mod large;
 mod memberships;
 mod obligations;

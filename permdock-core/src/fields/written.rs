@@ -1,61 +1,25 @@
-//! Field-level grants.
+//! What an input's `Serialize` shows of it.
 
 use std::fmt;
 
 use serde::ser::{Impossible, SerializeMap, SerializeStruct};
 use serde::{Serialize, Serializer};
-use serde_json::{Map, Value};
-
-/// The fields that a granted call covers: all, unless every matching allow has `.fields([…])`.
-///
-/// Fields are known by their Rust names, so one that serde renames is never covered in JSON.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Fields(pub(crate) Option<Vec<&'static str>>);
-
-impl Fields {
-    /// Whether every field is covered.
-    pub fn is_all(&self) -> bool {
-        self.0.is_none()
-    }
-
-    /// Whether this field is covered.
-    pub fn covers(&self, field: &str) -> bool {
-        self.0.as_ref().is_none_or(|covered| covered.contains(&field))
-    }
-
-    /// `row` as JSON, without the members that are not covered.
-    pub fn redact(&self, row: &impl Serialize) -> Result<Value, serde_json::Error> {
-        Ok(match serde_json::to_value(row)? {
-            whole if self.is_all() => whole,
-            Value::Object(members) => {
-                members.into_iter().filter(|(name, _)| self.covers(name)).collect()
-            }
-            _ => Map::new().into(),
-        })
-    }
-
-    /// The first member that `input` sets and that is not covered. Only `None` sets nothing.
-    pub(crate) fn uncovered(&self, input: &impl Serialize) -> Option<String> {
-        self.0.as_ref()?;
-        let Ok(Probed::Members(set)) = input.serialize(Probe) else {
-            return Some(String::new());
-        };
-        set.into_iter().find(|name| !self.covers(name))
-    }
-}
+use serde_json::Value;
 
 /// Finds the members that a value sets. JSON cannot say: there, `Some(None)` and a NaN are as null
 /// as `None`. Whatever is neither `None` nor has members is an error.
 struct Probe;
 
-enum Probed {
+pub(super) enum Probed {
     Unset,
-    Members(Vec<String>),
+    Members(Members),
 }
 
 #[derive(Default)]
-struct Members {
-    set: Vec<String>,
+pub(super) struct Members {
+    pub(super) set: Vec<String>,
+    /// Those that are `None`, or that `skip_serializing_if` left out.
+    pub(super) unset: Vec<String>,
     key: String,
 }
 
@@ -141,9 +105,18 @@ impl Serializer for Probe {
 }
 
 impl Members {
+    /// `None` if the value has no members.
+    pub(super) fn of(value: &impl Serialize) -> Option<Self> {
+        match value.serialize(Probe) {
+            Ok(Probed::Members(members)) => Some(members),
+            _ => None,
+        }
+    }
+
     fn add(&mut self, name: String, value: &(impl Serialize + ?Sized)) {
-        if !matches!(value.serialize(Probe), Ok(Probed::Unset)) {
-            self.set.push(name);
+        match value.serialize(Probe) {
+            Ok(Probed::Unset) => self.unset.push(name),
+            _ => self.set.push(name),
         }
     }
 }
@@ -157,8 +130,13 @@ impl SerializeStruct for Members {
         Ok(())
     }
 
+    fn skip_field(&mut self, name: &'static str) -> fmt::Result {
+        self.unset.push(name.to_owned());
+        Ok(())
+    }
+
     fn end(self) -> Result<Probed, fmt::Error> {
-        Ok(Probed::Members(self.set))
+        Ok(Probed::Members(self))
     }
 }
 
@@ -182,6 +160,6 @@ impl SerializeMap for Members {
     }
 
     fn end(self) -> Result<Probed, fmt::Error> {
-        Ok(Probed::Members(self.set))
+        Ok(Probed::Members(self))
     }
 }
