@@ -37,8 +37,8 @@ impl Assurance {
 
     /// When the principal last actively authenticated. More than five minutes ahead is not recent.
     #[must_use]
-    pub fn signed_in_at(self, time: impl Into<SystemTime>) -> Self {
-        Self { signed_in_at: Some(unix_seconds(time.into())), ..self }
+    pub fn signed_in_at(self, time: impl TryInto<SystemTime>) -> Self {
+        Self { signed_in_at: Some(unix_seconds(time)), ..self }
     }
 
     /// Whether it has one of `acr` (if there are any), all of `amr`, and is recent enough.

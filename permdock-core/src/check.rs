@@ -102,8 +102,8 @@ impl<V: Policy> Subject<V> {
     ///
     /// It loads nothing, so a quota or a stored relation fails closed; the handle's `simulate`
     /// loads those first.
-    pub fn simulate(&self, checks: &[Check<'_, V>], at: impl Into<SystemTime>) -> Vec<Report> {
-        let scene = Scene { subject: self, facts: None, now: unix_seconds(at.into()) };
+    pub fn simulate(&self, checks: &[Check<'_, V>], at: impl TryInto<SystemTime>) -> Vec<Report> {
+        let scene = Scene { subject: self, facts: None, now: unix_seconds(at) };
         checks.iter().map(|check| check.report(&scene)).collect()
     }
 

@@ -104,8 +104,8 @@ impl Membership {
         Self { row: Some((R::NAME.to_owned(), id.to_string())), ..self }
     }
 
-    /// Ends it at this time.
-    pub fn until(self, end: impl Into<SystemTime>) -> Self {
-        Self { until: Some(unix_seconds(end.into())), ..self }
+    /// Ends it at this time: a `SystemTime`, or what converts to one, such as a jiff `Timestamp`.
+    pub fn until(self, end: impl TryInto<SystemTime>) -> Self {
+        Self { until: Some(unix_seconds(end)), ..self }
     }
 }

@@ -41,9 +41,9 @@ impl<V: Policy> PermDock<V> {
         &self,
         subject: &Subject<V>,
         checks: &[Check<'_, V>],
-        at: impl Into<SystemTime>,
+        at: impl TryInto<SystemTime>,
     ) -> Result<Vec<Report>, Outage> {
-        let now = unix_seconds(at.into());
+        let now = unix_seconds(at);
         let facts = self.facts(subject, checks, now).await?;
         Ok(checks
             .iter()

@@ -26,6 +26,7 @@ mod reasons;
 mod sign_in;
 mod support;
 mod tenants;
+mod timestamps;
 mod tokens;
 mod validity;
 mod wildcards;
