@@ -44,6 +44,8 @@ pub struct Proposal {
     pub extends: bool,
     /// The row's version, if a new one voids the approval.
     pub version: Option<String>,
+    /// The row's version in any case, if it is an integer and so has an order.
+    pub row_order: Option<i128>,
     pub summary: BTreeMap<String, Value>,
 }
 
@@ -88,6 +90,7 @@ pub fn propose<P: Permission>(
         use_within: approvals.iter().filter_map(|terms| terms.use_within).min(),
         extends: binding.tenant_rules.is_empty()
             && approvals.iter().all(|terms| terms.use_within.is_some()),
+        row_order: row.version.and_then(|version| version.to_string().parse().ok()),
         version: row.version.filter(|_| binding.deciding.is_versioned()).map(ToString::to_string),
         ttl: approvals.iter().filter_map(|terms| terms.ttl).fold(P::Policy::WINDOW, u32::min),
         summary: (binding.deciding.shown())

@@ -63,6 +63,7 @@ impl Request {
                 team: proposal.team.clone(),
                 digests: Some((proposal.call, proposal.state)),
                 version: proposal.version.clone(),
+                row_order: proposal.row_order,
                 ttl: proposal.ttl,
                 use_within: proposal.use_within,
                 extends: proposal.extends,

@@ -97,6 +97,9 @@ pub(crate) struct Bookkeeping {
     pub(crate) eligible: Vec<Vec<usize>>,
     /// The row's version, if a new one voids the approval.
     pub(crate) version: Option<String>,
+    /// The row's version in any case, if it is an integer and so has an order.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) row_order: Option<i128>,
     /// In seconds, as are the next two.
     pub(crate) ttl: u32,
     pub(crate) use_within: Option<u32>,

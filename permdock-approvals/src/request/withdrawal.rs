@@ -80,6 +80,12 @@ impl Request {
     /// Whether `newer` shows that the row is no longer as this request's approvers would see it.
     pub(crate) fn is_superseded_by(&self, newer: &Self) -> bool {
         let (own, other) = (&self.bookkeeping, &newer.bookkeeping);
+        // A record from an earlier release has only `version`.
+        let order = |of: &Bookkeeping| of.row_order.or_else(|| of.version.as_ref()?.parse().ok());
+        if order(own).zip(order(other)).is_some_and(|(own, other)| other < own) {
+            // It was asked later, but from a stale read.
+            return false;
+        }
         let same_call_changed = own
             .digests
             .zip(other.digests)

@@ -12,6 +12,7 @@ on_every_store!(
     a_revoked_login_loses_its_open_requests,
     a_leavers_signatures_stop_counting,
     a_newer_state_of_the_row_supersedes,
+    an_ask_from_a_stale_read_supersedes_nothing,
     the_cap_counts_repeats_and_frees_on_cancel,
 );
 
@@ -119,6 +120,18 @@ async fn a_newer_state_of_the_row_supersedes(world: World) {
 
     asked(world.enforce(&alice(), claim::Pay, &Claim { amount: 9, ..claim(1) }).await);
     assert_eq!(world.reread(&unversioned).await.status, Status::Cancelled);
+}
+
+async fn an_ask_from_a_stale_read_supersedes_nothing(world: World) {
+    let at = |revision| Claim { revision, amount: revision.into(), ..claim(1) };
+    let versioned = asked(world.enforce(&alice(), claim::Release, &at(10)).await);
+    let shown = asked(world.enforce(&alice(), claim::Pay, &at(10)).await);
+    for (revision, status) in [(9, Status::Pending), (11, Status::Cancelled)] {
+        asked(world.enforce(&alice(), claim::Release, &at(revision)).await);
+        asked(world.enforce(&alice(), claim::Pay, &at(revision)).await);
+        assert_eq!(world.reread(&versioned).await.status, status);
+        assert_eq!(world.reread(&shown).await.status, status);
+    }
 }
 
 async fn the_cap_counts_repeats_and_frees_on_cancel(world: World) {
