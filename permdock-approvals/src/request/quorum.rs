@@ -1,7 +1,7 @@
 //! Counts signatures toward stages.
 //!
-//! A signer may fit several stages and counts toward one. Seats are found by maximum matching, so
-//! an early signature moves aside when a later signer fits only the stage that it holds.
+//! A signer may fit several open stages and counts toward one. Seats are found by maximum matching,
+//! so an early signature moves aside when a later signer fits only the stage that it holds.
 
 use permdock_core::Stage;
 

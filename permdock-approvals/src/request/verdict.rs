@@ -159,14 +159,14 @@ impl Request {
             .any(|signature| person.is(&signature.by, signature.issuer.as_deref()))
     }
 
-    /// Every stage that the person fits now, provided that one of them is open.
+    /// The open stages that the person fits now. Their signature will never count for another.
     fn stages_now(&self, person: &Person, now: Timestamp) -> Result<Vec<usize>, Ineligible> {
         let open = self.seating().open;
-        let any_open = |stages: &[usize]| stages.iter().any(|&stage| open[stage]);
-        let stages = self.stages_for(person, now, Some(now));
-        if any_open(&stages) {
+        let mut stages = self.stages_for(person, now, Some(now));
+        stages.retain(|&stage| open[stage]);
+        if !stages.is_empty() {
             Ok(stages)
-        } else if any_open(&self.stages_for(person, now, None)) {
+        } else if self.stages_for(person, now, None).iter().any(|&stage| open[stage]) {
             Err(Ineligible::WeakSignIn)
         } else {
             Err(Ineligible::NotYet)

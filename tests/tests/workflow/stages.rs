@@ -7,6 +7,7 @@ use crate::world::{World, answer, asked, outcome};
 
 on_every_store!(
     a_sequence_opens_stage_by_stage,
+    a_signature_never_moves_to_a_stage_that_opened_later,
     one_person_never_completes_two_stages,
     stages_merge_across_approvals,
     each_escalation_widens_its_own_stages,
@@ -32,6 +33,16 @@ async fn a_sequence_opens_stage_by_stage(world: World) {
         outcome(world.resume(&alice(), claim::Chain, &claim(1), request.token).await),
         "runs"
     );
+}
+
+async fn a_signature_never_moves_to_a_stage_that_opened_later(world: World) {
+    let request = asked(world.enforce(&alice(), claim::Merged, &claim(1)).await);
+    assert_eq!(world.sign(&person("mia", &["manager", "finance"]), &request).await, "pending");
+    assert_eq!(world.sign(&person("max", &["manager"]), &request).await, "NotEligible");
+    assert_eq!(world.sign(&finance("bob"), &request).await, "pending");
+    assert_eq!(world.sign(&person("meg", &["manager", "finance"]), &request).await, "approved");
+    let seats: Vec<_> = world.reread(&request).await.approvals.iter().map(|s| s.stage).collect();
+    assert_eq!(seats, [0, 1, 1].map(Some));
 }
 
 async fn one_person_never_completes_two_stages(world: World) {
@@ -117,9 +128,22 @@ fn can_fill(seats: &[&str], people: &[Roles]) -> bool {
     })
 }
 
+/// Those of the roles whose stage is open, going by the seats that the request shows.
+fn open_roles(request: &Request, roles: &Roles) -> Roles {
+    let stages = &request.approvers.stages;
+    let is_full = |&stage: &usize| {
+        let seated = request.approvals.iter().filter(|signature| signature.stage == Some(stage));
+        seated.count() == stages[stage].quorum as usize
+    };
+    let is_open = |role: &&str| {
+        stages.iter().any(|stage| stage.by[0].roles == [*role] && stage.after.iter().all(is_full))
+    };
+    roles.iter().copied().filter(is_open).collect()
+}
+
 /// The people sign in this order, and whoever is refused comes back after the others.
 async fn play(world: &World, shape: Shape, id: u32, people: &[Roles]) -> bool {
-    let request = shape.ask(world, id).await;
+    let mut request = shape.ask(world, id).await;
     let (mut waiting, mut signed) = ((0..people.len()).collect::<Vec<_>>(), Vec::new());
     loop {
         let mut refused = Vec::new();
@@ -129,9 +153,11 @@ async fn play(world: &World, shape: Shape, id: u32, people: &[Roles]) -> bool {
                 refused.push(at);
                 continue;
             }
-            let has_turn = people[at].iter().any(|role| can_fill(shape.before(role), &signed));
-            assert!(has_turn, "{shape:?} opened early for {at} of {people:?}");
-            signed.push(people[at].clone());
+            let roles = open_roles(&request, &people[at]);
+            let has_turn = roles.iter().all(|role| can_fill(shape.before(role), &signed));
+            assert!(has_turn && !roles.is_empty(), "{shape:?} opened early for {at} of {people:?}");
+            signed.push(roles);
+            request = world.reread(&request).await;
             let complete = can_fill(&shape.seats(), &signed);
             assert_eq!(result, if complete { "approved" } else { "pending" }, "{people:?}");
             if complete {
@@ -139,7 +165,8 @@ async fn play(world: &World, shape: Shape, id: u32, people: &[Roles]) -> bool {
             }
         }
         if refused == waiting {
-            assert!(!can_fill(&shape.seats(), people), "{shape:?} stranded {people:?}");
+            signed.extend(refused.iter().map(|&at| open_roles(&request, &people[at])));
+            assert!(!can_fill(&shape.seats(), &signed), "{shape:?} stranded {people:?}");
             return false;
         }
         waiting = refused;
@@ -154,7 +181,7 @@ async fn any_four_people_in_any_order_approve_exactly_when_they_can_fill_the_sea
             let people = [1, 7, 49, 343].map(|place| shape.roles(case / place % 7 + 1));
             approved += usize::from(play(&World::in_memory(), shape, 1, &people).await);
         }
-        assert!((1_000..2_401).contains(&approved), "{approved}");
+        assert!((500..2_401).contains(&approved), "{approved}");
     }
 }
 
