@@ -6,6 +6,7 @@ use permdock_core::{Policy, Subject};
 use tokio::time::{Instant, timeout_at};
 
 use super::ledger::{MAX_TRIES, contended};
+use super::people::Purpose;
 use super::permdock::{PermDock, Shared};
 use crate::refusal::RequestError;
 use crate::request::{Answer, Refused, Request, RequestId, Status, Verdict};
@@ -23,7 +24,7 @@ impl<V: Policy> PermDock<V> {
         subject: &Subject<V>,
         id: RequestId,
     ) -> Result<Request, RequestError> {
-        let (request, person) = self.shared.read_as(subject, id).await?;
+        let (request, person) = self.shared.read_as(subject, id, Purpose::Reading).await?;
         request.is_visible_to(&person).then_some(request).ok_or(RequestError::NotFound)
     }
 
@@ -142,7 +143,7 @@ impl Shared {
     ) -> Result<Request, RequestError> {
         let answer = Answer { note: check_note(answer.note)?, ..answer };
         for _ in 0..MAX_TRIES {
-            let (request, person) = self.read_as(approver, id).await?;
+            let (request, person) = self.read_as(approver, id, Purpose::Answering).await?;
             // Reading relations takes time, in which the request may have expired.
             let now = self.ledger.now();
             let request = request.read_at(now);

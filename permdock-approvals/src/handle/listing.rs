@@ -3,6 +3,7 @@
 use permdock_core::{Policy, Subject};
 use serde::Serialize;
 
+use super::people::Purpose;
 use super::permdock::{PermDock, Shared};
 use crate::refusal::RequestError;
 use crate::request::{Answer, Person, Request, RequestId, key};
@@ -62,6 +63,7 @@ impl<V: Policy> PermDock<V> {
                 Selection::Pending { tenant, now: now.as_millisecond() },
                 paging,
                 approver,
+                Purpose::Answering,
                 answerable,
             )
             .await
@@ -71,9 +73,13 @@ impl<V: Policy> PermDock<V> {
     pub async fn mine(&self, subject: &Subject<V>, paging: Paging) -> Result<Page, RequestError> {
         let key = key(&subject.identity().ok_or(RequestError::Anonymous)?);
         self.shared
-            .page(Selection::Requester(&key), paging, subject, |request, person| {
-                person.made(request)
-            })
+            .page(
+                Selection::Requester(&key),
+                paging,
+                subject,
+                Purpose::Listing,
+                |request, person| person.made(request),
+            )
             .await
     }
 
@@ -92,7 +98,13 @@ impl<V: Policy> PermDock<V> {
             self.shared.ledger.now().as_second(),
         )?;
         self.shared
-            .page(Selection::Tenant(identity.tenant.as_deref()), paging, auditor, |_, _| true)
+            .page(
+                Selection::Tenant(identity.tenant.as_deref()),
+                paging,
+                auditor,
+                Purpose::Listing,
+                |_, _| true,
+            )
             .await
     }
 }
@@ -104,6 +116,7 @@ impl Shared {
         selection: Selection<'_>,
         Paging { limit, cursor, newest_first }: Paging,
         subject: &Subject<V>,
+        purpose: Purpose,
         wanted: impl Fn(&Request, &Person) -> bool,
     ) -> Result<Page, RequestError> {
         if !(1..=MAX_LIMIT).contains(&limit) {
@@ -129,7 +142,7 @@ impl Shared {
             after = read.last().map(|(id, _)| id.clone());
             let requests: Vec<Request> =
                 read.into_iter().filter_map(|(_, request)| request).collect();
-            let people = self.people(subject, &requests).await?;
+            let people = self.people(subject, &requests, purpose).await?;
             for (request, _) in
                 requests.into_iter().zip(people).filter(|(request, person)| wanted(request, person))
             {

@@ -24,6 +24,7 @@ pub use self::claim::Claim;
 pub use self::clearance::Clearance;
 pub(crate) use self::enforce::{Due, Stop, Transport};
 pub use self::listing::{Page, Paging};
+pub(crate) use self::people::Purpose;
 pub use self::permdock::PermDock;
 pub use self::plan::Step;
 pub(crate) use self::settle::Presented;

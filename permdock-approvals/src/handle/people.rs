@@ -8,19 +8,40 @@ use crate::error::Outage;
 use crate::refusal::RequestError;
 use crate::request::{Person, Request, RequestId};
 
+/// What people are wanted for, which decides whether the relation source is asked about them.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    /// Nothing that depends on who the approvers are.
+    Listing,
+    Reading,
+    Answering,
+}
+
+impl Purpose {
+    fn needs_relations(self, person: &Person, request: &Request) -> bool {
+        person.is_member_for(request)
+            && match self {
+                Self::Listing => false,
+                Self::Reading => !person.made(request),
+                Self::Answering => !person.is_barred_as_principal(request),
+            }
+    }
+}
+
 impl Shared {
     /// One for each request, with one search of relations for all of them.
     pub(crate) async fn people<V: Policy>(
         &self,
         subject: &Subject<V>,
         requests: &[Request],
+        purpose: Purpose,
     ) -> Result<Vec<Person>, RequestError> {
         let now = self.ledger.now();
         let people: Option<Vec<Person>> =
             requests.iter().map(|request| Person::of(subject, request, now)).collect();
         let mut people = people.ok_or(RequestError::Anonymous)?;
         people.iter_mut().for_each(|person| person.distinct = self.always_distinct);
-        self.add_relations(&mut people, requests).await?;
+        self.add_relations(&mut people, requests, purpose).await?;
         Ok(people)
     }
 
@@ -28,10 +49,13 @@ impl Shared {
         &self,
         people: &mut [Person],
         requests: &[Request],
+        purpose: Purpose,
     ) -> Result<(), Outage> {
         let (mut owners, mut approvers) = (Vec::new(), Vec::new());
-        for (position, request) in
-            requests.iter().enumerate().filter(|(at, request)| people[*at].is_member_for(request))
+        for (position, request) in requests
+            .iter()
+            .enumerate()
+            .filter(|(at, request)| purpose.needs_relations(&people[*at], request))
         {
             let relations = request.signers().flat_map(|signers| &signers.relations);
             for (id, relation) in
@@ -58,10 +82,11 @@ impl Shared {
         &self,
         subject: &Subject<V>,
         id: RequestId,
+        purpose: Purpose,
     ) -> Result<(Request, Person), RequestError> {
         subject.principal().ok_or(RequestError::Anonymous)?;
         let request = self.ledger.get(id).await?.ok_or(RequestError::NotFound)?;
-        let person = self.people(subject, std::slice::from_ref(&request)).await?.pop();
+        let person = self.people(subject, std::slice::from_ref(&request), purpose).await?.pop();
         Ok((request, person.ok_or(RequestError::Anonymous)?))
     }
 }

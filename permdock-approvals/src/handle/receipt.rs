@@ -2,6 +2,7 @@
 
 use permdock_core::{Policy, Subject};
 
+use super::people::Purpose;
 use super::permdock::PermDock;
 use crate::evidence::receipt;
 use crate::refusal::RequestError;
@@ -17,7 +18,7 @@ impl<V: Policy> PermDock<V> {
         subject: &Subject<V>,
         id: RequestId,
     ) -> Result<String, RequestError> {
-        let (request, person) = self.shared.read_as(subject, id).await?;
+        let (request, person) = self.shared.read_as(subject, id, Purpose::Reading).await?;
         let now = self.shared.ledger.now().as_second();
         let audits = || {
             person.is_member_for(&request)

@@ -3,6 +3,7 @@
 use permdock_core::{Policy, Subject};
 
 use super::ledger::{MAX_TRIES, contended};
+use super::people::Purpose;
 use super::permdock::PermDock;
 use crate::refusal::RequestError;
 use crate::request::{Request, RequestId};
@@ -59,7 +60,7 @@ impl<V: Policy> PermDock<V> {
     }
 
     async fn own(&self, requester: &Subject<V>, id: RequestId) -> Result<Request, RequestError> {
-        let (request, person) = self.shared.read_as(requester, id).await?;
+        let (request, person) = self.shared.read_as(requester, id, Purpose::Reading).await?;
         if person.made(&request) && requester.undelegated(&request.scope, false).is_none() {
             return Ok(request);
         }

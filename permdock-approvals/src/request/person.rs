@@ -85,6 +85,11 @@ impl Person {
         self.is(&principal.id, principal.issuer.as_deref())
     }
 
+    /// Whether they asked for it, and someone else must answer.
+    pub(crate) fn is_barred_as_principal(&self, request: &Request) -> bool {
+        (request.approvers.distinct || self.distinct) && self.is_principal_of(request)
+    }
+
     /// A principal owns all its requests in the active tenant; an agent, only those that it made.
     pub(crate) fn made(&self, request: &Request) -> bool {
         self.is_principal_of(request)

@@ -134,7 +134,7 @@ impl Request {
             Ineligible::IsActor
         } else if !person.human {
             Ineligible::NotHuman
-        } else if (self.approvers.distinct || person.distinct) && person.is_principal_of(self) {
+        } else if person.is_barred_as_principal(self) {
             Ineligible::IsPrincipal
         } else if self.approvers.except.contains(&person.identity.id) {
             Ineligible::Excepted

@@ -42,7 +42,7 @@ define_permissions! {
         id: id,
         tenant: org,
         team: team,
-        actions: [#[read_only] Read, Edit(Change), Comment(Change), Discuss, Publish, Fund(Change), Export, Print, Delete],
+        actions: [#[read_only] Read, Edit(Change), Comment(Change), Discuss, Publish, Fund(Change), Export, Print, Delete, Archive],
         relations: [Commenter],
     },
     #[hidden]
@@ -68,6 +68,7 @@ fn wiki() {
         .limit(quota(2, "1h").alert_at(2))
         .obligations([("watermark", 7)]);
     allow(page::Print).to(Role::Editor).limit(quota(1, "10m")).approval(by(Role::Lead));
+    allow(page::Archive).to(Role::Viewer).approval(by(relation(page::Commenter)).distinct(false));
     allow(page::Delete).to(Role::Admin);
 
     allow([secret::Read, secret::Rotate]).to(Role::Lead);

@@ -17,6 +17,7 @@ pub fn routes() -> Router {
         .route("/pages/{id}/fund", post(fund))
         .route("/pages/{id}/export", get(export))
         .route("/pages/{id}/print", post(print))
+        .route("/pages/{id}/archive", post(archive))
         .route("/secrets/{id}", get(read_secret).post(rotate))
         .route("/secrets/{id}/copy", get(copy))
         .route("/analytics", get(analyse))
@@ -67,6 +68,7 @@ handlers! {
     fund: page::Fund,
     export: page::Export,
     print: page::Print,
+    archive: page::Archive,
     read_secret: secret::Read,
     rotate: secret::Rotate,
     copy: secret::Copy,

@@ -18,6 +18,7 @@ mod races;
 mod receipts;
 mod relations;
 mod remedies;
+mod requesters;
 mod resuming;
 mod routers;
 mod terms;

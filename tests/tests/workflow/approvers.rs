@@ -17,6 +17,7 @@ on_every_store!(
     links_lead_to_the_approver,
     without_a_source_a_relation_matches_nobody,
     a_failing_source_is_an_outage,
+    a_requester_does_not_need_the_source,
     whoever_prepared_the_row_may_not_answer,
     the_excepted_are_bound_into_the_token,
     the_floor_overrides_self_confirmation,
@@ -113,6 +114,18 @@ async fn a_failing_source_is_an_outage(world: World) {
     assert!(matches!(page, Err(RequestError::Unavailable(_))));
     world.relations.health.set(Health::Up);
     assert_eq!(world.sign(&sam, &request).await, "approved");
+}
+
+async fn a_requester_does_not_need_the_source(world: World) {
+    let request = asked(world.enforce(&alice(), claim::Sponsored, &claim(1)).await);
+    world.relations.health.set(Health::Down("no route"));
+    assert_eq!(answer(world.request(&alice(), request.id).await), "pending");
+    assert_eq!(answer(world.request(&person("sam", &[]), request.id).await), "unavailable");
+    assert_eq!(world.mine(&alice(), Paging::default()).await.unwrap().items.len(), 1);
+    let history = world.history(&person("aud", &["auditor"]), Paging::default()).await;
+    assert_eq!(history.unwrap().items.len(), 1);
+    assert_eq!(world.inbox(&alice()).await, []);
+    assert_eq!(answer(world.cancel(&alice(), request.id).await), "cancelled");
 }
 
 async fn whoever_prepared_the_row_may_not_answer(world: World) {

@@ -6,7 +6,7 @@ use permdock_core::Policy;
 use super::Inbox;
 use super::progress::{self, Signed, Stage};
 use super::text::{self, Moment};
-use crate::handle::Paging;
+use crate::handle::{Paging, Purpose};
 use crate::refusal::RequestError;
 use crate::request::{Answer, Person, Request, RequestId, Status};
 use crate::store::Selection;
@@ -65,7 +65,12 @@ pub(super) struct Card {
 
 impl<V: Policy> Inbox<'_, V> {
     pub(super) async fn cards(&self, requests: &[Request]) -> Result<Vec<Card>, RequestError> {
-        let people = self.permdock.shared.people(self.subject, requests).await?;
+        let people = |purpose| self.permdock.shared.people(self.subject, requests, purpose);
+        let people = match people(Purpose::Answering).await {
+            // Without the relation source, requesters still see and cancel what they asked for.
+            Err(RequestError::Unavailable(_)) => people(Purpose::Reading).await,
+            known => known,
+        }?;
         let mut cards = Vec::new();
         for (request, person) in requests.iter().zip(&people) {
             cards.push(self.card(request, person).await?);
@@ -80,9 +85,21 @@ impl<V: Policy> Inbox<'_, V> {
         if let Some(row) = request.row_key() {
             let before =
                 Paging { limit: EARLIER_SHOWN, cursor: Some(request.id), newest_first: true };
-            let page = shared
-                .page(Selection::Row(&row), before, self.subject, Request::is_visible_to)
-                .await?;
+            let page = |purpose| {
+                shared.page(
+                    Selection::Row(&row),
+                    before,
+                    self.subject,
+                    purpose,
+                    Request::is_visible_to,
+                )
+            };
+            let page = match page(Purpose::Reading).await {
+                Err(RequestError::Unavailable(_)) if person.made(request) => {
+                    page(Purpose::Listing).await
+                }
+                known => known,
+            }?;
             earlier = page.items.iter().map(|request| Heading::of(request, now)).collect();
             has_more_earlier = page.next.is_some();
         }
