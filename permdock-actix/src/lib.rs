@@ -101,6 +101,7 @@ pub mod prelude {
 pub mod __private {
     pub use crate::declared::{Declaration, DeclaredService, Public};
     pub use crate::exchange::Exchange;
+    pub use crate::guard::WithGuard;
     pub use crate::protected::{Gate, Opening, Protected, authorize};
     pub use permdock_approvals::http::{Checked, check};
 }

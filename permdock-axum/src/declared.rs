@@ -10,6 +10,7 @@ use permdock_approvals::http::AnyPermit;
 use permdock_core::Permission;
 use tower::Service;
 
+use crate::guard::WithGuard;
 use crate::layer::Protect;
 use crate::protected::Protected;
 
@@ -49,6 +50,11 @@ macro_rules! declared {
     ($($padding:ty),*) => {
         #[diagnostic::do_not_recommend]
         impl<Via, Rest> Declared for (Via, $($padding,)* (Public, Rest)) {
+            const ACCESS: Access = Access::Public;
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<Via, Rest> Declared for (Via, $($padding,)* WithGuard<(Public, Rest)>) {
             const ACCESS: Access = Access::Public;
         }
 

@@ -98,6 +98,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::declared::{Public, PutDebugHandlerBelowProtectOrPublic};
+    pub use crate::guard::WithGuard;
     pub use crate::protected::Protected;
     pub use permdock_approvals::http::{Checked, check};
 }

@@ -178,7 +178,7 @@ pub mod __private {
 
     pub use crate::binding::{Arguments, token};
     pub use crate::call::Call;
-    pub use crate::canonical::{Unbindable, canonical_text};
+    pub use crate::canonical::{Bindable, Unbindable, canonical_text};
     pub use crate::check::{AnyCall, Scene};
     pub use crate::circumstances::Circumstances;
     pub use crate::diagnose::{Refused, could_allow, refused};

@@ -14,6 +14,7 @@ use super::ledger::Ledger;
 use super::permdock::{PermDock, Shared};
 use crate::error::ConfigError;
 use crate::events::{DecisionSink, Notifier, Queue, start_notifier};
+use crate::http::BodyLimits;
 use crate::relations::{RelationSource, Relations};
 use crate::rules::ApprovalRuleSource;
 use crate::store::Store;
@@ -53,7 +54,7 @@ impl<V: Policy> PermDock<V> {
             approval_rules: None,
             always_distinct: false,
             max_pending: 100,
-            body_limit: 2 * 1024 * 1024,
+            body_limits: BodyLimits { bytes: 2 * 1024 * 1024, deadline: Duration::from_secs(30) },
             challenge: "Bearer".to_owned(),
             trusted_origins: Vec::new(),
         };
@@ -148,7 +149,13 @@ impl<V: Policy> Builder<V> {
 
     /// The largest request body that the adapters read, in bytes. The default is 2 MiB.
     pub fn body_limit(mut self, bytes: usize) -> Self {
-        self.shared.body_limit = bytes;
+        self.shared.body_limits.bytes = bytes;
+        self
+    }
+
+    /// How long the adapters wait for the whole of a request body. The default is 30 seconds.
+    pub fn body_deadline(mut self, deadline: Duration) -> Self {
+        self.shared.body_limits.deadline = deadline;
         self
     }
 
@@ -193,6 +200,8 @@ impl<V: Policy> Builder<V> {
             "the `inbox_url` is absolute and has no query, such as `https://app.example.com/approvals`"
         } else if ledger.deadline.is_zero() {
             "the `deadline` must be longer than zero"
+        } else if self.shared.body_limits.deadline.is_zero() {
+            "the `body_deadline` must be longer than zero"
         } else if *max_pending == 0 {
             "`max_pending` must be at least 1"
         } else if challenge.is_empty()

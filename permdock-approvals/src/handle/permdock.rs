@@ -9,6 +9,7 @@ use permdock_core::Policy;
 use super::auditors::Auditors;
 use super::ledger::Ledger;
 use crate::events::{DecisionEvent, Queue};
+use crate::http::BodyLimits;
 use crate::relations::Relations;
 use crate::rules::ApprovalRuleSource;
 
@@ -30,7 +31,7 @@ pub(crate) struct Shared {
     pub(super) approval_rules: Option<Box<dyn ApprovalRuleSource>>,
     pub(super) always_distinct: bool,
     pub(crate) max_pending: u32,
-    pub(crate) body_limit: usize,
+    pub(crate) body_limits: BodyLimits,
     pub(crate) challenge: String,
     pub(crate) trusted_origins: Vec<String>,
 }

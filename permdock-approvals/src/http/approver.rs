@@ -97,7 +97,7 @@ async fn answer<X: Exchange>(
     subject: &Subject<X::Policy>,
     endpoint: Endpoint,
 ) -> Result<Reply, Refused> {
-    let limit = permdock.shared.body_limit;
+    let limits = permdock.shared.body_limits;
     let refuse = |error| problems::request_error(error, &permdock.shared.challenge);
     let ok = |request| Reply::json(200, &request);
     let reply = match endpoint {
@@ -125,14 +125,14 @@ async fn answer<X: Exchange>(
             .map(|receipt| Reply::json(200, &json!({ "receipt": receipt }))),
         Endpoint::Approve | Endpoint::Reject => {
             let id = request_id(exchange).await?;
-            let (VerdictBody { note }, _) = read_json(exchange, limit, Some("{}")).await?;
+            let (VerdictBody { note }, _) = read_json(exchange, limits, Some("{}")).await?;
             match endpoint {
                 Endpoint::Approve => permdock.approve(subject, id, note.as_deref()).await.map(ok),
                 _ => permdock.reject(subject, id, note.as_deref()).await.map(ok),
             }
         }
         Endpoint::ApproveEach => {
-            let (BatchBody { ids, note }, _) = read_json(exchange, limit, None).await?;
+            let (BatchBody { ids, note }, _) = read_json(exchange, limits, None).await?;
             let results =
                 permdock.approve_each(subject, &ids, note.as_deref()).await.map_err(refuse)?;
             let results = ids.iter().zip(results).map(|(id, result)| match result {

@@ -1,8 +1,12 @@
 //! What a request adds to a call's token: all that its handler could read from path, query or body.
 
-use super::exchange::Exchange;
-use super::input::{announced_length, check_length};
-use super::problems::{Refused, bad_body, not_found};
+use bytes::Bytes;
+use permdock_core::__private::{Bindable, canonical_text};
+
+use super::body::{BodyLimits, announced_length};
+use super::exchange::{BodyError, Exchange};
+use super::input::is_json;
+use super::problems::{Refused, not_found};
 use crate::handle::Presented;
 
 /// The position of the row's id among the path parameters, and the id as the row spells it.
@@ -35,32 +39,68 @@ pub(super) fn drop_row_id(extras: &mut Extras, row_id: Option<&RowId>) {
     }
 }
 
-/// A body that the permission does not declare, with what says how to read it.
-pub(super) async fn body_extras(
-    exchange: &mut impl Exchange,
-    limit: usize,
-) -> Result<Extras, Refused> {
-    let mut extras = Extras::new();
-    let is_framed = announced_length(exchange).is_some_and(|length| length > 0)
-        || exchange.header("transfer-encoding").is_some();
-    if let Some(protocol) =
-        exchange.header("upgrade").filter(|protocol| protocol.eq_ignore_ascii_case(b"websocket"))
-        && exchange.method() == "GET"
-        && !is_framed
-    {
-        // What follows the headers is the socket itself, and has no end to wait for.
-        extras.push(("upgrade".to_owned(), protocol.to_ascii_lowercase()));
-        return Ok(extras);
-    }
-    check_length(exchange, limit)?;
-    let body = exchange.body(limit).await.map_err(|error| bad_body(error, limit))?;
-    if !body.is_empty() {
-        extras.push(("body".to_owned(), body.into()));
+/// What the headers say of a body that is not read as a declared input.
+#[derive(Clone, Debug)]
+pub(super) struct BodyHead {
+    announced: Option<u64>,
+    /// What follows the headers is the socket itself, and has no end to wait for.
+    is_websocket: bool,
+    /// The headers that say how to read it.
+    labels: Extras,
+}
+
+impl BodyHead {
+    pub(super) fn of(exchange: &impl Exchange) -> Self {
+        let announced = announced_length(exchange);
+        let is_framed = announced.is_some_and(|length| length > 0)
+            || exchange.header("transfer-encoding").is_some();
+        let upgrades =
+            exchange.header("upgrade").is_some_and(|to| to.eq_ignore_ascii_case(b"websocket"));
+        let mut labels = Extras::new();
         for name in ["content-type", "content-encoding"] {
-            extras.extend(exchange.headers(name).map(|value| (name.to_owned(), value.to_vec())));
+            labels.extend(exchange.headers(name).map(|value| (name.to_owned(), value.to_vec())));
+        }
+        Self {
+            announced,
+            is_websocket: upgrades && exchange.method() == "GET" && !is_framed,
+            labels,
         }
     }
-    Ok(extras)
+
+    /// The body's bytes, with its labels.
+    pub(super) async fn extras(
+        &self,
+        limits: BodyLimits,
+        reading: impl Future<Output = Result<Bytes, BodyError>>,
+    ) -> Result<Extras, Refused> {
+        if self.is_websocket {
+            return Ok(vec![("upgrade".to_owned(), b"websocket".to_vec())]);
+        }
+        let body = limits.read(self.announced, reading).await?;
+        if body.is_empty() {
+            return Ok(Extras::new());
+        }
+        Ok([("body".to_owned(), body.into())].into_iter().chain(self.labels.clone()).collect())
+    }
+}
+
+/// Beside an input, a JSON body is bound as a declared one is: in canonical form. It adds nothing
+/// if it is the input as that serialises.
+pub(super) fn beside_input(body: Extras, input: &impl Bindable) -> Extras {
+    let sent = match body.as_slice() {
+        [(_, body), (label, kind)] if label == "content-type" && is_json(kind) => {
+            canonical_text(body).ok()
+        }
+        _ => None,
+    };
+    let Some(sent) = sent else {
+        return body;
+    };
+    let mut own = Vec::new();
+    if input.write_canonical(&mut own).is_ok() && own == sent {
+        return Extras::new();
+    }
+    vec![("json".to_owned(), sent)]
 }
 
 pub(super) fn presented(exchange: &impl Exchange) -> Presented {

@@ -5,6 +5,7 @@ use permdock_core::{Policy, Subject};
 
 use crate::error::BoxError;
 
+#[derive(Clone)]
 pub enum BodyError {
     TooLarge,
     /// The connection broke, or the body does not decode.

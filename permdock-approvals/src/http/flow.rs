@@ -131,7 +131,7 @@ async fn read_input<P: Permission<Input: DeserializeOwned>, X: Exchange>(
         .admit(call, X::ADAPTER)
         .await
         .map_err(|refusal| problems::refusal(refusal, &permdock.shared.challenge))?;
-    let (input, sent) = read_json(exchange, permdock.shared.body_limit, None).await?;
+    let (input, sent) = read_json(exchange, permdock.shared.body_limits, None).await?;
     facts.sent = const { features::<P>().fields }.then(|| Sent::of(&sent));
     Ok((input, Box::new((facts, sent))))
 }
@@ -147,7 +147,7 @@ async fn judge<P: Permission, X: Exchange>(
     let (facts, sent) = earlier.map(|earlier| *earlier).unzip();
     let row_id = id_position.zip(call.place().row.map(|(_, id)| id.to_string()));
     let mut http =
-        Http { exchange, sent, row_id, body_limit: permdock.shared.body_limit, extras: Vec::new() };
+        Http { exchange, sent, row_id, limits: permdock.shared.body_limits, extras: Vec::new() };
     let challenge = &permdock.shared.challenge;
     let due = permdock
         .prepare(call, facts.unwrap_or_default(), &mut http)

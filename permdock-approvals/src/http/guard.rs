@@ -1,73 +1,97 @@
 //! An enforcing check from inside a handler.
 
-use permdock_core::__private::{Arguments, Facts};
+use permdock_core::__private::{Arguments, Facts, has_input};
 use permdock_core::{Args, Check, Informed, Permission, Policy, Problem, Subject};
+use serde::Serialize;
 
-use super::arguments::{Extras, drop_row_id, presented, target_extras};
+use super::arguments::{BodyHead, Extras, beside_input, drop_row_id, presented, target_extras};
 use super::exchange::Exchange;
 use super::flow::authenticate;
 use super::problems::{self, Refused};
 use super::reply::Reply;
+use super::tape::{Chunks, Tape};
 use super::transport::{refuse_head, stopped};
+use crate::error::ConfigError;
 use crate::handle::{Clearance, PermDock, Presented, Transport};
 use crate::manifest::id_parameter;
 
 /// All of a request that a later check needs.
 #[derive(Debug)]
-pub struct Guarded<V: Policy> {
+pub struct Guarded<V: Policy, Body> {
     pub subject: Subject<V>,
     pub permdock: PermDock<V>,
-    path: String,
-    is_routed: bool,
-    call: Kept,
-}
-
-#[derive(Clone, Debug)]
-struct Kept {
     adapter: &'static str,
     method: String,
+    path: String,
+    is_routed: bool,
     presented: Presented,
+    target: Extras,
+    head: BodyHead,
+    /// Only the macros can reach the body before the handler's other extractors do.
+    body: Option<Body>,
+}
+
+/// One `assert`, as the handle sees it.
+struct Assertion<'a, V: Policy, Body, Input> {
+    request: &'a Guarded<V, Body>,
+    input: Option<&'a Input>,
     extras: Extras,
 }
 
-impl Transport for Kept {
+impl<V: Policy, S: Chunks, Input: Serialize> Transport for Assertion<'_, V, Tape<S>, Input> {
     type Error = Refused;
 
     fn adapter(&self) -> &'static str {
-        self.adapter
+        self.request.adapter
     }
 
     fn presented(&self) -> Presented {
-        self.presented
+        self.request.presented
     }
 
     fn may_change(&self) -> Result<(), Refused> {
-        refuse_head(&self.method)
+        refuse_head(&self.request.method)
     }
 
     async fn arguments(&mut self) -> Result<Arguments<'_>, Refused> {
+        let Guarded { permdock, head, body, .. } = self.request;
+        let tape = body.as_ref().ok_or_else(|| {
+            problems::misconfigured(ConfigError::Setting(
+                "a guard cannot bind an approval to a body that it does not see; take `Guard<…>` by that name, in a handler marked `#[protect(…)]` or `#[public]`",
+            ))
+        })?;
+        let body = head.extras(permdock.shared.body_limits, tape.whole()).await?;
+        self.extras.extend(match self.input {
+            Some(input) => beside_input(body, input),
+            None => body,
+        });
         Ok(Arguments { input: None, extras: &self.extras })
     }
 }
 
-impl<V: Policy> Guarded<V> {
+impl<V: Policy, S: Chunks> Guarded<V, Tape<S>> {
     pub async fn of<X: Exchange<Policy = V>>(
         permdock: &PermDock<V>,
         exchange: &mut X,
+        body: Option<Tape<S>>,
     ) -> Result<Self, Box<Reply>> {
         let read =
             async { Ok((authenticate(permdock, exchange).await?, target_extras(exchange).await?)) };
-        let (subject, extras) = read
+        let (subject, target) = read
             .await
             .map_err(|problem: Refused| Box::new(Reply::problem(*problem, exchange.path())))?;
-        let call = Kept {
+        Ok(Self {
+            subject,
+            permdock: permdock.clone(),
             adapter: X::ADAPTER,
             method: exchange.method().to_owned(),
+            path: exchange.path().to_owned(),
+            is_routed: exchange.is_routed(),
             presented: presented(exchange),
-            extras,
-        };
-        let (path, is_routed) = (exchange.path().to_owned(), exchange.is_routed());
-        Ok(Self { subject, permdock: permdock.clone(), path, is_routed, call })
+            target,
+            head: BodyHead::of(exchange),
+            body,
+        })
     }
 
     pub async fn assert<'a, P: Permission<Policy = V>>(
@@ -75,14 +99,16 @@ impl<V: Policy> Guarded<V> {
         args: Args<'a, P>,
     ) -> Result<Clearance, Box<Reply>> {
         let call = self.permdock.call::<P>(&self.subject).with(args);
-        let mut kept = self.call.clone();
+        let mut extras = self.target.clone();
         if let Some((resource, id)) = call.place().row {
             let names: Vec<&str> =
-                kept.extras.iter().map_while(|(name, _)| name.strip_prefix("path:")).collect();
+                extras.iter().map_while(|(name, _)| name.strip_prefix("path:")).collect();
             let position = id_parameter(resource, &names, || self.is_routed);
-            drop_row_id(&mut kept.extras, position.map(|at| (at, id.to_string())).as_ref());
+            drop_row_id(&mut extras, position.map(|at| (at, id.to_string())).as_ref());
         }
-        let judged = self.permdock.judge(call, Facts::default(), &mut kept).await;
+        let input = call.input.filter(|_| has_input::<P>());
+        let mut assertion = Assertion { request: self, input, extras };
+        let judged = self.permdock.judge(call, Facts::default(), &mut assertion).await;
         judged.map_err(|stop| self.reply(*stopped(stop, &self.permdock.shared.challenge)))
     }
 
@@ -109,19 +135,19 @@ impl<V: Policy> Guarded<V> {
 #[macro_export]
 #[doc(hidden)]
 macro_rules! __define_guard {
-    () => {
+    ($body:ty) => {
         /// An extractor for enforcing checks inside a handler, on rows that it loads itself.
         ///
         /// `V` is the policy's `All`. Extracting it authenticates the caller, and checks nothing.
         #[derive(Debug)]
-        pub struct Guard<V: permdock_core::Policy>($crate::http::Guarded<V>);
+        pub struct Guard<V: permdock_core::Policy>($crate::http::Guarded<V, $body>);
 
         impl<V: permdock_core::Policy> Guard<V> {
             /// Enforces a permission as `#[protect]` does: it loads facts, asks for an approval,
             /// resumes one by the request's header, and spends a quota.
             ///
-            /// An approval is bound to `args`, the path and the query. It is not bound to the body,
-            /// so pass what you read from there as the permission's input.
+            /// An approval is bound to `args`, the path, the query and the body. To see the body,
+            /// the guard must be a parameter of a handler marked `#[protect]` or `#[public]`.
             pub async fn assert<'a, P: permdock_core::Permission<Policy = V>>(
                 &'a self,
                 _permission: P,

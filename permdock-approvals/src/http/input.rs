@@ -3,29 +3,17 @@
 use permdock_core::__private::canonical_text;
 use serde::de::DeserializeOwned;
 
+use super::body::{BodyLimits, announced_length};
 use super::exchange::Exchange;
-use super::problems::{Refused, bad_body, invalid};
-
-pub(super) fn announced_length(exchange: &impl Exchange) -> Option<u64> {
-    str::from_utf8(exchange.header("content-length")?).ok()?.parse().ok()
-}
-
-/// Refuses a body that announces its excess before reading any of it.
-pub(super) fn check_length(exchange: &impl Exchange, limit: usize) -> Result<(), Refused> {
-    match announced_length(exchange) {
-        Some(length) if length > limit as u64 => Err(bad_body(super::BodyError::TooLarge, limit)),
-        _ => Ok(()),
-    }
-}
+use super::problems::{Refused, invalid};
 
 /// The value, with the body in canonical form. An empty body reads as `when_empty`, if given.
 pub(super) async fn read_json<T: DeserializeOwned>(
     exchange: &mut impl Exchange,
-    limit: usize,
+    limits: BodyLimits,
     when_empty: Option<&'static str>,
 ) -> Result<(T, Vec<u8>), Refused> {
-    check_length(exchange, limit)?;
-    let body = exchange.decoded_body(limit).await.map_err(|error| bad_body(error, limit))?;
+    let body = limits.read(announced_length(exchange), exchange.decoded_body(limits.bytes)).await?;
     match when_empty {
         Some(stand_in) if body.is_empty() => parse(stand_in.as_bytes()),
         None if body.is_empty() => Err(invalid("", "the body is empty, and must be JSON")),
@@ -37,7 +25,7 @@ pub(super) async fn read_json<T: DeserializeOwned>(
     }
 }
 
-fn is_json(content_type: &[u8]) -> bool {
+pub(super) fn is_json(content_type: &[u8]) -> bool {
     let content_type = String::from_utf8_lossy(content_type).to_ascii_lowercase();
     let essence = content_type.split(';').next().unwrap_or_default().trim();
     essence

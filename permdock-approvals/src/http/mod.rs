@@ -2,6 +2,7 @@
 
 mod approver;
 mod arguments;
+mod body;
 mod check;
 mod cross_site;
 mod exchange;
@@ -14,12 +15,14 @@ mod permit;
 mod problems;
 mod query;
 mod reply;
+mod tape;
 mod transport;
 
 pub use bytes::Bytes;
 pub use serde::de::DeserializeOwned;
 
 pub use self::approver::{ENDPOINTS, Endpoint, serve};
+pub(crate) use self::body::BodyLimits;
 pub use self::check::{Checked, check};
 pub use self::exchange::{BodyError, Exchange};
 pub use self::fetch::{Fetch, Provide};
@@ -28,4 +31,5 @@ pub use self::guard::{Guarded, define_guard, define_refused};
 pub use self::permit::*;
 pub use self::problems::{misconfigured, no_permit};
 pub use self::reply::Reply;
+pub use self::tape::Tape;
 pub use crate::manifest::Manifest;

@@ -1,5 +1,7 @@
 //! Each way to be refused, as Problem Details.
 
+use std::time::Duration;
+
 use permdock_core::{Detail, Permission, Problem, Reason};
 use serde_json::json;
 
@@ -44,6 +46,10 @@ pub(super) fn bad_body(error: BodyError, limit: usize) -> Refused {
         }
         BodyError::Unreadable(cause) => invalid("", &cause),
     }
+}
+
+pub(super) fn slow_body(deadline: Duration) -> Refused {
+    Problem::new(408, "Request Timeout", format!("Send the whole body within {deadline:?}.")).into()
 }
 
 pub(super) fn unavailable(outage: Outage) -> Refused {

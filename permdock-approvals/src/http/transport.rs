@@ -2,7 +2,8 @@
 
 use permdock_core::__private::Arguments;
 
-use super::arguments::{Extras, RowId, body_extras, drop_row_id, presented, target_extras};
+use super::arguments::{BodyHead, Extras, RowId, drop_row_id, presented, target_extras};
+use super::body::BodyLimits;
 use super::exchange::Exchange;
 use super::problems::{self, Refused};
 use crate::handle::{Presented, Stop, Transport};
@@ -12,7 +13,7 @@ pub(super) struct Http<'a, X> {
     /// The declared input in canonical form, as it was sent.
     pub(super) sent: Option<Vec<u8>>,
     pub(super) row_id: Option<RowId>,
-    pub(super) body_limit: usize,
+    pub(super) limits: BodyLimits,
     pub(super) extras: Extras,
 }
 
@@ -35,7 +36,9 @@ impl<X: Exchange> Transport for Http<'_, X> {
         self.extras = target_extras(self.exchange).await?;
         drop_row_id(&mut self.extras, self.row_id.as_ref());
         if self.sent.is_none() {
-            self.extras.extend(body_extras(self.exchange, self.body_limit).await?);
+            let head = BodyHead::of(self.exchange);
+            self.extras
+                .extend(head.extras(self.limits, self.exchange.body(self.limits.bytes)).await?);
         }
         Ok(Arguments { input: self.sent.as_deref(), extras: &self.extras })
     }

@@ -142,13 +142,31 @@ fn expand(
 
 fn as_public(framework: Framework, parameters: &Parameters) -> Folded {
     let adapter = framework.adapter();
-    let Parameters { patterns, types, .. } = parameters;
+    let Parameters { patterns, types, has_guard, .. } = parameters;
     let declaration = quote!(#adapter::__private::Public);
-    Folded {
-        parameter: quote!((_, #patterns): (#declaration, #types)),
-        declaration,
-        beside: quote!(),
-    }
+    let (pattern, ty) = (quote!((_, #patterns)), quote!((#declaration, #types)));
+    let parameter = match (framework, has_guard) {
+        (_, false) => quote!(#pattern: #ty),
+        // axum cannot infer the extraction of a `WithGuard` that is inside a tuple.
+        (Framework::Axum, true) => {
+            let (pattern, ty) = with_guard(framework, &pattern, &ty);
+            quote!(#pattern: #ty)
+        }
+        (Framework::Actix, true) => {
+            let (patterns, types) = with_guard(framework, patterns, types);
+            quote!((_, #patterns): (#declaration, #types))
+        }
+    };
+    Folded { parameter, declaration, beside: quote!() }
+}
+
+fn with_guard(
+    framework: Framework,
+    pattern: &TokenStream,
+    ty: &TokenStream,
+) -> (TokenStream, TokenStream) {
+    let adapter = framework.adapter();
+    (quote!(#adapter::__private::WithGuard(#pattern)), quote!(#adapter::__private::WithGuard<#ty>))
 }
 
 fn as_protected(
@@ -159,7 +177,11 @@ fn as_protected(
 ) -> Folded {
     let adapter = framework.adapter();
     let private = quote!(#adapter::__private);
-    let Parameters { permit, patterns, types } = parameters;
+    let Parameters { permit, patterns, types, has_guard } = parameters;
+    let (patterns, types) = match has_guard {
+        true => with_guard(framework, patterns, types),
+        false => (patterns.clone(), types.clone()),
+    };
     let (permit_pattern, permit) = match permit {
         Some((pattern, ty)) => (pattern.to_token_stream(), ty.to_token_stream()),
         None => (quote!(_), quote!(#adapter::Permit<#permission>)),

@@ -11,6 +11,8 @@ pub struct Parameters {
     /// The other parameters, as one tuple.
     pub patterns: TokenStream,
     pub types: TokenStream,
+    /// Whether one of them is a `Guard<…>`, which needs a share of the body.
+    pub has_guard: bool,
 }
 
 impl Parameters {
@@ -30,7 +32,7 @@ impl Parameters {
                     "`#[cfg]` on a handler's parameter is not supported; put it on the handler",
                 );
             }
-            if !is_permit(&parameter.ty) {
+            if !is_generic_named(&parameter.ty, &["Permit", "Unspent"]) {
                 patterns.push(&parameter.pat);
                 types.push(&parameter.ty);
             } else if permit.is_none() {
@@ -40,17 +42,18 @@ impl Parameters {
             }
         }
         if signature.inputs.is_empty() {
-            return Self { permit, patterns: quote!(_), types: when_empty };
+            return Self { permit, patterns: quote!(_), types: when_empty, has_guard: false };
         }
-        Self { permit, patterns: quote!((#(#patterns,)*)), types: quote!((#(#types,)*)) }
+        let has_guard = types.iter().any(|ty| is_generic_named(ty, &["Guard"]));
+        Self { permit, patterns: quote!((#(#patterns,)*)), types: quote!((#(#types,)*)), has_guard }
     }
 }
 
-fn is_permit(ty: &Type) -> bool {
+fn is_generic_named(ty: &Type, names: &[&str]) -> bool {
     match ty {
-        Type::Group(group) => is_permit(&group.elem),
+        Type::Group(group) => is_generic_named(&group.elem, names),
         Type::Path(ty) => ty.path.segments.last().is_some_and(|last| {
-            (last.ident == "Permit" || last.ident == "Unspent") && !last.arguments.is_none()
+            names.iter().any(|name| last.ident == name) && !last.arguments.is_none()
         }),
         _ => false,
     }

@@ -29,6 +29,8 @@ pub fn routes() -> Router {
         .route("/guarded/{page_id}/publish", get(guarded_publish).post(guarded_publish))
         .route("/guarded/{page_id}/drafts/{id}/publish", post(guarded_publish))
         .route("/guarded/{id}/fund", post(guarded_fund))
+        .route("/guarded/{id}/annotate", post(guarded_annotate))
+        .route("/guarded/{id}/aliased", post(guarded_by_alias))
         .route("/guarded/{id}/export", get(guarded_export))
         .nest("/approvals", approval_routes())
 }
@@ -108,6 +110,25 @@ async fn guarded_fund(
 ) -> Result<Json<Value>> {
     let page = wiki.page(*id).ok_or_else(|| guard.not_found())?;
     Ok(wiki.ran(terms(&guard.assert(page::Fund, (&page, &change.0)).await?)))
+}
+
+/// Reads the body itself, under a permission that has no input.
+#[protect(page::Read)]
+async fn guarded_annotate(
+    page: Permit<page::Read>,
+    guard: Guard<All>,
+    wiki: State,
+    note: String,
+) -> Result<String> {
+    guard.assert(page::Publish, &page).await?;
+    Ok(wiki.ran(note))
+}
+
+type Unrecognised = Guard<All>;
+
+#[protect(page::Read)]
+async fn guarded_by_alias(page: Permit<page::Read>, guard: Unrecognised) -> Result<Json<Value>> {
+    Ok(terms(&guard.assert(page::Publish, &page).await?))
 }
 
 #[public]

@@ -1,5 +1,7 @@
 //! Bad input gets its problem, and spends nothing.
 
+use std::time::Duration;
+
 use permdock_tests::lab::Lab;
 use permdock_tests::{Framework, on_both};
 use serde_json::json;
@@ -8,6 +10,7 @@ on_both! {
     a_malformed_input_is_invalid,
     an_issue_names_its_place_and_stays_short,
     an_oversized_body_is_refused,
+    a_body_that_never_ends_is_given_up_on,
     the_default_limit_is_two_mebibytes,
     a_body_that_nothing_needs_is_not_limited,
     a_malformed_token_is_a_mismatch,
@@ -80,6 +83,24 @@ async fn an_oversized_body_is_refused(framework: Framework) {
         call(&fits).resuming(&ask).await.expect(200);
     }
     assert_eq!(lab.runs(), 2);
+}
+
+async fn a_body_that_never_ends_is_given_up_on(framework: Framework) {
+    let (lab, app) =
+        Lab::start_with(framework, |builder| builder.body_deadline(Duration::from_millis(50)));
+    let headers =
+        ["authorization: Bearer alice", "content-type: application/json", "content-length: 9"];
+    for path in ["/drafts", "/run", "/approvals/approve"] {
+        app.raw("POST", path, &headers, "{").await.blank(408);
+    }
+    let form = [
+        "authorization: Bearer bob",
+        "content-type: application/x-www-form-urlencoded",
+        "sec-fetch-site: same-origin",
+        "content-length: 9",
+    ];
+    app.raw("POST", "/approvals/approve", &form, "note=").await.expect(408);
+    assert_eq!(lab.runs(), 0);
 }
 
 async fn the_default_limit_is_two_mebibytes(framework: Framework) {

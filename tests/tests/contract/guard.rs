@@ -1,5 +1,7 @@
 //! Checks from inside a handler.
 
+use std::time::Duration;
+
 use permdock_approvals::Refusal;
 use permdock_approvals::relations::Holder;
 use permdock_tests::wiki::{Change, Wiki, page};
@@ -11,6 +13,10 @@ on_both! {
     assert_asks_and_resumes_once,
     assert_binds_the_input_the_path_and_the_query,
     assert_has_the_token_of_protect_and_of_a_call_in_process,
+    assert_binds_a_body_whether_or_not_it_was_read,
+    assert_binds_the_members_that_an_input_leaves_out,
+    assert_limits_a_body_only_to_bind_it,
+    a_guard_that_cannot_see_the_body_does_not_ask,
     assert_spends_the_same_quota,
     inform_loads_facts_and_spends_nothing,
 }
@@ -93,6 +99,47 @@ async fn assert_has_the_token_of_protect_and_of_a_call_in_process(framework: Fra
         let Err(Refusal::ApprovalRequired(request)) = direct else { panic!("{direct:?}") };
         assert_eq!(request.token.to_string(), ask("guarded", rest).await.token);
     }
+}
+
+async fn assert_binds_a_body_whether_or_not_it_was_read(framework: Framework) {
+    let (wiki, app) = Wiki::start(framework);
+    for (path, note) in [("/guarded/1/annotate", "pay 5"), ("/guarded/2/publish", "pay 6")] {
+        let call = |body: &str| app.post(path).by("ed").body(body);
+        let ask = app.approved(call(note), &["lea"]).await;
+        for other in ["pay 5000", ""] {
+            call(other).resuming(&ask).await.not_resumed("approval-mismatch");
+        }
+        let answer = call(note).resuming(&ask).await.expect(200);
+        assert!(answer.text == note || answer.json["request"] == ask.id, "{}", answer.text);
+    }
+    assert_eq!(wiki.runs(), 2);
+    let ask = async |path| app.post(path).by("ed").body("now").await.ask();
+    assert_eq!(ask("/guarded/1/publish").await, ask("/pages/1/publish").await);
+}
+
+async fn assert_binds_the_members_that_an_input_leaves_out(framework: Framework) {
+    let (_, app) = Wiki::start(framework);
+    let fund = |body| app.post("/guarded/1/fund").by("ed").json(body);
+    let ask = app.approved(fund(r#"{"budget":5,"to":"a"}"#), &["lea"]).await;
+    fund(r#"{"budget":5,"to":"b"}"#).resuming(&ask).await.not_resumed("approval-mismatch");
+    fund(r#"{ "to": "a", "budget": 5 }"#).resuming(&ask).await.expect(200);
+}
+
+async fn assert_limits_a_body_only_to_bind_it(framework: Framework) {
+    let wiki = Wiki::new(|builder| builder.body_limit(4).body_deadline(Duration::from_millis(50)));
+    let app = wiki.serve(framework);
+    let chunked = ["authorization: Bearer ed", "transfer-encoding: chunked"];
+    for path in ["/guarded/1/annotate", "/guarded/1/publish"] {
+        app.raw("POST", path, &chunked, "3\r\nabc\r\n2\r\nde\r\n0\r\n\r\n").await.blank(413);
+    }
+    app.raw("POST", "/guarded/1/publish", &chunked, "3\r\nabc\r\n").await.blank(408);
+    app.get("/guarded/1/export").by("ed").body("abcde").await.expect(200);
+}
+
+async fn a_guard_that_cannot_see_the_body_does_not_ask(framework: Framework) {
+    let (_, app) = Wiki::start(framework);
+    app.post("/guarded/1/aliased").by("ed").await.misconfigured("a body that it does not see");
+    assert!(app.get("/approvals/mine").by("ed").await.ids().is_empty());
 }
 
 async fn assert_spends_the_same_quota(framework: Framework) {

@@ -5,9 +5,9 @@ use permdock_core::Policy;
 use super::Inbox;
 use super::page::{Page, problem_with_note};
 use crate::http::approver::{Endpoint, request_id};
+use crate::http::body::announced_length;
 use crate::http::exchange::Exchange;
-use crate::http::input::check_length;
-use crate::http::problems::{Refused, bad_body, not_found};
+use crate::http::problems::{Refused, not_found};
 use crate::http::reply::Reply;
 use crate::refusal::RequestError;
 use crate::request::RequestId;
@@ -31,9 +31,8 @@ impl<V: Policy> Inbox<'_, V> {
         exchange: &mut impl Exchange,
         endpoint: Endpoint,
     ) -> Result<Reply, Refused> {
-        let limit = self.permdock.shared.body_limit;
-        check_length(exchange, limit)?;
-        let body = exchange.body(limit).await.map_err(|error| bad_body(error, limit))?;
+        let limits = self.permdock.shared.body_limits;
+        let body = limits.read(announced_length(exchange), exchange.body(limits.bytes)).await?;
         let (mut ids, mut note) = (Vec::new(), String::new());
         for (name, value) in form_urlencoded::parse(&body) {
             match &*name {

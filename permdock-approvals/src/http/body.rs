@@ -1,0 +1,36 @@
+//! Reads a body within the handle's limits of size and time.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use bytes::Bytes;
+
+use super::exchange::{BodyError, Exchange};
+use super::problems::{Refused, bad_body, slow_body};
+use crate::deadline::within;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BodyLimits {
+    pub(crate) bytes: usize,
+    pub(crate) deadline: Duration,
+}
+
+pub(super) fn announced_length(exchange: &impl Exchange) -> Option<u64> {
+    str::from_utf8(exchange.header("content-length")?).ok()?.parse().ok()
+}
+
+impl BodyLimits {
+    /// A body that announces its excess is refused before any of it is read.
+    pub(super) async fn read(
+        self,
+        announced: Option<u64>,
+        reading: impl Future<Output = Result<Bytes, BodyError>>,
+    ) -> Result<Bytes, Refused> {
+        if announced.is_some_and(|length| length > self.bytes as u64) {
+            return Err(bad_body(BodyError::TooLarge, self.bytes));
+        }
+        let reading = async { Ok::<_, Infallible>(reading.await) };
+        let read = within(self.deadline, "the client", reading).await;
+        read.map_err(|_| slow_body(self.deadline))?.map_err(|error| bad_body(error, self.bytes))
+    }
+}
