@@ -3,9 +3,9 @@
 use actix_web::dev::Payload;
 use actix_web::error::JsonPayloadError;
 use actix_web::web::{self, Bytes, Data, JsonBody};
-use actix_web::{FromRequest, HttpRequest};
+use actix_web::{FromRequest, HttpMessage, HttpRequest};
 use percent_encoding::percent_decode_str;
-use permdock_approvals::http::{BodyError, Provide};
+use permdock_approvals::http::{AskingLayer, BodyError, Provide};
 use permdock_approvals::{BoxError, ConfigError};
 use permdock_core::{Policy, Subject};
 use serde_json::value::RawValue;
@@ -67,6 +67,10 @@ impl<V: Policy> permdock_approvals::http::Exchange for Wired<'_, V> {
             |route: String| route.ends_with(rest) && depth(&route) == depth(self.path());
         rest.is_empty()
             || !rest.contains('{') && self.request.match_pattern().is_some_and(spells_out)
+    }
+
+    fn asking_layer(&self) -> Option<AskingLayer> {
+        self.request.extensions().get().cloned()
     }
 
     async fn parameters(&mut self) -> Option<Vec<(String, String)>> {

@@ -7,14 +7,14 @@ use std::rc::Rc;
 use actix_web::body::EitherBody;
 use actix_web::dev::{Service, ServiceRequest, ServiceResponse, Transform, forward_ready};
 use actix_web::{Error, HttpMessage};
-use permdock_approvals::http::{DeserializeOwned, Fetch};
+use permdock_approvals::http::{DeserializeOwned, Fetch, Layered};
 use permdock_core::Permission;
 
 use crate::exchange::{Exchange, Wired};
 use crate::permit::Permit;
 use crate::protected::authorize;
 use crate::reply::Refused;
-use crate::state::LocalBoxFuture;
+use crate::state::{LocalBoxFuture, installed};
 
 type Check<P> = for<'a> fn(Exchange<'a>) -> LocalBoxFuture<'a, Result<Permit<P>, Refused>>;
 
@@ -24,6 +24,8 @@ type Check<P> = for<'a> fn(Exchange<'a>) -> LocalBoxFuture<'a, Result<Permit<P>,
 /// middleware such as CORS still sees it. A row's id must be in the path that the wrapped thing
 /// matches: a scope does not know the parameters of the routes inside it, so name the one in its
 /// prefix `<resource>_id`.
+///
+/// If `P` can ask for approval, no check of another permission may be behind it.
 pub struct Protect<P: Permission> {
     check: Check<P>,
 }
@@ -35,12 +37,32 @@ impl<P: Permission> Protect<P> {
         P::Input: DeserializeOwned,
         P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
     {
-        Self { check: |exchange| Box::pin(authorize::<P, _, State>(exchange)) }
+        Layered::of::<P>().announce();
+        Self { check: |exchange| Box::pin(check::<P, State>(exchange)) }
     }
+}
+
+async fn check<P, State>(exchange: Exchange<'_>) -> Result<Permit<P>, Refused>
+where
+    P: Permission<Input: DeserializeOwned>,
+    P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
+{
+    let request = exchange.request;
+    let mark = installed::<P::Policy>(request)
+        .and_then(|state| {
+            const { Layered::of::<P>() }.enter(state.handle(), || request.match_pattern())
+        })
+        .map_err(|error| Refused::misconfigured(error, request))?;
+    let permit = authorize::<P, _, State>(exchange).await?;
+    if let Some(mark) = mark {
+        request.extensions_mut().insert(mark);
+    }
+    Ok(permit)
 }
 
 impl<P: Permission> Clone for Protect<P> {
     fn clone(&self) -> Self {
+        Layered::of::<P>().announce();
         Self { check: self.check }
     }
 }

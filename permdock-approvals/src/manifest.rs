@@ -4,6 +4,7 @@ use permdock_core::__private::{Resource, has_row};
 use permdock_core::Permission;
 
 use crate::error::ConfigError;
+use crate::http::Stack;
 
 /// One entry of a checked router's manifest.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,7 +46,7 @@ impl Access {
 
 /// The routes of a checked router.
 #[derive(Clone, Debug, Default)]
-pub struct Manifest(Vec<Route>);
+pub struct Manifest(Vec<Route>, Stack);
 
 #[doc(hidden)]
 impl Manifest {
@@ -62,7 +63,18 @@ impl Manifest {
         self.add("*", &format!("{}/*", prefix.trim_end_matches('/')), access);
     }
 
+    /// Notes the layers that `build` makes or clones as being around the routes so far.
+    pub fn wrap(&mut self, build: impl FnOnce()) {
+        self.1.wrap(self.0.iter().map(|route| route.access), build);
+    }
+
+    /// Takes over the layers of single routes.
+    pub fn add_layers(&mut self, layers: Stack) {
+        self.1.merge(layers);
+    }
+
     pub fn nest(&mut self, prefix: &str, nested: Self) {
+        self.add_layers(nested.1);
         for Route { method, path, access } in nested.0 {
             let path = match (prefix.trim_end_matches('/'), path.as_str()) {
                 ("", _) => path,
@@ -73,7 +85,7 @@ impl Manifest {
         }
     }
 
-    /// Finds, at start-up, a row permission on a route without an id.
+    /// Finds, at start-up, a row permission on a route without an id, and layers that conflict.
     pub fn check(&self) -> Result<(), ConfigError> {
         for Route { method, path, access } in &self.0 {
             if let Access::Protected { permission, row: Some(resource) } = *access
@@ -84,7 +96,7 @@ impl Manifest {
                 return Err(ConfigError::NoIdParameter { permission, resource, route });
             }
         }
-        Ok(())
+        self.1.check()
     }
 }
 

@@ -26,7 +26,14 @@ pub fn approval_routes<S: PermDockState + Clone>() -> Router<S> {
         } else {
             axum::routing::post(handler)
         };
-        router.route(path, MethodRouter { inner, declared: vec![(method, Access::Approvals)] })
+        router.route(
+            path,
+            MethodRouter {
+                inner,
+                declared: vec![(method, Access::Approvals)],
+                layers: Default::default(),
+            },
+        )
     })
 }
 

@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use permdock_approvals::http::{BodyError, Provide, Reply};
+use permdock_approvals::http::{AskingLayer, BodyError, Provide, Reply};
 use permdock_approvals::{BoxError, ConfigError};
 use permdock_core::Subject;
 
@@ -51,6 +51,10 @@ impl<S: PermDockState> permdock_approvals::http::Exchange for Exchange<'_, S> {
 
     fn is_routed(&self) -> bool {
         self.parts.extensions.get::<MatchedPath>().is_some()
+    }
+
+    fn asking_layer(&self) -> Option<AskingLayer> {
+        self.parts.extensions.get().cloned()
     }
 
     async fn parameters(&mut self) -> Option<Vec<(String, String)>> {

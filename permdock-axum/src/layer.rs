@@ -6,12 +6,13 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use axum::body::{Body, Bytes, HttpBody};
-use axum::extract::Request;
+use axum::extract::{MatchedPath, Request};
 use axum::response::{IntoResponse, Response};
 use permdock_approvals::BoxError;
+use permdock_approvals::http::{Layered, Reply, misconfigured};
 use tower::{Layer, Service};
 
-use crate::exchange::respond;
+use crate::exchange::{respond, whole_path};
 use crate::permit::Permit;
 use crate::protected::Enforceable;
 use crate::state::PermDockState;
@@ -20,21 +21,28 @@ use crate::state::PermDockState;
 ///
 /// Behind it, a handler may take a [`Permit<P>`]. Add it with `route_layer`, so that an unknown
 /// path stays a 404. As with every axum layer, routes that are added later are not covered.
+///
+/// If `P` can ask for approval, no check of another permission may be behind it.
 pub struct ProtectLayer<S, P, State> {
     state: S,
+    layered: Layered,
     permission: PhantomData<fn() -> (P, State)>,
 }
 
 impl<S: PermDockState, P: Enforceable<S, State>, State> ProtectLayer<S, P, State> {
     /// `state` holds the handle, and whatever the row's loader takes.
     pub fn new(state: S, _permission: P) -> Self {
-        Self { state, permission: PhantomData }
+        Self { state, layered: Layered::of::<P>(), permission: PhantomData }
     }
 }
 
 impl<S: Clone, P, State> Clone for ProtectLayer<S, P, State> {
     fn clone(&self) -> Self {
-        Self { state: self.state.clone(), permission: PhantomData }
+        Self {
+            state: self.state.clone(),
+            layered: self.layered.announce(),
+            permission: PhantomData,
+        }
     }
 }
 
@@ -89,9 +97,19 @@ where
         let (state, (mut parts, mut body)) =
             (self.layer.state.clone(), request.map(Body::new).into_parts());
         Box::pin(async move {
+            let route = || Some(parts.extensions.get::<MatchedPath>()?.as_str().to_owned());
+            let mark = match const { Layered::of::<P>() }.enter(state.permdock(), route) {
+                Ok(mark) => mark,
+                Err(error) => {
+                    return Ok(respond(Reply::problem(*misconfigured(error), whole_path(&parts))));
+                }
+            };
             match P::enforce::<Permit<P>>(&mut parts, &mut body, &state).await {
                 Ok(permit) => permit.leave_in(&mut parts.extensions),
                 Err(refusal) => return Ok(respond(*refusal)),
+            }
+            if let Some(mark) = mark {
+                parts.extensions.insert(mark);
             }
             inner.call(Request::from_parts(parts, body)).await.map(IntoResponse::into_response)
         })

@@ -6,6 +6,7 @@ use axum::extract::Request;
 use axum::response::IntoResponse;
 use axum::routing::Route;
 use permdock_approvals::Access;
+use permdock_approvals::http::Stack;
 use tower::{Layer, Service};
 
 use crate::declared::{Declared, Handler};
@@ -16,6 +17,7 @@ use crate::declared::{Declared, Handler};
 pub struct MethodRouter<S = ()> {
     pub(crate) inner: axum::routing::MethodRouter<S>,
     pub(crate) declared: Vec<(&'static str, Access)>,
+    pub(crate) layers: Stack,
 }
 
 /// A layer that axum can put around a route.
@@ -59,7 +61,8 @@ impl<L> RouteLayer for L where
 
 impl<S: Clone + Send + Sync + 'static> MethodRouter<S> {
     /// Wraps the handlers so far in a layer.
-    pub fn layer(self, layer: impl RouteLayer) -> Self {
+    pub fn layer(mut self, layer: impl RouteLayer) -> Self {
+        self.layers.wrap(self.declared.iter().map(|&(_, access)| access), || drop(layer.clone()));
         Self { inner: self.inner.layer(layer), ..self }
     }
 }
@@ -68,7 +71,7 @@ macro_rules! methods {
     ($($name:ident $method:literal,)*) => {$(
         #[doc = concat!("Routes `", $method, "` requests to a declared handler.")]
         pub fn $name<H: Handler<T, S>, T: Declared + 'static, S: Clone + Send + Sync + 'static>(handler: H) -> MethodRouter<S> {
-            MethodRouter { inner: Default::default(), declared: Vec::new() }.$name(handler)
+            MethodRouter { inner: Default::default(), declared: Vec::new(), layers: Stack::default() }.$name(handler)
         }
 
         impl<S: Clone + Send + Sync + 'static> MethodRouter<S> {
@@ -96,5 +99,9 @@ methods! {
 pub fn any<H: Handler<T, S>, T: Declared + 'static, S: Clone + Send + Sync + 'static>(
     handler: H,
 ) -> MethodRouter<S> {
-    MethodRouter { inner: axum::routing::any(handler), declared: vec![("*", T::ACCESS)] }
+    MethodRouter {
+        inner: axum::routing::any(handler),
+        declared: vec![("*", T::ACCESS)],
+        layers: Stack::default(),
+    }
 }

@@ -14,7 +14,7 @@ use super::ledger::Ledger;
 use super::permdock::{PermDock, Shared};
 use crate::error::ConfigError;
 use crate::events::{DecisionSink, Notifier, Queue, start_notifier};
-use crate::http::BodyLimits;
+use crate::http::{AskingLayers, BodyLimits};
 use crate::relations::{RelationSource, Relations};
 use crate::rules::ApprovalRuleSource;
 use crate::store::Store;
@@ -55,6 +55,7 @@ impl<V: Policy> PermDock<V> {
             always_distinct: false,
             max_pending: 100,
             body_limits: BodyLimits { bytes: 2 * 1024 * 1024, deadline: Duration::from_secs(30) },
+            asking_layers: AskingLayers::default(),
             challenge: "Bearer".to_owned(),
             trusted_origins: Vec::new(),
         };

@@ -9,7 +9,7 @@ use permdock_core::Policy;
 use super::auditors::Auditors;
 use super::ledger::Ledger;
 use crate::events::{DecisionEvent, Queue};
-use crate::http::BodyLimits;
+use crate::http::{AskingLayers, BodyLimits};
 use crate::relations::Relations;
 use crate::rules::ApprovalRuleSource;
 
@@ -32,6 +32,7 @@ pub(crate) struct Shared {
     pub(super) always_distinct: bool,
     pub(crate) max_pending: u32,
     pub(crate) body_limits: BodyLimits,
+    pub(crate) asking_layers: AskingLayers,
     pub(crate) challenge: String,
     pub(crate) trusted_origins: Vec<String>,
 }

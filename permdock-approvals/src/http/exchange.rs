@@ -3,6 +3,7 @@
 use bytes::Bytes;
 use permdock_core::{Policy, Subject};
 
+use super::stacking::AskingLayer;
 use crate::error::BoxError;
 
 #[derive(Clone)]
@@ -27,6 +28,8 @@ pub trait Exchange {
     /// Whether the parameters are all that can vary in the path. They are not in front of a
     /// fallback, a nested service, or routes that have yet to be matched.
     fn is_routed(&self) -> bool;
+    /// The mark that a layer further out has left.
+    fn asking_layer(&self) -> Option<AskingLayer>;
     /// The decoded path parameters in route order, unless one is not UTF-8.
     fn parameters(&mut self) -> impl Future<Output = Option<Vec<(String, String)>>>;
     /// Runs the app's authentication.

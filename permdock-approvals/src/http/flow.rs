@@ -32,6 +32,11 @@ where
     X: Exchange<Policy = P::Policy>,
 {
     let attempt = async {
+        permdock
+            .shared
+            .asking_layers
+            .refuse_inside(P::KEY, exchange)
+            .map_err(problems::misconfigured)?;
         let subject = authenticate(permdock, exchange).await?;
         let (row, id_position) = match <P::Shape as Fetch<P, X, State>>::NOTHING {
             Some(nothing) => (nothing, None),

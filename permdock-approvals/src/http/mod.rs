@@ -15,6 +15,7 @@ mod permit;
 mod problems;
 mod query;
 mod reply;
+mod stacking;
 mod tape;
 mod transport;
 
@@ -31,5 +32,7 @@ pub use self::guard::{Guarded, define_guard, define_refused};
 pub use self::permit::*;
 pub use self::problems::{misconfigured, no_permit};
 pub use self::reply::Reply;
+pub(crate) use self::stacking::AskingLayers;
+pub use self::stacking::{AskingLayer, Layered, Stack};
 pub use self::tape::Tape;
 pub use crate::manifest::Manifest;

@@ -21,6 +21,7 @@ mod remedies;
 mod requesters;
 mod resuming;
 mod routers;
+mod stacking;
 mod terms;
 mod waiting;
 mod wiring;
