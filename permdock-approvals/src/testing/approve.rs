@@ -3,7 +3,7 @@
 use permdock_core::{Policy, Subject};
 
 use crate::error::BoxError;
-use crate::handle::{Paging, PermDock};
+use crate::handle::{Paging, PermDock, Purpose};
 use crate::request::Status;
 use crate::store::Selection;
 
@@ -26,7 +26,11 @@ async fn sign<V: Policy>(
     let tenant = first.identity().ok_or("the first approver is anonymous")?.tenant;
     let now = permdock.shared.ledger.now().as_millisecond();
     let pending = Selection::Pending { tenant: tenant.as_deref(), now };
-    let found = permdock.shared.page(pending, Paging::default(), first, |_, _| true).await?.items;
+    let found = permdock
+        .shared
+        .page(pending, Paging::default(), first, Purpose::Listing, |_, _| true)
+        .await?
+        .items;
     let [mut request] = <[_; 1]>::try_from(found).map_err(|found| match found.len() {
         0 => "no request is pending in the approvers' tenant; make the call first",
         _ => "several requests are pending; name one to `PermDock::approve` instead",
