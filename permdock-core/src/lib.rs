@@ -40,7 +40,6 @@ mod decision;
 mod denial;
 mod each;
 mod elevation;
-mod fields;
 mod holder;
 mod informed;
 mod instant;
@@ -78,6 +77,8 @@ mod evaluate;
 mod facts;
 #[allow(missing_docs)]
 mod features;
+#[allow(missing_docs)]
+mod fields;
 #[allow(missing_docs)]
 mod grant;
 #[allow(missing_docs)]
@@ -180,7 +181,7 @@ pub mod __private {
 
     pub use crate::binding::{Arguments, token};
     pub use crate::call::Call;
-    pub use crate::canonical::{Unbindable, canonical_text};
+    pub use crate::canonical::{Bindable, Unbindable, canonical_text};
     pub use crate::check::{AnyCall, Scene};
     pub use crate::circumstances::Circumstances;
     pub use crate::diagnose::{Refused, could_allow, refused};
@@ -188,6 +189,7 @@ pub mod __private {
     pub use crate::evaluate::outcome;
     pub use crate::facts::*;
     pub use crate::features::*;
+    pub use crate::fields::{Input, NotReadable, Reader, Sent};
     pub use crate::grant::Grant;
     pub use crate::graph::*;
     pub use crate::holder::holds_permission;
