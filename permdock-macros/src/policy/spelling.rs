@@ -15,7 +15,14 @@ pub fn spelling(tokens: TokenStream) -> String {
 fn spell(tokens: TokenStream, words: &mut Vec<String>) {
     let mut tokens = flattened(tokens).into_iter().peekable();
     let start = words.len();
+    let (mut in_parameters, mut body_at) = (false, None);
     while let Some(token) = tokens.next() {
+        if is_punct(&token, '|') {
+            // Anywhere else it is an operator, and braces after it group.
+            body_at = in_parameters.then_some(words.len() + 1);
+            in_parameters = !in_parameters
+                && words[start..].last().is_none_or(|word| word == "," || word == "move");
+        }
         let TokenTree::Group(group) = token else {
             words.push(token.to_string());
             continue;
@@ -23,7 +30,7 @@ fn spell(tokens: TokenStream, words: &mut Vec<String>) {
         // rustfmt adds and removes the braces around a closure's body and a match arm.
         let is_arm =
             matches!(words.as_slice(), [.., equals, arrow] if equals == "=" && arrow == ">");
-        let is_closure_body = words.last().is_some_and(|word| word == "|");
+        let is_closure_body = body_at == Some(words.len()) && tokens.peek().is_none_or(|next| is_punct(next, ','));
         let is_one_expression = !group.stream().into_iter().any(|token| is_punct(&token, ';'));
         let brackets = match group.delimiter() {
             Delimiter::Brace if (is_arm || is_closure_body) && is_one_expression => None,

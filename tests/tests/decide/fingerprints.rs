@@ -150,3 +150,11 @@ fn a_const_is_bound_by_its_value() {
     assert_all_differ(&[("base", base), ("limit", with!(6, 2)), ("quorum", with!(5, 3))]);
     assert_eq!(terms!(human().ttl("1m")), terms!(human().ttl("60s")));
 }
+
+#[test]
+#[rustfmt::skip]
+fn braces_that_group_are_part_of_a_condition() {
+    let grouped = condition!(|doc, _| doc.size > 0 || { doc.locked || doc.id > 0 } && doc.size < 3);
+    let flat = condition!(|doc, _| doc.size > 0 || doc.locked || doc.id > 0 && doc.size < 3);
+    assert_ne!(grouped, flat);
+}
