@@ -75,8 +75,12 @@ pub use middleware::{Protect, ProtectService};
 pub use permdock_approvals::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use permdock_approvals::SqliteStore;
+#[cfg(feature = "catalog")]
+pub use permdock_approvals::catalog;
 #[cfg(feature = "utoipa")]
 pub use permdock_approvals::document_routes;
+#[cfg(feature = "testing")]
+pub use permdock_approvals::testing;
 pub use permdock_approvals::{
     Access, ApprovalEvent, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink,
     Happening, Load, MemoryStore, Notifier, PermDock, Route, TracingSink, async_trait, evidence,
@@ -109,6 +113,7 @@ pub mod prelude {
 pub mod __private {
     pub use crate::declared::{Declaration, DeclaredService, Public};
     pub use crate::exchange::Exchange;
+    pub use crate::guard::WithGuard;
     pub use crate::protected::{Gate, Opening, Protected, authorize};
     pub use permdock_approvals::http::{Checked, check};
 }

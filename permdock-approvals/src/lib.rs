@@ -37,6 +37,8 @@
 //! # }
 //! ```
 
+#[cfg(feature = "catalog")]
+pub mod catalog;
 mod deadline;
 mod error;
 mod events;
@@ -52,6 +54,8 @@ pub mod relations;
 mod request;
 mod rules;
 pub mod store;
+#[cfg(feature = "testing")]
+pub mod testing;
 
 /// For implementing [`Notifier`], [`ApprovalRuleSource`] and the other async traits.
 pub use async_trait::async_trait;

@@ -74,8 +74,12 @@ pub use layer::{Protect, ProtectLayer};
 pub use permdock_approvals::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use permdock_approvals::SqliteStore;
+#[cfg(feature = "catalog")]
+pub use permdock_approvals::catalog;
 #[cfg(feature = "utoipa")]
 pub use permdock_approvals::document_routes;
+#[cfg(feature = "testing")]
+pub use permdock_approvals::testing;
 pub use permdock_approvals::{
     Access, ApprovalEvent, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink,
     Happening, Load, MemoryStore, Notifier, PermDock, Route, TracingSink, async_trait, evidence,
@@ -106,6 +110,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::declared::{Public, PutDebugHandlerBelowProtectOrPublic};
+    pub use crate::guard::WithGuard;
     pub use crate::protected::Protected;
     pub use permdock_approvals::http::{Checked, check};
 }

@@ -3,7 +3,7 @@
 use std::pin::Pin;
 
 use permdock_core::__private::{
-    Call, Facts, Loaded, Outcome, Shape, could_allow, has_input, outcome,
+    Call, Facts, Loaded, Outcome, Sent, Shape, could_allow, features, has_input, outcome,
 };
 use permdock_core::{Permission, Subject};
 use serde::Deserialize;
@@ -32,6 +32,11 @@ where
     X: Exchange<Policy = P::Policy>,
 {
     let attempt = async {
+        permdock
+            .shared
+            .asking_layers
+            .refuse_inside(P::KEY, exchange)
+            .map_err(problems::misconfigured)?;
         let subject = authenticate(permdock, exchange).await?;
         let (row, id_position) = match <P::Shape as Fetch<P, X, State>>::NOTHING {
             Some(nothing) => (nothing, None),
@@ -127,11 +132,12 @@ async fn read_input<P: Permission<Input: DeserializeOwned>, X: Exchange>(
     exchange: &mut X,
     call: Call<'_, P>,
 ) -> Result<(P::Input, Earlier), Refused> {
-    let facts = permdock
+    let mut facts = permdock
         .admit(call, X::ADAPTER)
         .await
         .map_err(|refusal| problems::refusal(refusal, &permdock.shared.challenge))?;
-    let (input, sent) = read_json(exchange, permdock.shared.body_limit, None).await?;
+    let (input, sent) = read_json(exchange, permdock.shared.body_limits, None).await?;
+    facts.sent = const { features::<P>().fields }.then(|| Sent::of(&sent));
     Ok((input, Box::new((facts, sent))))
 }
 
@@ -146,7 +152,7 @@ async fn judge<P: Permission, X: Exchange>(
     let (facts, sent) = earlier.map(|earlier| *earlier).unzip();
     let row_id = id_position.zip(call.place().row.map(|(_, id)| id.to_string()));
     let mut http =
-        Http { exchange, sent, row_id, body_limit: permdock.shared.body_limit, extras: Vec::new() };
+        Http { exchange, sent, row_id, limits: permdock.shared.body_limits, extras: Vec::new() };
     let challenge = &permdock.shared.challenge;
     let due = permdock
         .prepare(call, facts.unwrap_or_default(), &mut http)

@@ -13,6 +13,7 @@ on_both! {
     a_decision_says_why,
     policies_see_properties_and_context,
     an_input_is_never_passed_over,
+    a_grant_of_some_fields_says_which,
     actions_can_be_renamed,
     nothing_is_asked_or_spent,
     a_caller_stays_in_its_tenant,
@@ -77,6 +78,15 @@ async fn an_input_is_never_passed_over(framework: Framework) {
     assert_eq!(evaluate(&app, create("acme")).await, yes());
     let foreign = evaluate(&app, create("globex")).await;
     assert_eq!(foreign["context"]["denials"][0]["reason"], "tenant-mismatch");
+}
+
+async fn a_grant_of_some_fields_says_which(framework: Framework) {
+    let (_, app) = Shop::start(framework);
+    let open = |input| with(question("ann", "ticket.open", ""), "action.properties", input);
+    let granted = evaluate(&app, open(json!({ "title": "Help" }))).await;
+    assert_eq!(granted, with(yes(), "context.fields", json!(["title"])));
+    let denied = evaluate(&app, open(json!({ "urgent": true }))).await;
+    assert_eq!(denied["context"]["denials"][0]["detail"]["field"], "urgent");
 }
 
 async fn actions_can_be_renamed(framework: Framework) {

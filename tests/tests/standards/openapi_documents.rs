@@ -64,8 +64,8 @@ fn an_operation_lists_only_what_its_permission_can_answer() {
     for (document, method, path, statuses, resumes) in [
         (&lab, "get", "/jobs", "401 403 503", false),
         (&lab, "get", "/docs/{id}", "401 403 404 503", false),
-        (&lab, "post", "/drafts", "400 401 403 413 503", false),
-        (&lab, "post", "/run", "401 403 413 429 503", true),
+        (&lab, "post", "/drafts", "400 401 403 408 413 503", false),
+        (&lab, "post", "/run", "401 403 408 413 429 503", true),
         (&wiki, "get", "/pages/{id}/export", "401 403 404 429 503", false),
         (&wiki, "get", "/secrets/{id}", "401 404 503", false),
         (&wiki, "get", "/ping", "403 429 503", false),

@@ -45,6 +45,14 @@ pub struct NewOrder {
     org: String,
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct NewTicket {
+    title: Option<String>,
+    #[serde(skip_serializing)]
+    #[allow(dead_code, reason = "only its name is checked")]
+    urgent: Option<bool>,
+}
+
 #[derive(Deserialize)]
 pub struct Network {
     #[serde(default)]
@@ -70,7 +78,7 @@ define_permissions! {
         collection: [List, Create(NewOrder { tenant: org })],
         relations: [Watcher],
     },
-    ticket: Ticket { id: id, tenant: none, actions: [Read, Close] },
+    ticket: Ticket { id: id, tenant: none, actions: [Read, Close], collection: [Open(NewTicket)] },
     note: Note { id: id, tenant: none, actions: [Read] },
     access { collection: [Evaluate, Peek] },
 }
@@ -89,6 +97,7 @@ fn shop() {
 
     allow(ticket::Read).to(Role::Clerk).when(|ticket, user| user.level >= ticket.level);
     allow(ticket::Close).to(Role::Clerk).when(|_, _, _, network| network.office);
+    allow(ticket::Open).to(Role::Clerk).fields([title]);
     allow(note::Read).to(Role::Clerk);
 }
 
@@ -149,6 +158,7 @@ impl Shop {
         })
         .load(order::All)
         .input(order::Refund)
+        .input(ticket::Open)
     }
 
     pub fn serve(&self, framework: Framework, pdp: impl Fn(&Self) -> ShopPdp) -> Server {

@@ -1,6 +1,6 @@
 //! Answers the questions of one request: subject, row and input, facts, decision.
 
-use permdock_core::__private::{Facts, Scene};
+use permdock_core::__private::{Facts, Scene, Sent};
 use permdock_core::{Policy, Subject};
 use serde_json::{Value, json};
 
@@ -50,7 +50,10 @@ impl<'a, V: Policy> Inquiry<'a, V> {
                 return Ok(Answer::not_found());
             }
         }
-        let mut answers = self.decide(&[action], input.as_ref()).await?;
+        let sent = properties.filter(|_| input.is_some());
+        let sent = sent.map(|sent| Sent::of(sent.to_string().as_bytes()));
+        let facts = Facts { sent, ..Facts::default() };
+        let mut answers = self.decide(&[action], input.as_ref(), facts).await?;
         Ok(answers.pop().unwrap_or_else(|| Answer::new(false)))
     }
 
@@ -83,7 +86,7 @@ impl<'a, V: Policy> Inquiry<'a, V> {
         }
         let mut actions = self.actions_of(resource);
         actions.retain(|action| !action.has_row || self.row().is_some());
-        let answers = self.decide(&actions, None).await?;
+        let answers = self.decide(&actions, None, Facts::default()).await?;
         let granted = actions.into_iter().zip(answers).filter(|(_, answer)| answer.decision);
         Ok(granted.map(|(action, _)| action.name.as_str()).collect())
     }
@@ -97,12 +100,13 @@ impl<'a, V: Policy> Inquiry<'a, V> {
         &self,
         actions: &[&Action<V>],
         input: Option<&Erased>,
+        mut facts: Facts,
     ) -> Result<Vec<Answer>, Refused> {
         let Some(subject) = self.subject() else {
             return Ok(Vec::new());
         };
         let (shared, data) = (&self.permdock.shared, Data { row: self.row(), input });
-        let (now, mut facts) = (shared.ledger.now().as_second(), Facts::default());
+        let now = shared.ledger.now().as_second();
         let wanted = |facts: &Facts| {
             let scene = Scene { subject, facts: Some(facts), now };
             actions.iter().map(|action| (action.wanted)(&scene, data)).collect()

@@ -80,7 +80,7 @@ impl<V: Policy> Service<V> {
         }
         let caller = authenticate(permdock, exchange).await?;
         (self.settings.admit)(permdock, &caller, X::ADAPTER)?;
-        let (body, _) = read_json(exchange, permdock.shared.body_limit, None).await?;
+        let (body, _) = read_json(exchange, permdock.shared.body_limits, None).await?;
         let body = Value::Object(body);
         let question = Question::read(&body, "")?;
         let mut inquiry = Inquiry::new(&self.settings, permdock, &caller);

@@ -54,10 +54,11 @@ pub(super) fn describe(draft: &mut Draft<'_>, route: &Route, manifest: &[Route])
             (400, &[VALIDATION]),
             (403, &[NOT_ELIGIBLE, BLANK]),
             (404, &[BLANK]),
+            (408, &[BLANK]),
             (409, &[CONFLICT]),
             (413, &[BLANK]),
         ],
-        ApproveEach => &[(400, &[VALIDATION]), (403, &[BLANK]), (413, &[BLANK])],
+        ApproveEach => &[(400, &[VALIDATION]), (403, &[BLANK]), (408, &[BLANK]), (413, &[BLANK])],
         Cancel => &[(403, &[BLANK]), (404, &[BLANK]), (409, &[CONFLICT])],
         Repeat => &[(403, &[BLANK]), (404, &[BLANK]), (409, &[CONFLICT]), (429, &[RATE_LIMITED])],
     };

@@ -16,7 +16,7 @@ pub(super) fn describe(draft: &mut Draft<'_>, path: &str) {
     let about = Some("Echoed in the answer.");
     draft.parameter(ParameterIn::Header, "X-Request-ID", Object::with_type(Type::String), about);
     draft.respond(200, "The answer, also when it is no.", JSON, named(answer));
-    for status in [400, 401, 403, 413, 503] {
+    for status in [400, 401, 403, 408, 413, 503] {
         draft.fail(status, JSON, text());
     }
 }

@@ -120,6 +120,7 @@ impl<'a> Draft<'a> {
             401 => "The caller must sign in.",
             403 => "The caller may not do this, or not yet.",
             404 => "There is nothing here that the caller can see.",
+            408 => "The body took too long to arrive.",
             409 => "The request's state does not allow this.",
             413 => "The body is too large.",
             429 => "A quota is used up, or too many requests are waiting for approval.",

@@ -83,6 +83,7 @@ impl Terms {
             (403, BLANK, refuses_head),
             (404, BLANK, self.has_row || self.is_hidden),
             // An approval is bound to the body, declared or not.
+            (408, BLANK, self.has_input || self.asks),
             (413, BLANK, self.has_input || self.asks),
             (429, RATE_LIMITED, self.asks || self.can_run_out),
             // Authentication can be down for any route.
