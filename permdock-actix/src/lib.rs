@@ -52,6 +52,8 @@
 //! and services without a macro.
 
 mod approver;
+#[cfg(feature = "authzen")]
+mod authzen;
 mod declared;
 mod exchange;
 mod guard;
@@ -65,17 +67,27 @@ mod state;
 mod table;
 
 pub use approver::approval_routes;
+#[cfg(feature = "authzen")]
+pub use authzen::authzen_routes;
 pub use guard::Guard;
 pub use middleware::{Protect, ProtectService};
 #[cfg(feature = "postgres")]
 pub use permdock_approvals::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use permdock_approvals::SqliteStore;
+#[cfg(feature = "catalog")]
+pub use permdock_approvals::catalog;
+#[cfg(feature = "utoipa")]
+pub use permdock_approvals::document_routes;
+#[cfg(feature = "testing")]
+pub use permdock_approvals::testing;
 pub use permdock_approvals::{
     Access, ApprovalEvent, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink,
     Happening, Load, MemoryStore, Notifier, PermDock, Route, TracingSink, async_trait, evidence,
     relations,
 };
+#[cfg(feature = "authzen")]
+pub use permdock_approvals::{Entity, Pdp};
 #[cfg(feature = "webhook")]
 pub use permdock_approvals::{Webhook, WebhookError};
 pub use permdock_macros::{actix_protect as protect, actix_public as public};
@@ -101,6 +113,7 @@ pub mod prelude {
 pub mod __private {
     pub use crate::declared::{Declaration, DeclaredService, Public};
     pub use crate::exchange::Exchange;
+    pub use crate::guard::WithGuard;
     pub use crate::protected::{Gate, Opening, Protected, authorize};
     pub use permdock_approvals::http::{Checked, check};
 }

@@ -37,6 +37,8 @@
 //! # }
 //! ```
 
+#[cfg(feature = "catalog")]
+pub mod catalog;
 mod deadline;
 mod error;
 mod events;
@@ -52,6 +54,8 @@ pub mod relations;
 mod request;
 mod rules;
 pub mod store;
+#[cfg(feature = "testing")]
+pub mod testing;
 
 /// For implementing [`Notifier`], [`ApprovalRuleSource`] and the other async traits.
 pub use async_trait::async_trait;
@@ -62,6 +66,12 @@ pub use events::{
 #[cfg(feature = "webhook")]
 pub use events::{Webhook, WebhookError};
 pub use handle::{Builder, Claim, Clearance, Page, Paging, PermDock, Step};
+#[cfg(feature = "authzen")]
+#[doc(inline)]
+pub use http::authzen::{Entity, Pdp};
+#[cfg(feature = "utoipa")]
+#[doc(inline)]
+pub use http::openapi::document_routes;
 pub use jiff::Timestamp;
 pub use load::Load;
 pub use manifest::{Access, Route};

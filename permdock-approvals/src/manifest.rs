@@ -1,9 +1,12 @@
 //! What a checked router knows of its routes.
 
+use std::ops::Range;
+
 use permdock_core::__private::{Resource, has_row};
 use permdock_core::Permission;
 
 use crate::error::ConfigError;
+use crate::http::Stack;
 
 /// One entry of a checked router's manifest.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +36,12 @@ pub enum Access {
     },
     /// One of the approver routes, which have rules of their own.
     Approvals,
+    /// An AuthZEN endpoint, which says what others may do.
+    #[non_exhaustive]
+    AuthZen {
+        /// The key of the permission that its callers need.
+        permission: &'static str,
+    },
 }
 
 impl Access {
@@ -45,7 +54,7 @@ impl Access {
 
 /// The routes of a checked router.
 #[derive(Clone, Debug, Default)]
-pub struct Manifest(Vec<Route>);
+pub struct Manifest(Vec<Route>, Stack);
 
 #[doc(hidden)]
 impl Manifest {
@@ -62,7 +71,18 @@ impl Manifest {
         self.add("*", &format!("{}/*", prefix.trim_end_matches('/')), access);
     }
 
+    /// Notes the layers that `build` makes or clones as being around the routes so far.
+    pub fn wrap(&mut self, build: impl FnOnce()) {
+        self.1.wrap(self.0.iter().map(|route| route.access), build);
+    }
+
+    /// Takes over the layers of single routes.
+    pub fn add_layers(&mut self, layers: Stack) {
+        self.1.merge(layers);
+    }
+
     pub fn nest(&mut self, prefix: &str, nested: Self) {
+        self.add_layers(nested.1);
         for Route { method, path, access } in nested.0 {
             let path = match (prefix.trim_end_matches('/'), path.as_str()) {
                 ("", _) => path,
@@ -73,7 +93,7 @@ impl Manifest {
         }
     }
 
-    /// Finds, at start-up, a row permission on a route without an id.
+    /// Finds, at start-up, a row permission on a route without an id, and layers that conflict.
     pub fn check(&self) -> Result<(), ConfigError> {
         for Route { method, path, access } in &self.0 {
             if let Access::Protected { permission, row: Some(resource) } = *access
@@ -84,7 +104,7 @@ impl Manifest {
                 return Err(ConfigError::NoIdParameter { permission, resource, route });
             }
         }
-        Ok(())
+        self.1.check()
     }
 }
 
@@ -103,8 +123,13 @@ pub(crate) fn id_parameter(
     }
 }
 
-/// Reads `{name}`, axum's `{*name}` and `{{`, and actix's `{name:regex}`.
 fn parameter_names(pattern: &str) -> Vec<&str> {
+    parameters(pattern).into_iter().map(|(_, name)| name).collect()
+}
+
+/// Each parameter's place, braces included, and its name. Reads `{name}`, axum's `{*name}` and
+/// `{{`, and actix's `{name:regex}`.
+pub(crate) fn parameters(pattern: &str) -> Vec<(Range<usize>, &str)> {
     let (mut names, mut depth, mut start) = (Vec::new(), 0_usize, 0);
     for (at, brace) in pattern.match_indices(['{', '}']) {
         if brace == "{" {
@@ -114,7 +139,8 @@ fn parameter_names(pattern: &str) -> Vec<&str> {
             depth -= 1;
             let inside = &pattern[start..at];
             if depth == 0 && !inside.starts_with('{') {
-                names.extend(inside.trim_start_matches('*').split(':').next());
+                let name = inside.trim_start_matches('*').split(':').next();
+                names.extend(name.map(|name| (start - 1..at + 1, name)));
             }
         }
     }

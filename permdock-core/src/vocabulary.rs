@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
+use crate::fields::Reader;
 use crate::graph::Graph;
 use crate::membership::Named;
 use crate::roles::{Claim, Kind, RoleInfo, RoleSet};
@@ -34,6 +35,9 @@ pub trait Target: Sized + 'static {
     const RESOURCE: &'static str;
     /// The fields that a tenant's approval rules may read, if the permission takes such rules.
     const RULE_FIELDS: Option<&'static [&'static str]> = None;
+    /// For the catalog, what the vocabulary reads of the principal (`All`), the row (a resource)
+    /// or the input (a permission): a meaning, such as `tenant`, and its field.
+    const FIELDS: &'static [(&'static str, &'static str)] = &[];
     /// The resources that a wildcard covers.
     const COVERS: &'static [ResourceInfo] = &[];
 
@@ -180,6 +184,9 @@ pub trait Permission: Target + Copy + Send + Sync {
     /// Whether the input declares a tenant field.
     #[doc(hidden)]
     const INPUT_SCOPED: bool = false;
+    /// The input's `Deserialize`, if it has one.
+    #[doc(hidden)]
+    const INPUT_READER: Option<Reader> = None;
 
     #[doc(hidden)]
     #[inline]

@@ -9,8 +9,9 @@ mod server;
 pub mod wiki;
 
 pub use client::{Answer, Ask, Call};
-pub use controls::{Clock, FaultyRelations, FaultyStore, Health, Switch};
+pub use controls::{FaultyRelations, FaultyStore, Health, Switch, after};
 pub use payouts_app::Payouts;
+pub use permdock_approvals::testing::Clock;
 pub use server::{Framework, Server, run_case};
 
 /// Compiles and runs the examples in the manual.
@@ -24,6 +25,9 @@ mod manual {
 
     #[doc = include_str!("../../docs/decisions.md")]
     mod decisions {}
+
+    #[doc = include_str!("../../docs/testing.md")]
+    mod testing {}
 
     #[doc = include_str!("../../docs/tenancy.md")]
     mod tenancy {}
@@ -43,6 +47,12 @@ mod manual {
     #[doc = include_str!("../../docs/http.md")]
     mod http {}
 
+    #[doc = include_str!("../../docs/openapi.md")]
+    mod openapi {}
+
+    #[doc = include_str!("../../docs/authzen.md")]
+    mod authzen {}
+
     #[doc = include_str!("../../docs/limits.md")]
     mod limits {}
 
@@ -60,4 +70,7 @@ mod manual {
 
     #[doc = include_str!("../../docs/evidence.md")]
     mod evidence {}
+
+    #[doc = include_str!("../../docs/review.md")]
+    mod review {}
 }

@@ -41,9 +41,9 @@ impl<V: Policy> PermDock<V> {
         &self,
         subject: &Subject<V>,
         checks: &[Check<'_, V>],
-        at: impl Into<SystemTime>,
+        at: impl TryInto<SystemTime>,
     ) -> Result<Vec<Report>, Outage> {
-        let now = unix_seconds(at.into());
+        let now = unix_seconds(at);
         let facts = self.facts(subject, checks, now).await?;
         Ok(checks
             .iter()
@@ -70,7 +70,7 @@ impl<V: Policy> PermDock<V> {
 impl Shared {
     /// Adds to `facts` what is `wanted`. The second round is for the quotas of the allows that the
     /// first round's relations made match.
-    pub(super) async fn load<V: Policy>(
+    pub(crate) async fn load<V: Policy>(
         &self,
         subject: &Subject<V>,
         facts: &mut Facts,

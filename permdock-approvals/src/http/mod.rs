@@ -2,6 +2,9 @@
 
 mod approver;
 mod arguments;
+#[cfg(feature = "authzen")]
+pub mod authzen;
+mod body;
 mod check;
 mod cross_site;
 mod exchange;
@@ -10,16 +13,21 @@ mod flow;
 mod guard;
 mod inbox;
 mod input;
+#[cfg(feature = "utoipa")]
+pub(crate) mod openapi;
 mod permit;
 mod problems;
 mod query;
 mod reply;
+mod stacking;
+mod tape;
 mod transport;
 
 pub use bytes::Bytes;
 pub use serde::de::DeserializeOwned;
 
 pub use self::approver::{ENDPOINTS, Endpoint, serve};
+pub(crate) use self::body::BodyLimits;
 pub use self::check::{Checked, check};
 pub use self::exchange::{BodyError, Exchange};
 pub use self::fetch::{Fetch, Provide};
@@ -28,4 +36,7 @@ pub use self::guard::{Guarded, define_guard, define_refused};
 pub use self::permit::*;
 pub use self::problems::{misconfigured, no_permit};
 pub use self::reply::Reply;
+pub(crate) use self::stacking::AskingLayers;
+pub use self::stacking::{AskingLayer, Layered, Stack};
+pub use self::tape::Tape;
 pub use crate::manifest::Manifest;

@@ -9,7 +9,7 @@ use permdock_core::{Actor, Assurance, Identity, NamedRelation, Policy, Signers, 
 use super::model::Request;
 
 /// A token for some other purpose, such as reading, must not answer requests.
-const ANSWER_SCOPE: &str = "approvals:answer";
+pub(crate) const ANSWER_SCOPE: &str = "approvals:answer";
 
 /// A subject as it stands toward one request, free of the app's types.
 pub(crate) struct Person {
@@ -83,6 +83,11 @@ impl Person {
     pub(super) fn is_principal_of(&self, request: &Request) -> bool {
         let principal = &request.subject.principal;
         self.is(&principal.id, principal.issuer.as_deref())
+    }
+
+    /// Whether they asked for it, and someone else must answer.
+    pub(crate) fn is_barred_as_principal(&self, request: &Request) -> bool {
+        (request.approvers.distinct || self.distinct) && self.is_principal_of(request)
     }
 
     /// A principal owns all its requests in the active tenant; an agent, only those that it made.

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::expand_parts::{carries, name, optional_name, own_rules, present};
 use super::model::{Action, Elevation, Resource, Vocabulary};
-use super::{expand_columns, expand_relations};
+use super::{expand_columns, expand_fields, expand_relations};
 use crate::field::Field;
 use crate::shown;
 use crate::spans::located;
@@ -51,6 +51,7 @@ pub fn implementations(resource: &Resource, vocabulary: &Vocabulary) -> TokenStr
     let rules = own_rules();
     let (wire_name, relations) =
         (resource.declared.wire_name(), expand_relations::implementations(resource));
+    let row_fields = expand_fields::of_row(resource);
     let resource_items = resource_items(resource, vocabulary);
     let actions = resource.actions.iter().map(|action| permission(action, resource, vocabulary));
     quote! {
@@ -58,6 +59,7 @@ pub fn implementations(resource: &Resource, vocabulary: &Vocabulary) -> TokenStr
         const _: () = {
             #carries
             impl __permdock::Target for #wildcard {
+                #row_fields
                 type Policy = All;
                 type Row = #row;
                 type Input = ();
@@ -163,6 +165,12 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
         let team = optional_name(&owner, Some(field));
         quote!(fn input_team(__input: &Self::Input) -> ::core::option::Option<&dyn ::core::fmt::Display> { #team })
     });
+    let input_reader = action.input.as_ref().map(|_| {
+        quote!(
+            const INPUT_READER: ::core::option::Option<__permdock::Reader> =
+                __permdock::Input::<Self::Input>::READER;
+        )
+    });
     let rule_fields = action.rule_fields.as_ref().map(|fields| {
         let (labels, read) = (fields.iter().map(Field::label), shown::read(fields, &path));
         quote! {
@@ -174,6 +182,7 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
             ) -> ::core::result::Result<(), __permdock::Missing> #read
         }
     });
+    let input_fields = expand_fields::of_input(action);
     let (marks, checks) = marks(action, &path);
     let wildcard = quote!(<#module::All as __permdock::Target>);
     quote! {
@@ -187,6 +196,7 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
             type Facts = __permdock::Needs<{ __permdock::features::<#path>().needs_facts() }>;
             #rules
             #rule_fields
+            #input_fields
             const RESOURCE: &'static str = #resource_name;
             const VERSIONED: bool = #wildcard::VERSIONED;
             const WIDER: [&'static [__permdock::Rule]; 2] = [#wildcard::RULES, <All as __permdock::Target>::RULES];
@@ -199,6 +209,7 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
             type Resource = #module::All;
             #input_tenant
             #input_team
+            #input_reader
             #(#marks)*
         }
         #(#cfg #checks)*
