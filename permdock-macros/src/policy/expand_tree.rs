@@ -4,7 +4,7 @@
 //! branch that never runs, for want of a row, and its values get the types that they had there.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 use syn::{BinOp, Expr};
 
 use super::condition::Parameter;

@@ -88,7 +88,7 @@ conditions! {
     Enums(|r, u| r.status == u.status || r.level == Some(Level::High) && r.mood != Mood::Calm)
     Uuids(|r, u| r.key == u.key || r.team == Some(Key(u.key)))
     Variants(|r, _| matches!(r.status, Status::Draft | Closed) && matches!(&r.mood, Mood::Calm))
-    Ranges(|r, _| matches!(r.owner, ..=-1 | 1..LIMIT | 4..) && !matches!(r.size, 1..=5_000_000_000))
+    Ranges(|r, _| matches!(r.owner, 4.. | 1..LIMIT | ..=-1) && !matches!(r.size, 1..=5_000_000_000))
     Options(|r, u| matches!(r.rank, None | Some(-1 | 2..=3) if r.owner != u.id) || matches!(r.level, Some(Level::Low)))
     Patterns(|r, _| matches!(r.note.as_deref(), Some("a" | "B")) || matches!(r.ratio, Some(0.1..0.5)))
     Numbers(|r, u| u.numbers.contains(&r.owner))
