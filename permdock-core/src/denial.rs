@@ -35,6 +35,11 @@ pub enum Detail {
         /// Its `.named(…)`.
         name: &'static str,
     },
+    /// What denied an agent's tool call.
+    ToolRule {
+        /// The rule, or the step of the decision.
+        name: String,
+    },
     /// Why a resume failed, such as `approval-consumed`.
     Approval(&'static str),
     /// When the allow is in force, in Unix seconds.
@@ -175,6 +180,7 @@ impl fmt::Display for Denial {
         }
         match &self.detail {
             Some(Detail::Rule { name }) => write!(f, "{} '{name}'", self.reason),
+            Some(Detail::ToolRule { name }) => write!(f, "{}", name.escape_debug()),
             Some(Detail::Approval(state)) => f.write_str(state),
             Some(Detail::Plans { plans }) => write!(f, "{} ({})", self.reason, plans.join(", ")),
             Some(Detail::Field { field }) => {

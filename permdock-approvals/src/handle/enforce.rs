@@ -32,7 +32,7 @@ pub(crate) trait Transport {
 /// What an allowed call must spend before it runs.
 pub(crate) struct Due {
     facts: Facts,
-    approval: Option<Request>,
+    pub(super) approval: Option<Request>,
     charge: Option<Charge>,
     adapter: &'static str,
 }
@@ -204,7 +204,7 @@ impl<V: Policy> PermDock<V> {
     }
 
     /// `token` is the call's, if it needs approval.
-    fn halted<P: Permission<Policy = V>>(
+    pub(super) fn halted<P: Permission<Policy = V>>(
         &self,
         call: Call<'_, P>,
         halt: Halt,

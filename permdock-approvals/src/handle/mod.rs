@@ -2,6 +2,8 @@
 
 mod announce;
 mod answer;
+#[allow(missing_docs)]
+mod attempt;
 mod auditors;
 mod builder;
 mod claim;
@@ -19,6 +21,7 @@ mod upkeep;
 mod waiters;
 mod withdraw;
 
+pub use self::attempt::{Attempt, Imposed};
 pub use self::builder::Builder;
 pub use self::claim::Claim;
 pub use self::clearance::Clearance;
@@ -27,4 +30,4 @@ pub use self::listing::{Page, Paging};
 pub(crate) use self::people::Purpose;
 pub use self::permdock::PermDock;
 pub use self::plan::Step;
-pub(crate) use self::settle::Presented;
+pub use self::settle::Presented;

@@ -7,7 +7,7 @@ use super::ledger::{Change, MAX_TRIES, Via, contended, failed};
 use super::permdock::Shared;
 use crate::error::{ConfigError, Outage};
 use crate::refusal::Refusal;
-use crate::request::{PlanStep, Request, RequestId};
+use crate::request::{PlanStep, Request, RequestId, Status};
 use crate::store::{Charge, Query, Selection, Written};
 
 /// How many of a row's earlier requests a new one looks at.
@@ -15,10 +15,15 @@ const RECENT: u32 = 50;
 
 /// What the caller offers as the call's token.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Presented {
+pub enum Presented {
+    /// It asks, and spends nothing.
     Nothing,
+    /// It resumes.
     Token(Token),
+    /// It sent something that is no token.
     Garbage,
+    /// It cannot carry a token, so the call resumes if it is approved, and otherwise asks.
+    Itself,
 }
 
 /// How a call that the policy allows is still stopped.
@@ -58,8 +63,11 @@ impl Shared {
             }
             Presented::Token(token) => self.ledger.latest(token).await?,
             Presented::Garbage => None,
-            Presented::Nothing => {
+            Presented::Nothing | Presented::Itself => {
                 let mut request = self.ask(proposal, adapter, None).await?;
+                if matches!(presented, Presented::Itself) && request.status == Status::Approved {
+                    return self.usable(request, proposal);
+                }
                 request.bookkeeping.link = self.ledger.link(request.id);
                 return Err(match request.is_open() {
                     true => Refusal::ApprovalRequired(Box::new(request)).into(),
@@ -140,7 +148,10 @@ impl Shared {
 
     async fn approved(&self, proposal: &Proposal) -> Result<Request, Halt> {
         let latest = self.ledger.latest(proposal.token).await?;
-        let request = latest.ok_or(Halt::detail("approval-not-found", None))?;
+        self.usable(latest.ok_or(Halt::detail("approval-not-found", None))?, proposal)
+    }
+
+    fn usable(&self, request: Request, proposal: &Proposal) -> Result<Request, Halt> {
         // The token covers the terms, so they differ only if the record was changed.
         if request.approvers != proposal.approvers {
             return Err(failed(format!(

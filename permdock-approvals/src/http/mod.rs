@@ -20,6 +20,7 @@ mod problems;
 mod query;
 mod reply;
 mod stacking;
+mod surface;
 mod tape;
 mod transport;
 
@@ -38,5 +39,7 @@ pub use self::problems::{misconfigured, no_permit};
 pub use self::reply::Reply;
 pub(crate) use self::stacking::AskingLayers;
 pub use self::stacking::{AskingLayer, Layered, Stack};
+pub use self::surface::{Received, answer, receive};
 pub use self::tape::Tape;
+pub use crate::handle::{Attempt, Imposed, Presented};
 pub use crate::manifest::Manifest;

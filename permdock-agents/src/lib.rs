@@ -1,0 +1,1 @@
+//! PermDock for agents.
