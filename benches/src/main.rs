@@ -8,6 +8,7 @@ mod check;
 mod database;
 mod filter;
 mod generate;
+mod hook;
 mod http;
 mod model;
 mod payouts;
@@ -38,6 +39,7 @@ const SECTIONS: &[Section] = &[
     ("check-spread", check::spread),
     ("check-single", check::single),
     ("build", build::run),
+    ("hook", hook::run),
     ("postgres-rate", || stores::rate(database::Kind::Postgres)),
     ("postgres-growth", || stores::growth(database::Kind::Postgres)),
     ("filter-postgres", || filter::run(database::Kind::Postgres)),

@@ -7,8 +7,16 @@ use permdock_approvals::evidence::{ExportError, InvalidKey, VerifyError};
 use permdock_approvals::store::StoreError;
 use permdock_core::catalog::InvalidCatalog;
 
+use crate::server::{BadSetting, CallError};
+
 const BROKEN: u8 = 1;
+const REFUSED: u8 = 1;
 pub(crate) const CANNOT_RUN: u8 = 2;
+const BLOCKED: u8 = 20;
+/// `EX_TEMPFAIL`.
+const PENDING: u8 = 75;
+const NOT_EXECUTABLE: u8 = 126;
+const NOT_FOUND: u8 = 127;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
@@ -42,6 +50,24 @@ pub(crate) enum Failure {
     Catalog { path: PathBuf, source: InvalidCatalog },
     #[error("the change widens access, or may")]
     Widened,
+    #[error("{}: {cause}", path.display())]
+    Settings { path: PathBuf, cause: String },
+    #[error(transparent)]
+    Server(#[from] BadSetting),
+    #[error(transparent)]
+    Call(#[from] CallError),
+    #[error("{0} is not UTF-8, so approvers could not be shown exactly what would run")]
+    NotUnicode(String),
+    #[error("cannot tell the current directory: {0}")]
+    Directory(io::Error),
+    #[error("cannot run {program:?}: {source}")]
+    Program { program: String, source: io::Error },
+    #[error("cannot read the PreToolUse event: {0}")]
+    Event(String),
+    #[error("{0}")]
+    Blocked(String),
+    #[error("{0}")]
+    Pending(String),
 }
 
 impl Failure {
@@ -50,7 +76,20 @@ impl Failure {
             Self::Verify(VerifyError::Record { .. } | VerifyError::File { .. })
             | Self::Unsealed
             | Self::Widened => BROKEN,
+            Self::Call(CallError::Refused(problem)) if problem.status != 401 => REFUSED,
+            Self::Blocked(_) => BLOCKED,
+            Self::Pending(_) => PENDING,
+            Self::Program { source, .. } if source.kind() == io::ErrorKind::NotFound => NOT_FOUND,
+            Self::Program { .. } => NOT_EXECUTABLE,
             _ => CANNOT_RUN,
+        }
+    }
+
+    /// What its message starts with. A verdict is no error.
+    pub(crate) fn label(&self) -> &'static str {
+        match self {
+            Self::Blocked(_) | Self::Pending(_) => "permdock",
+            _ => "error",
         }
     }
 }

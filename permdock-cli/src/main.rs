@@ -1,21 +1,31 @@
 //! The `permdock` command.
 
+mod approvals;
 mod args;
 mod database;
 mod evidence;
 mod failure;
+mod hook;
 mod review;
+mod run;
+mod server;
+mod settings;
 mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use permdock_approvals::{PostgresStore, SqliteStore};
 
-use crate::args::{Command, Dialect, Evidence};
+use crate::args::{Command, Dialect, Evidence, Hook};
 use crate::failure::{CANNOT_RUN, Failure};
 
 fn main() -> ExitCode {
+    // Claude Code reads a panic's own code, 101, as leave to run the call.
+    std::panic::catch_unwind(start).unwrap_or(ExitCode::from(CANNOT_RUN))
+}
+
+fn start() -> ExitCode {
     let command = match Command::try_parse() {
         Ok(command) => command,
         Err(usage) if usage.use_stderr() => {
@@ -24,17 +34,20 @@ fn main() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
-    match run(command) {
+    match dispatch(command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
-            terminal::tell(&format!("error: {failure}"));
+            terminal::tell(&format!("{}: {failure}", failure.label()));
             ExitCode::from(failure.code())
         }
     }
 }
 
-fn run(command: Command) -> Result<(), Failure> {
+fn dispatch(command: Command) -> Result<(), Failure> {
     match command {
+        Command::Run(args) => run::run(&args),
+        Command::Hook(Hook::PreToolUse(args)) => hook::pre_tool_use(&args),
+        Command::Approvals(args) => approvals::run(&args),
         Command::Diff(args) => review::diff(&args),
         Command::Doctor(args) => review::doctor(&args),
         Command::Evidence(Evidence::Export(args)) => {
@@ -48,6 +61,12 @@ fn run(command: Command) -> Result<(), Failure> {
                 Dialect::Postgres => PostgresStore::migrations(),
             };
             terminal::print(&scripts.join("\n"))
+        }
+        Command::Completions { shell } => {
+            // Into memory, because the generator panics if it cannot write.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "permdock", &mut script);
+            terminal::show(&String::from_utf8_lossy(&script))
         }
     }
 }

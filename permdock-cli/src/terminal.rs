@@ -1,8 +1,10 @@
 //! What the person at the terminal sees.
 
+use std::fmt;
 use std::io::{self, Write};
+use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
 use crate::failure::Failure;
 
@@ -12,6 +14,27 @@ pub(crate) fn progress() -> ProgressBar {
     ProgressBar::new_spinner()
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()))
         .with_finish(ProgressFinish::AndClear)
+}
+
+/// Counts down on standard error, if that is a terminal, and clears itself when dropped.
+pub(crate) fn countdown(until: Instant) -> ProgressBar {
+    let left = move |_: &ProgressState, out: &mut dyn fmt::Write| {
+        let left = until.saturating_duration_since(Instant::now());
+        _ = write!(out, "{}", left.as_millis().div_ceil(1000));
+    };
+    let style = ProgressStyle::with_template("{spinner} waiting for a verdict, {left} s left");
+    let style = style.unwrap_or_else(|_| ProgressStyle::default_spinner()).with_key("left", left);
+    let bar = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(200));
+    bar
+}
+
+/// Prints for a reader that may stop early, as `head` does.
+pub(crate) fn show(text: &str) -> Result<(), Failure> {
+    match print(text) {
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
 }
 
 /// Unlike `print!`, this does not panic on a closed pipe.
@@ -32,14 +55,41 @@ pub(crate) fn tell(message: &str) {
             message = message.replace(value, "<hidden>");
         }
     }
-    let mut text = String::new();
-    for character in message.chars() {
-        if character.is_control() && character != '\n' {
-            text.extend(character.escape_debug());
+    let lines: Vec<_> = message.split('\n').map(inert).collect();
+    // There is nowhere left to report this failing.
+    _ = writeln!(io::stderr(), "{}", lines.join("\n"));
+}
+
+/// Someone else's text as one line, which cannot move the cursor, hide or reorder anything.
+pub(crate) fn inert(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_unseen(character) {
+            line.extend(character.escape_debug());
+        } else {
+            line.push(character);
+        }
+    }
+    line
+}
+
+/// JSON of the same meaning, in which what a terminal would act on is escaped.
+pub(crate) fn inert_json(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    for character in json.chars() {
+        if character > '~' && is_unseen(character) {
+            for unit in character.encode_utf16(&mut [0; 2]) {
+                text += &format!("\\u{unit:04x}");
+            }
         } else {
             text.push(character);
         }
     }
-    // There is nowhere left to report this failing.
-    _ = writeln!(io::stderr(), "{text}");
+    text
+}
+
+fn is_unseen(character: char) -> bool {
+    // After a letter, the standard library escapes what is unprintable and spares accents.
+    let is_unprintable = || format!("a{character}").escape_debug().count() > 2;
+    character.is_control() || !character.is_ascii() && is_unprintable()
 }

@@ -1,0 +1,87 @@
+//! `permdock approvals`.
+
+mod tables;
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use permdock_approvals::{RequestId, Status};
+
+use crate::args::{Action, Answer, Approvals, List};
+use crate::failure::Failure;
+use crate::server::{CallError, Client, Fetched, ending};
+use crate::terminal;
+
+pub(crate) fn run(args: &Approvals) -> Result<(), Failure> {
+    let client = Client::new(&args.server)?;
+    let fetched = match &args.action {
+        Action::List(options) => return list(&client, options, args.json),
+        Action::Wait { id, patience } => {
+            return wait(&client, *id, Duration::from_secs(patience.timeout), args.json);
+        }
+        Action::Show { id } => client.request(*id),
+        Action::Approve(Answer { id, note }) => client.approve(*id, note.as_deref()),
+        Action::Reject(Answer { id, note }) => client.reject(*id, note.as_deref()),
+        Action::Cancel { id } => client.cancel(*id),
+    };
+    show(&fetched?, args.json)
+}
+
+fn show(fetched: &Fetched, json: bool) -> Result<(), Failure> {
+    if json {
+        show_json(fetched.json.get())
+    } else {
+        terminal::show(&tables::one(&fetched.request))
+    }
+}
+
+fn show_json(json: &str) -> Result<(), Failure> {
+    terminal::show(&(terminal::inert_json(json) + "\n"))
+}
+
+fn list(client: &Client, options: &List, json: bool) -> Result<(), Failure> {
+    let (mut items, mut next, mut seen) = (Vec::new(), options.cursor, HashSet::new());
+    loop {
+        let page = client.page(options, next)?;
+        items.extend(page.items);
+        next = page.next;
+        let Some(cursor) = next.filter(|_| options.all) else { break };
+        if !seen.insert(cursor) {
+            return Err(CallError::Foreign("its pages never end".to_owned()).into());
+        }
+    }
+    if json {
+        let items: Vec<_> = items.iter().map(|item| item.json.get()).collect();
+        let next = next.map(|next| format!(r#","next":"{next}""#)).unwrap_or_default();
+        return show_json(&format!(r#"{{"items":[{}]{next}}}"#, items.join(",")));
+    }
+    if items.is_empty() {
+        terminal::tell(if options.mine {
+            "You have no requests."
+        } else {
+            "Nothing waits for you."
+        });
+    } else {
+        terminal::show(&tables::many(items.iter().map(|item| &item.request)))?;
+    }
+    if let Some(next) = next {
+        terminal::tell(&format!("There are more: add --cursor {next}, or --all."));
+    }
+    Ok(())
+}
+
+fn wait(client: &Client, id: RequestId, timeout: Duration, json: bool) -> Result<(), Failure> {
+    let until = Instant::now() + timeout;
+    // Read once first, so that a wrong address fails now rather than when the time is up.
+    let mut fetched = client.request(id)?;
+    if fetched.request.status == Status::Pending {
+        let _countdown = terminal::countdown(until);
+        fetched = client.wait(id, until)?;
+    }
+    show(&fetched, json)?;
+    match fetched.request.status {
+        Status::Approved => Ok(()),
+        Status::Pending => Err(Failure::Pending(format!("request {id} is still pending"))),
+        _ => Err(Failure::Blocked(ending(&fetched.request))),
+    }
+}

@@ -1,0 +1,91 @@
+//! Requests as people read them. Nothing is cut, since approvers answer for what they see.
+
+use comfy_table::{Table, presets};
+use permdock_approvals::{Request, Signature, Timestamp};
+use serde_json::Value;
+
+use crate::terminal::inert;
+
+pub(super) fn many<'a>(requests: impl Iterator<Item = &'a Request>) -> String {
+    let mut table = Table::new();
+    table.set_header(["ID", "STATUS", "REQUESTER", "PERMISSION", "EXPIRES", "SUMMARY"]);
+    for request in requests {
+        let repeat = if request.repeats.is_some() { "\n(a repeat)" } else { "" };
+        table.add_row([
+            request.id.to_string(),
+            format!("{}{repeat}", status(request)),
+            requester(request),
+            inert(&request.permission)
+                + &row(request).map_or(String::new(), |row| format!("\n{row}")),
+            time(request.expires_at),
+            summary(request),
+        ]);
+    }
+    render(table)
+}
+
+pub(super) fn one(request: &Request) -> String {
+    let signatures: Vec<_> = request.approvals.iter().map(signature).collect();
+    let fields = [
+        ("Request", Some(request.id.to_string())),
+        ("Status", Some(status(request).to_owned())),
+        ("Repeats", request.repeats.map(|id| id.to_string())),
+        ("Requester", Some(requester(request))),
+        ("Permission", Some(inert(&request.permission))),
+        ("Resource", row(request)),
+        ("Summary", Some(summary(request))),
+        ("Needs", Some(inert(&request.approvers.to_string()))),
+        ("Signed", Some(signatures.join("\n"))),
+        ("Asked", Some(time(request.created_at))),
+        ("Expires", Some(time(request.expires_at))),
+        ("Resolved", request.resolved_at.map(time)),
+        ("Resolved by", request.resolved_by.as_deref().map(inert)),
+        ("Note", request.note.as_deref().map(inert)),
+        ("Used", request.consumed_at.map(time)),
+    ];
+    let mut table = Table::new();
+    for (label, value) in fields {
+        if let Some(value) = value.filter(|value| !value.is_empty()) {
+            table.add_row([label.to_owned(), value]);
+        }
+    }
+    render(table)
+}
+
+fn render(mut table: Table) -> String {
+    table.load_style(presets::NOTHING);
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
+    table.trim_fmt() + "\n"
+}
+
+fn status(request: &Request) -> &'static str {
+    if request.consumed_at.is_some() { "used" } else { request.status.as_str() }
+}
+
+fn requester(request: &Request) -> String {
+    let actor = request.subject.actor.as_ref().map(|actor| format!(" through {}", actor.id));
+    inert(&format!("{}{}", request.subject.principal.id, actor.unwrap_or_default()))
+}
+
+fn row(request: &Request) -> Option<String> {
+    Some(inert(&format!("{} {}", request.resource.kind, request.resource.id.as_ref()?)))
+}
+
+fn summary(request: &Request) -> String {
+    let field = |(name, value): (&String, &Value)| match value {
+        Value::String(text) => inert(&format!("{name}: {text}")),
+        other => inert(&format!("{name}: {other}")),
+    };
+    request.summary.iter().map(field).collect::<Vec<_>>().join("\n")
+}
+
+fn signature(signature: &Signature) -> String {
+    let note = signature.note.as_ref().map(|note| format!(": {note}"));
+    inert(&format!("{} at {}{}", signature.by, time(signature.at), note.unwrap_or_default()))
+}
+
+fn time(moment: Timestamp) -> String {
+    format!("{moment:.0}")
+}
