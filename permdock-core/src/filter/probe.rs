@@ -38,7 +38,7 @@ macro_rules! tiers {
     )*};
 }
 
-tiers!(0 1 2 3 4);
+tiers!(0 1 2 3 4 5);
 
 /// A type that is yet to be inferred.
 pub fn infer<T: ?Sized>() -> Of<T> {
@@ -68,31 +68,25 @@ impl<T> Of<T> {
     }
 }
 
-/// Gives a pattern's value the type of what it is matched against.
-pub struct Matched<'a, S: ?Sized, V>(pub &'a S, pub &'a V);
+pub struct Matched<S: ?Sized, V: ?Sized>(PhantomData<S>, PhantomData<V>);
+
+/// Its `unify` gives a literal or a generic variant the type of the scrutinee, if that fits.
+pub fn matched<S: ?Sized, V: ?Sized>(_scrutinee: *const S, _value: &V) -> Of<Matched<S, V>> {
+    infer()
+}
 
 macro_rules! matched {
-    ($($scrutinee:ty),*) => {$(
-        impl<T> Matched<'_, $scrutinee, T> {
+    ($($tier:literal: $scrutinee:ty),*) => {$(
+        impl<T> Of<Matched<$scrutinee, T>, $tier> {
             pub fn unify(&self) {}
         }
     )*};
 }
 
-matched!(T, &T, Option<T>, Option<&T>, &Option<T>, Option<Option<T>>);
+matched!(0: T, 1: &T, 2: Option<T>, 3: Option<&T>, 4: &Option<T>, 5: Option<Option<T>>);
 
-pub struct Unmatched;
-
-impl Unmatched {
+impl<T> Of<T, 6> {
     pub fn unify(&self) {}
-}
-
-impl<S: ?Sized, V> Deref for Matched<'_, S, V> {
-    type Target = Unmatched;
-
-    fn deref(&self) -> &Unmatched {
-        &Unmatched
-    }
 }
 
 /// Turns a `T` into a side of a comparison.

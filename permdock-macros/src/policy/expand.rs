@@ -69,8 +69,9 @@ fn implementation(table: &Table<'_>, aliases: &[Vec<Ident>], incomplete: bool) -
             ),
         };
         // An item of its own, because many closures in one body take quadratic time to check.
+        let lints = &rule.attributes.others;
         let code =
-            quote!({ const __PERMDOCK_CODE: __permdock::CodeOf<#alias> = #code; __PERMDOCK_CODE });
+            quote!({ #(#lints)* const __PERMDOCK_CODE: __permdock::CodeOf<#alias> = #code; __PERMDOCK_CODE });
         (quote!(#cfg #data), quote!(#cfg #code))
     });
     let (data, code): (Vec<_>, Vec<_>) =

@@ -25,10 +25,8 @@ pub fn code(rule: &Rule, target: &Ident) -> TokenStream {
             .map(|read| quote!(|__given, __values| #read)),
     );
     let except = optional(excepted.map(|excepted| except(excepted, target)));
-    let lints = &rule.attributes.others;
     let plain = rule.when.as_ref().is_none_or(|condition| condition.plain);
     quote! {
-        #(#lints)*
         __permdock::Code { when: #when, plain: #plain, constants: #constants, show: #show, except: #except }
     }
 }

@@ -116,6 +116,15 @@ impl Leaves<'_> {
         let typed = |code| self.with_row(scopes, quote!(__column.is(&raw const #place); #code));
         let (own, value) =
             (quote!(__column.reader().column(#label)), quote!(__other.reader().value(__value)));
+        let matched = |op| {
+            // A packed struct's field can be pointed at, and not borrowed.
+            let raw = syn::parse2(written.clone())
+                .is_ok_and(|written| is_place(&written))
+                .then(|| quote!(raw const));
+            let typed = typed(quote!(__permdock::sql::matched(&#raw (#written), __value).unify();));
+            let add = compare(&own, op, &value);
+            quote!(#typed #add)
+        };
         // Code that needs the row comes before or after the value, as it did in the condition.
         let (before, bound, then) = match test {
             Test::RowFree(_) => Default::default(),
@@ -130,6 +139,10 @@ impl Leaves<'_> {
                 let add = compare(&own, op, &quote!(__other.reader().column(#label)));
                 (typed(quote!(__other.is(&raw const #place);)), quote!(()), add)
             }
+            // A place has its type already, unless it names a variant of a generic enum.
+            Test::ColumnFirst(_, op, other) if is_place(other) => {
+                (quote!(), borrowed(other), matched(op))
+            }
             Test::ColumnFirst(_, op, other) => {
                 let original = quote! {
                     if let ::core::option::Option::Some(__value) = __other.borrowed() { let _ = (#written) #op *__value; }
@@ -141,11 +154,7 @@ impl Leaves<'_> {
                     (typed(quote!(let _ = (*__value) #op (#written);)), compare(&value, op, &own));
                 (quote!(), borrowed(other), quote!(#typed #add))
             }
-            Test::Pattern(_, op, other) => {
-                let typed = typed(quote!(__permdock::sql::Matched(&(#written), __value).unify();));
-                let add = compare(&own, op, &value);
-                (quote!(), quote!(&__other.pass(#other)), quote!(#typed #add))
-            }
+            Test::Pattern(_, op, other) => (quote!(), quote!(&__other.pass(#other)), matched(op)),
             Test::Search(_, callee, part, search) => {
                 let original = quote! {
                     if let ::core::option::Option::Some(__value) = __other.owned() { let _ = #callee(__value); }

@@ -10,8 +10,8 @@ use syn::{BinOp, Expr, ExprBinary, ExprIf, ExprMethodCall, Member, Pat, RangeLim
 use super::chain::any_token;
 use super::condition::{Condition, Parameter, mentions};
 use super::tree_parts::{
-    Scope, bare, callee, is_field_path, is_of_option, is_variant, matches, may_return, only_expr,
-    unwrapped, viewed,
+    Scope, bare, callee, is_field_path, is_of_option, is_variant, matches, may_bind, may_return,
+    only_expr, unwrapped, viewed,
 };
 
 #[derive(Clone)]
@@ -262,6 +262,7 @@ impl Reader {
         let tree = self.pattern(&self.column(&scrutinee)?, &pattern)?;
         match guard {
             None => Some(Ok(tree)),
+            Some(guard) if may_bind(&pattern, &guard) => None,
             Some(guard) => Some(self.tree(&guard).map(|guard| Tree::All(vec![tree, guard]))),
         }
     }

@@ -3,10 +3,11 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
+use syn::visit::Visit;
 use syn::{Block, Expr, ExprMethodCall, Ident, Macro, Pat, Path, Stmt, Token, UnOp};
 
 use super::chain::is_punct;
-use super::condition::split_closure;
+use super::condition::{mentions, split_closure};
 
 /// Methods that give another view of the same value.
 const VIEWS: &[&str] = &["as_deref", "as_ref", "as_str", "clone", "cloned", "copied"];
@@ -84,7 +85,9 @@ pub fn is_of_option(path: &Path, name: &str) -> bool {
 
 /// Whether using it by value could move out of something.
 pub fn is_place(expr: &Expr) -> bool {
-    match bare(expr) {
+    match expr {
+        Expr::Paren(inner) => is_place(&inner.expr),
+        Expr::Group(inner) => is_place(&inner.expr),
         Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => true,
         Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
         _ => false,
@@ -159,4 +162,19 @@ pub fn matches(call: &Macro) -> Option<(Expr, Pat, Option<Expr>)> {
         Ok((scrutinee, pattern, guard))
     };
     call.parse_body_with(parser).ok()
+}
+
+/// Whether a guard reads a name from the pattern, which may then be a binding however it is spelt.
+pub fn may_bind(pattern: &Pat, guard: &Expr) -> bool {
+    struct Names(Vec<String>);
+
+    impl Visit<'_> for Names {
+        fn visit_pat_ident(&mut self, name: &syn::PatIdent) {
+            self.0.push(name.ident.to_string());
+        }
+    }
+
+    let mut names = Names(Vec::new());
+    names.visit_pat(pattern);
+    names.0.iter().any(|name| name != "None" && mentions(guard.to_token_stream(), name))
 }

@@ -23,6 +23,10 @@ impl Flags {
 }
 
 #[derive(Default)]
+#[repr(C, packed)]
+struct Packed(u8, u64);
+
+#[derive(Default)]
 struct User {
     id: u128,
     name: String,
@@ -42,6 +46,7 @@ struct Odd {
     setting: Setting<bool>,
     flags: Flags,
     pair: (u8, u8),
+    packed: Packed,
 }
 
 macro_rules! leave {
@@ -92,6 +97,11 @@ fn rules() {
         .when(|odd, user| if let Some(limit) = user.limit { odd.size > limit } else { false });
     deny(odd::Read).when(|odd, user| user.name.parse().ok().is_some_and(|size| odd.size > size));
     deny(odd::Read).when(|odd, user| user.limit.is_some_and(|odd| odd > 1) && odd.size > 1);
+    #[allow(non_snake_case)]
+    deny(odd::Read).when(|odd, _| matches!(odd.nested, Some(INNER) if INNER.is_none()));
+    deny(odd::Read).when(|odd, user| {
+        matches!(odd.packed.1, 1) || user.limit == Some(1) && odd.packed.1 == odd.size
+    });
     deny(odd::Read).when(|Odd { size, .. }, _| *size == 3);
     deny(odd::Read).when(|odd: &Odd, _| odd.size == 4 && { return true });
     deny(odd::Read).when(|odd, _| odd.size == 5 && leave!());
