@@ -30,6 +30,7 @@ impl<T: Plain> Constant<'_, T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Plain> Bindable for Constant<'_, T> {
     fn write_canonical(&self, out: &mut Vec<u8>) -> Result<(), Unbindable> {
         self.0.write_canonical(out)
