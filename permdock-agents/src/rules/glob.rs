@@ -1,0 +1,231 @@
+//! Gitignore-style patterns.
+
+use std::cell::OnceCell;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::Workspace;
+use super::rule::Hit;
+use super::workspace::{Place, Search, fold, fold_path};
+
+/// Past this many entries, a search is taken to reach whatever is denied.
+const MOST_ENTRIES: usize = 20_000;
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+/// A pattern, as the folder that it starts in and what it matches below that.
+pub(super) struct Glob<'a> {
+    anchor: Anchor,
+    folder: &'a str,
+    exact: Below,
+    folded: Below,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Anchor {
+    /// `*.pem`, `**/keys`
+    Anywhere,
+    /// `src/**`, `./src`
+    Workspace,
+    /// `/src`, which a gitignore file starts at the workspace and a person may mean as absolute.
+    Slash,
+    /// `//etc`
+    Root,
+    /// `~/.ssh`
+    Home,
+}
+
+/// The part of a pattern from its first wildcard. A matcher costs more to compile than the rest of
+/// a decision, so it is only built for a path that could match.
+struct Below {
+    line: String,
+    matcher: OnceCell<Option<Gitignore>>,
+}
+
+impl<'a> Glob<'a> {
+    pub fn new(pattern: &'a str) -> Self {
+        let anchors = [
+            ("//", Anchor::Root),
+            ("~/", Anchor::Home),
+            ("./", Anchor::Workspace),
+            ("/", Anchor::Slash),
+        ];
+        let floats = pattern.starts_with("**/") || !pattern.trim_end_matches('/').contains('/');
+        let (anchor, rest) = anchors
+            .into_iter()
+            .find_map(|(mark, anchor)| Some((anchor, pattern.strip_prefix(mark)?)))
+            .unwrap_or((if floats { Anchor::Anywhere } else { Anchor::Workspace }, pattern));
+        let (folder, line) = match rest.find(WILDCARDS) {
+            _ if anchor == Anchor::Anywhere => ("", rest.to_owned()),
+            None => (rest, String::new()),
+            Some(wildcard) => {
+                let (folder, below) =
+                    rest.split_at(rest[..wildcard].rfind('/').map_or(0, |at| at + 1));
+                (folder, if below == "**" { String::new() } else { format!("/{below}") })
+            }
+        };
+        Self { anchor, folder, folded: Below::new(fold(&line)), exact: Below::new(line) }
+    }
+
+    /// As an allow rule: where the path really leads must match, in the pattern's own case.
+    pub fn allows(&self, place: &Place<'_>) -> bool {
+        let Some(base) = self.allowed_base(place.workspace) else { return false };
+        let covers = |path: &PathBuf| path.strip_prefix(&base).is_ok_and(|p| self.exact.matches(p));
+        place.real.iter().all(covers)
+    }
+
+    /// Links in the pattern's own folders are not followed: an agent could have made them.
+    fn allowed_base(&self, workspace: &Workspace) -> Option<PathBuf> {
+        let (start, rest) = match self.anchor {
+            Anchor::Home => (workspace.home()?, Path::new(self.folder)),
+            Anchor::Root => {
+                let absolute = Path::new("/").join(self.folder);
+                if let Ok(inside) = absolute.strip_prefix(&workspace.root) {
+                    return Some(workspace.real_root.join(inside));
+                }
+                // On macOS, `/tmp` and `/etc` are links.
+                let (top, rest) = self.folder.split_once('/').unwrap_or((self.folder, ""));
+                (Path::new("/").join(top), Path::new(rest))
+            }
+            _ => return Some(workspace.real_root.join(self.folder)),
+        };
+        Some(workspace.resolve(&start)?.join(rest))
+    }
+
+    /// As a deny or ask rule: any spelling in any case matches, as does a search that gets there.
+    pub fn restricts(&self, place: &Place<'_>) -> Hit {
+        let workspace = place.workspace;
+        if self.anchor == Anchor::Home && workspace.home().is_none() {
+            // Any folder could be the home folder.
+            let below = self.exact.line.trim_start_matches('/');
+            return Glob::new(&format!("//**/{}{below}", self.folder)).restricts(place);
+        }
+        let bases = self.restricted_bases(workspace);
+        let hit = |path: &PathBuf| {
+            if self.covers(&bases, path) {
+                return Hit::Yes;
+            }
+            let Some(search) = &place.search else { return Hit::No };
+            let folded = fold_path(path);
+            let starts = bases.iter().filter_map(|(base, folded_base)| {
+                if folded.starts_with(folded_base) {
+                    Some(path)
+                } else {
+                    folded_base.starts_with(&folded).then_some(base)
+                }
+            });
+            let mut starts: Vec<_> = starts.collect();
+            starts.dedup();
+            let hits = starts.into_iter().map(|start| self.found(&bases, start, search, workspace));
+            hits.max().unwrap_or(Hit::No)
+        };
+        place.spellings().map(hit).max().unwrap_or(Hit::No)
+    }
+
+    /// The folders that the pattern may start in, each also case-folded.
+    fn restricted_bases(&self, workspace: &Workspace) -> Vec<(PathBuf, PathBuf)> {
+        let (root, top) = (workspace.root.clone(), PathBuf::from("/"));
+        let mut bases = match self.anchor {
+            Anchor::Anywhere => vec![root, workspace.real_root.clone(), top],
+            Anchor::Workspace => vec![root, workspace.real_root.clone()],
+            Anchor::Slash => vec![root, workspace.real_root.clone(), top],
+            Anchor::Root => vec![top],
+            Anchor::Home => workspace.home().into_iter().collect(),
+        };
+        bases.dedup();
+        if !self.folder.is_empty() || self.anchor == Anchor::Home {
+            bases.iter_mut().for_each(|base| base.push(self.folder));
+            let real: Vec<_> = bases.iter().filter_map(|base| workspace.resolve(base)).collect();
+            bases.extend(real);
+            bases.dedup();
+        }
+        bases.into_iter().map(|base| (base.clone(), fold_path(&base))).collect()
+    }
+
+    fn covers(&self, bases: &[(PathBuf, PathBuf)], path: &Path) -> bool {
+        let folded = fold_path(path);
+        let mut under = bases.iter().filter_map(|(base, folded_base)| {
+            Some((path.strip_prefix(base).ok(), folded.strip_prefix(folded_base).ok()?))
+        });
+        let matches = |(exact, folded): (Option<&Path>, &Path)| {
+            // Folding widens every pattern but one with a class such as `[!a-z]`.
+            self.folded.matches(folded)
+                || (self.exact.line.contains('[') && exact.is_some_and(|p| self.exact.matches(p)))
+        };
+        match self.anchor {
+            // The folders above the workspace do not count for a path inside it.
+            Anchor::Anywhere => under.next().is_some_and(matches),
+            _ => under.any(matches),
+        }
+    }
+
+    /// Whether a search from `start` would look at a file that the pattern covers.
+    fn found(
+        &self,
+        bases: &[(PathBuf, PathBuf)],
+        start: &Path,
+        search: &Search,
+        workspace: &Workspace,
+    ) -> Hit {
+        if self.exact.line.is_empty() && search.ending.is_empty() {
+            return Hit::Yes;
+        }
+        if !workspace.is_on_disk {
+            return Hit::Maybe;
+        }
+        let is_read = |path: &Path| {
+            fold(&path.to_string_lossy()).ends_with(&search.ending) && self.covers(bases, path)
+        };
+        if start.is_file() {
+            return is_read(start).into();
+        }
+        let (mut folders, mut entries) = (vec![start.to_owned()], 0);
+        while let Some(folder) = folders.pop() {
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                entries += 1;
+                if entries > MOST_ENTRIES {
+                    return Hit::Maybe;
+                }
+                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    folders.push(entry.path());
+                } else if is_read(&entry.path()) {
+                    return Hit::Yes;
+                }
+            }
+        }
+        Hit::No
+    }
+}
+
+impl Below {
+    fn new(line: String) -> Self {
+        Self { line, matcher: OnceCell::new() }
+    }
+
+    /// Whether the pattern matches a relative path or a folder above it.
+    fn matches(&self, path: &Path) -> bool {
+        if self.line.is_empty() || self.line == "**" {
+            return true;
+        }
+        let name = self.line.trim_start_matches('/').trim_start_matches("**/");
+        let is_one_name = !name.contains(WILDCARDS) && !name.contains('/');
+        if is_one_name {
+            return path.iter().any(|part| part == name);
+        }
+        let text = path.to_string_lossy();
+        let literal = self.line.split(['[', '{']).next().unwrap_or_default();
+        if text.is_empty() || !literal.split(['*', '?', '/']).all(|piece| text.contains(piece)) {
+            return false;
+        }
+        let matcher = self.matcher.get_or_init(|| {
+            GitignoreBuilder::new(".").add_line(None, &self.line).ok()?.build().ok()
+        });
+        // The grammar only admits patterns that compile.
+        matcher.as_ref().is_some_and(|matcher| {
+            let mut paths =
+                path.ancestors().filter(|path| !path.as_os_str().is_empty()).enumerate();
+            paths.any(|(up, path)| matcher.matched(path, up > 0).is_ignore())
+        })
+    }
+}

@@ -1,0 +1,26 @@
+//! Allow, ask and deny rules for tool calls. Nothing here waits, stores or runs anything.
+
+mod call;
+mod decide;
+mod file;
+mod glob;
+mod grammar;
+mod guard;
+mod macros;
+mod redact;
+mod rule;
+mod ruling;
+mod set;
+mod shell;
+mod suggest;
+mod target;
+mod tool;
+mod workspace;
+
+pub use self::call::ToolCall;
+pub use self::file::RulesError;
+pub use self::macros::WrittenRules;
+pub use self::rule::{Rule, RuleError};
+pub use self::ruling::{Answer, Because, Mode, Ruling};
+pub use self::set::{BypassNotAllowed, ToolRules};
+pub use self::workspace::{RelativeWorkspace, Workspace};

@@ -1,0 +1,273 @@
+//! Hides secrets from approvers, without letting a requester hide what a command does.
+//!
+//! What is hidden never holds an operator, a substitution or a program that the command runs, and
+//! is never an option or a path. Where the two aims conflict, the text is shown.
+
+use serde_json::Value;
+
+use super::shell::Script;
+
+const HIDDEN: &str = "[redacted]";
+/// A summary shows far less than this, so the rest need not be read.
+const LONGEST_TEXT: usize = 8 << 10;
+
+const SECRET_ENDINGS: &[&str] = &[
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "token",
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+    "accountkey",
+    "credential",
+    "credentials",
+    "authorization",
+    "cookie",
+];
+const TOKEN_PREFIXES: &[&str] = &[
+    "ghp_",
+    "gho_",
+    "ghu_",
+    "ghs_",
+    "ghr_",
+    "github_pat_",
+    "glpat-",
+    "sk-",
+    "sk_live_",
+    "sk_test_",
+    "rk_live_",
+    "whsec_",
+    "xoxb-",
+    "xoxp-",
+    "xoxa-",
+    "xapp-",
+    "AKIA",
+    "ASIA",
+    "AIza",
+    "ya29.",
+    "npm_",
+    "pypi-",
+    "hf_",
+    "hvs.",
+    "eyJ",
+];
+/// Programs with a short option for a password.
+const PASSWORD_OPTIONS: &[(&str, &str)] = &[
+    ("mysql", "-p"),
+    ("mariadb", "-p"),
+    ("sshpass", "-p "),
+    ("sshpass", "-p"),
+    ("mongo", "-p "),
+    ("login", "-p "),
+    ("redis-cli", "-a "),
+    ("sqlcmd", "-P "),
+];
+
+#[derive(Default)]
+pub(super) struct Redactor {
+    /// Never hidden.
+    programs: Vec<String>,
+    /// Whether a quoted text or a variable could end up being run.
+    text_may_run: bool,
+}
+
+impl Redactor {
+    pub fn for_command(command: &str) -> Self {
+        let script = Script::read(command);
+        let programs: Vec<_> = script.iter().flat_map(Script::programs).collect();
+        let text_may_run = script.is_none_or(|script| script.unclear)
+            || programs.iter().any(|name| name.ends_with("sh") || name == "eval");
+        Self { programs, text_may_run }
+    }
+
+    pub fn json(&self, value: &Value) -> Value {
+        match value {
+            Value::String(text) => self.text(text).into(),
+            Value::Array(items) => items.iter().map(|item| self.json(item)).collect(),
+            Value::Object(members) => {
+                let shown = members.iter().map(|(key, member)| match member {
+                    Value::String(text) if is_secret_name(key) && !looks_like_code(text) => {
+                        (key.clone(), HIDDEN.into())
+                    }
+                    Value::Number(_) if is_secret_name(key) => (key.clone(), HIDDEN.into()),
+                    _ => (key.clone(), self.json(member)),
+                });
+                Value::Object(shown.collect())
+            }
+            _ => value.clone(),
+        }
+    }
+
+    pub fn text(&self, whole: &str) -> String {
+        let text = &whole[..whole.floor_char_boundary(LONGEST_TEXT)];
+        let (mut shown, mut at) = (String::new(), 0);
+        while let Some(next) = text[at..].chars().next() {
+            match self.secret_at(&text[..at], &text[at..]) {
+                Some(length) if length > 0 => {
+                    shown.push_str(HIDDEN);
+                    at += length;
+                }
+                _ => {
+                    shown.push(next);
+                    at += next.len_utf8();
+                }
+            }
+        }
+        if text.len() < whole.len() {
+            shown.push('…');
+        }
+        shown
+    }
+
+    /// The length of the secret that `rest` starts with.
+    fn secret_at(&self, before: &str, rest: &str) -> Option<usize> {
+        if rest.starts_with(ends_secret) {
+            return None;
+        }
+        let length = url_password(before, rest)
+            .or_else(|| is_announced(before, rest).then(|| self.value_length(before, rest)))
+            .or_else(|| known_token(before, rest))?;
+        let secret = &rest[..length];
+        secret.split(' ').all(|word| !self.must_show(word)).then_some(length)
+    }
+
+    fn value_length(&self, before: &str, rest: &str) -> usize {
+        let quote = before.chars().next_back().filter(|c| matches!(c, '\'' | '"'));
+        if let (Some(quote), false) = (quote, self.text_may_run) {
+            let phrase = rest.split(quote).next().unwrap_or_default();
+            let is_plain = |c: char| c == ' ' || !ends_secret(c);
+            let is_one_word = quote == '\'' && !phrase.contains(char::is_whitespace);
+            let is_inert = phrase.chars().all(is_plain)
+                || (is_one_word && !phrase.contains([';', '|', '`', '(', '<', '>', '"']));
+            if is_inert && phrase.len() < rest.len() {
+                return phrase.len();
+            }
+        }
+        rest.find(ends_secret).unwrap_or(rest.len())
+    }
+
+    fn must_show(&self, word: &str) -> bool {
+        let is_random = word.len() >= 20
+            && word.contains(|c: char| c.is_ascii_digit())
+            && word.contains(|c: char| c.is_ascii_uppercase());
+        let could_be_program = || word.len() < 10 && word.chars().all(|c| c.is_ascii_lowercase());
+        (word.starts_with(['/', '~', '.', '-', '*', '{', '[']) && !is_random)
+            || is_scheme(word)
+            || self.programs.iter().any(|program| program == word)
+            || (self.text_may_run && could_be_program())
+    }
+}
+
+fn ends_secret(c: char) -> bool {
+    c.is_whitespace() || c.is_control() || ";|&<>()$`'\"\\".contains(c)
+}
+
+fn looks_like_code(text: &str) -> bool {
+    text.contains("$(") || (text.contains([';', '|', '&', '`']) && text.contains(' '))
+}
+
+fn is_scheme(word: &str) -> bool {
+    ["bearer", "basic", "token"].iter().any(|scheme| word.eq_ignore_ascii_case(scheme))
+}
+
+/// The name that `text` ends with.
+fn last_name(text: &str) -> &str {
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    &text[text.trim_end_matches(is_in_name).len()..]
+}
+
+fn is_secret_name(name: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    let joined = lower.replace(['_', '-'], "");
+    let last = lower.rsplit(['_', '-']).next().unwrap_or_default();
+    let is_variable = name.contains('_') && !name.contains(|c: char| c.is_ascii_lowercase());
+    let is_switch = lower.starts_with("--no-") || lower.starts_with("--ask-");
+    let by_ending = SECRET_ENDINGS.iter().any(|ending| joined.ends_with(ending))
+        || matches!(last, "pass" | "auth" | "sig" | "signature");
+    let by_variable = matches!(last, "key" | "pwd" | "pat") || lower.contains("secret_key");
+    !is_switch && (by_ending || (is_variable && by_variable))
+}
+
+/// Whether the text before a value says that it is a secret.
+fn is_announced(before: &str, rest: &str) -> bool {
+    let unquoted = before.trim_end_matches(['\'', '"', '\\']);
+    let lead = unquoted.trim_end_matches(' ');
+    let (name, is_spaced) = (last_name(lead), lead.len() < unquoted.len());
+    if let Some(key) = lead.strip_suffix(['=', ':']) {
+        let bare = key.trim_end_matches(['\'', '"', '\\']);
+        // `TOKEN= rm` runs `rm`, and `token:80/x` in a URL is a host.
+        let is_pair = match lead.ends_with('=') {
+            true => !is_spaced,
+            false => is_spaced || bare.len() < key.len() || last_name(bare).contains('-'),
+        };
+        let is_login = lead.ends_with(':') && !is_spaced && follows_user_option(key);
+        return is_login || (is_pair && is_secret_name(last_name(bare)));
+    }
+    if is_spaced && is_scheme(name) {
+        let header = lead[..lead.len() - name.len()].trim_end_matches([' ', '"', '\'', ':']);
+        return name == "Bearer" || is_secret_name(last_name(header));
+    }
+    if is_spaced && name.starts_with('-') && name.len() > 2 {
+        return is_secret_name(name);
+    }
+    if is_spaced && name.contains('_') && !rest.starts_with('=') {
+        return name == "aws_secret_access_key";
+    }
+    PASSWORD_OPTIONS.iter().any(|(program, option)| {
+        unquoted.strip_suffix(option).is_some_and(|head| {
+            let command = head.rsplit([';', '|', '&', '\n']).next().unwrap_or_default();
+            let is_program =
+                |word: &str| word.rsplit('/').next().is_some_and(|w| w.starts_with(program));
+            head.ends_with([' ', '\'', '"']) && command.split(' ').any(is_program)
+        })
+    })
+}
+
+/// Whether `text` ends like curl's `-u name`.
+fn follows_user_option(text: &str) -> bool {
+    let mut words = text.rsplit([' ', '=']).skip(1);
+    matches!(words.next(), Some("-u" | "--user" | "--proxy-user")) && text.contains("curl")
+}
+
+/// The password of `scheme://user:password@host`. The host always stays in view.
+fn url_password(before: &str, rest: &str) -> Option<usize> {
+    let ends_authority = |c: char| ends_secret(c) || "/?#".contains(c);
+    let user = before.strip_suffix(':')?;
+    if !user.trim_end_matches(|c| !ends_authority(c)).ends_with("://") {
+        return None;
+    }
+    rest.split(ends_authority).next()?.rfind('@')
+}
+
+fn known_token(before: &str, rest: &str) -> Option<usize> {
+    let is_in_token = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    if before.ends_with(is_in_token) {
+        return None;
+    }
+    let prefix = TOKEN_PREFIXES.iter().find(|prefix| rest.starts_with(**prefix))?;
+    // Only a JWT has dots. Elsewhere one could be the start of a host's name.
+    let body = rest[prefix.len()..].split(|c| !(is_in_token(c) || (c == '.' && *prefix == "eyJ")));
+    let length = body.take(1).map(str::len).sum::<usize>();
+    (length >= 16).then_some(prefix.len() + length)
+}
+
+/// Text that is safe in a terminal or a log, and that padding cannot push out of view.
+pub(super) fn one_line(text: &str, longest: usize) -> String {
+    let mut shown = Vec::new();
+    for c in text.trim().chars() {
+        match c {
+            ' ' if shown.last() == Some(&' ') => {}
+            '\'' | '"' | '\\' => shown.push(c),
+            _ => shown.extend(c.escape_debug()),
+        }
+        if shown.len() > longest {
+            shown.truncate(longest - 1);
+            shown.push('…');
+            break;
+        }
+    }
+    shown.into_iter().collect()
+}

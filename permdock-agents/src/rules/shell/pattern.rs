@@ -1,0 +1,100 @@
+//! The specifier of a `bash` rule.
+
+use super::{Script, Word, Written};
+use crate::rules::rule::Hit;
+
+pub(in crate::rules) struct CommandPattern {
+    words: Vec<String>,
+    is_prefix: bool,
+}
+
+impl CommandPattern {
+    pub fn new(specifier: &str) -> Self {
+        let prefix = specifier.strip_suffix(":*");
+        // The grammar has checked the quotes.
+        let words = shlex::split(prefix.unwrap_or(specifier)).unwrap_or_default();
+        Self { words, is_prefix: prefix.is_some() }
+    }
+
+    /// As an allow rule: word for word, and a prefix covers no program that it does not name.
+    pub fn allows(&self, command: &Written) -> bool {
+        let words = command.words.iter().map(|word| &word.text);
+        if !self.is_prefix {
+            return words.eq(&self.words);
+        }
+        words.take(self.words.len()).eq(&self.words)
+            && (command.starts.is_empty() || self.starts().as_ref() == Some(&command.starts))
+    }
+
+    fn starts(&self) -> Option<Vec<String>> {
+        let mut script = Script::empty();
+        script.add_written(self.words.iter().map(|word| Word::known(word)).collect(), 0)?;
+        Some(script.written.pop()?.starts)
+    }
+
+    /// As a deny or ask rule: the program by any path, with its options in any order.
+    pub fn restricts(&self, script: &Script) -> Hit {
+        let Some((program, wanted)) = self.words.split_first() else { return Hit::Maybe };
+        let program = Word::known(program).program_name();
+        let commands = script.runs.iter().filter_map(|words| words.split_first());
+        let hits = commands.filter(|(name, _)| name.program_name() == program).map(|(_, given)| {
+            if self.fits(wanted, given, false) {
+                Hit::Yes
+            } else if self.fits(wanted, given, true) {
+                Hit::Maybe
+            } else {
+                Hit::No
+            }
+        });
+        hits.fold(if script.unclear { Hit::Maybe } else { Hit::No }, Hit::max)
+    }
+
+    /// With `guess`, a word that is only known at run time is whatever it could be.
+    fn fits(&self, wanted: &[String], given: &[Word], guess: bool) -> bool {
+        let is = |word: &Word, text: &str| word.text == text || (guess && word.could_be(text));
+        let (options, operands): (Vec<_>, Vec<_>) = wanted.iter().partition(|w| is_option(w));
+        let has_option = |option: &&String| {
+            let has_letter = |letter| given.iter().any(|w| letters(&w.text).contains(letter));
+            given.iter().any(|word| is(word, option) || word.text.split('=').next() == Some(option))
+                || (!letters(option).is_empty() && letters(option).chars().all(has_letter))
+        };
+        if !options.iter().all(has_option) {
+            return false;
+        }
+        // `git -C dir push` is `git push`: options are skipped, and so is what may be their value.
+        let (mut operands, mut rest, mut may_be_value) = (&operands[..], given, false);
+        while let [operand, later @ ..] = operands {
+            let [word, tail @ ..] = rest else { return false };
+            if guess && word.splits {
+                return true;
+            }
+            if is(word, operand) {
+                operands = later;
+            } else if !(may_be_value || is_option(&word.text) || word.text.starts_with('+')) {
+                return false;
+            }
+            let takes_value = is_option(&word.text) && !word.text.contains('=');
+            // An option's value may also happen to be the operand's name.
+            may_be_value = takes_value || (may_be_value && is(word, operand));
+            rest = tail;
+        }
+        let is_named = |word: &Word| {
+            let is_wanted = |letter| options.iter().any(|option| letters(option).contains(letter));
+            (guess && word.splits)
+                || wanted.iter().any(|text| is(word, text))
+                || (!letters(&word.text).is_empty() && letters(&word.text).chars().all(is_wanted))
+        };
+        self.is_prefix || rest.iter().all(is_named)
+    }
+}
+
+fn is_option(word: &str) -> bool {
+    word.len() > 1 && word.starts_with('-')
+}
+
+/// The letters of a group of short options such as `-rf`.
+fn letters(word: &str) -> &str {
+    let is_group =
+        |group: &&str| group.len() <= 5 && group.chars().all(|c| c.is_ascii_alphabetic());
+    word.strip_prefix('-').filter(is_group).unwrap_or_default()
+}
