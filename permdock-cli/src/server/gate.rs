@@ -6,7 +6,6 @@ use std::time::Instant;
 use permdock_agents::ToolCall;
 use permdock_approvals::{RequestId, Status};
 use permdock_core::Token;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::client::Client;
@@ -77,22 +76,6 @@ pub(crate) enum Spent {
     Rejected(RequestId),
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Outcome {
-    Granted,
-    Observed,
-}
-
-#[derive(Deserialize)]
-struct Success {
-    outcome: Outcome,
-    #[serde(default)]
-    would: String,
-    #[serde(default)]
-    reason: String,
-}
-
 impl Client {
     /// Records a request, if the call needs one and has none.
     pub(crate) fn ask(&self, call: &GateCall) -> Result<Verdict, CallError> {
@@ -153,8 +136,10 @@ impl Client {
     pub(crate) fn observe(&self, call: &GateCall) -> Result<String, CallError> {
         let mut body = call.0.clone();
         body["observe"] = true.into();
-        match self.post("/gate", &body, None, 200) {
-            Ok(Success { outcome: Outcome::Observed, would, reason }) => {
+        match self.post::<Value>("/gate", &body, None, 200) {
+            Ok(answer) if answer["outcome"] == "observed" => {
+                let [would, reason] =
+                    ["would", "reason"].map(|name| answer[name].as_str().unwrap_or("?"));
                 Ok(inert(&format!("{would}: {reason}")))
             }
             Ok(_) => Err(CallError::Foreign("it did not observe".to_owned())),
@@ -166,9 +151,9 @@ impl Client {
     }
 
     fn gate(&self, call: &GateCall, token: Option<Token>) -> Result<Verdict, CallError> {
-        match self.post("/gate", &call.0, token, 200) {
-            Ok(Success { outcome: Outcome::Granted, .. }) => Ok(Verdict::Granted),
-            Ok(_) => Err(CallError::Foreign("it only observed".to_owned())),
+        match self.post::<Value>("/gate", &call.0, token, 200) {
+            Ok(answer) if answer["outcome"] == "granted" => Ok(Verdict::Granted),
+            Ok(_) => Err(CallError::Foreign("it neither grants nor refuses".to_owned())),
             Err(CallError::Refused(problem)) if problem.status < 500 => Ok(self.verdict(&problem)),
             Err(error) => Err(error),
         }

@@ -42,7 +42,7 @@ async fn refusals_name_their_cause(framework: Framework) {
     let by = |name, args: &[&str]| {
         User::at(app.origin(), name).permdock(&[&["approvals"], args].concat())
     };
-    by("alice", &["approve", &id]).stops(1, "own");
+    by("alice", &["approve", &id]).stops(1, "someone else");
     by("gina", &["show", &id]).stops(1, "check the id");
     by("bob", &["reject", &id, "--note", &"x".repeat(2001)]).stops(1, "note");
     by("nobody", &["list"]).stops(2, "PERMDOCK_TOKEN");

@@ -35,6 +35,7 @@ fn commands_are_allowed_whole_and_denied_in_any_part() {
     let user = user();
     let bash = |command, decision| check(&user, "Bash", json!({ "command": command }), decision);
     bash("git status", "allow");
+    assert!(bash("git status '", "deny").contains("not spelled out"));
     bash("npm test -- --watch", "allow");
     for command in [
         "git push",
@@ -43,7 +44,6 @@ fn commands_are_allowed_whole_and_denied_in_any_part() {
         "git status `id`",
         "git status\nid",
         "git status > file",
-        "git status '",
     ] {
         bash(command, "ask");
     }

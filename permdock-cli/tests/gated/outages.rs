@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use permdock_tests::{Framework, Payouts, on_both};
 
 use crate::mock::{Mock, Reply, closed_port, granted, held, problem, reply};
-use crate::user::{ASKED, Ended, User, answer, end};
+use crate::user::{ASKED, Ended, User, answer, end, request};
 
 const CONFIG: &str = "\u{feff}[[bindings]]\r
 resources = ['cache:*']\r
@@ -17,7 +17,7 @@ resources = ['*:prod']\r
 ";
 const LAX: [&str; 4] = ["--config", "config.toml", "--resource", "cache:dev"];
 
-on_both!(an_outage_never_overrides_what_was_last_seen);
+on_both!(an_outage_never_overrides_what_was_last_seen, a_wait_outlasts_a_restart);
 
 fn user(origin: String) -> User {
     let user = User::at(origin, "alice");
@@ -93,6 +93,16 @@ fn an_outage_after_the_request_leaves_it_pending() {
         run_briefly(&user).stops(75, &format!("last seen {status}"));
         run_briefly(&user).stops(20, "last seen pending or refused");
     }
+}
+
+async fn a_wait_outlasts_a_restart(framework: Framework) {
+    let app = Payouts::start(framework).await;
+    let id = user(app.origin()).start(&[], &ASKED).abandon();
+    answer(&app, &id, "approve").await;
+    let approved = reply(200, request(&app, &id).await);
+    let mock = Mock::answering([held("pending"), Reply::HangUp, problem(503), approved, granted()]);
+    user(mock.origin()).run(&[], &ASKED).prints("ran");
+    assert!(mock.heard()[4].head.contains("permdock-approval: pd1."));
 }
 
 #[test]
