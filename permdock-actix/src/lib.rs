@@ -56,6 +56,8 @@ mod approver;
 mod authzen;
 mod declared;
 mod exchange;
+#[cfg(feature = "agents")]
+mod gate;
 mod guard;
 mod middleware;
 mod permit;
@@ -69,6 +71,8 @@ mod table;
 pub use approver::approval_routes;
 #[cfg(feature = "authzen")]
 pub use authzen::authzen_routes;
+#[cfg(feature = "agents")]
+pub use gate::gate_routes;
 pub use guard::Guard;
 pub use middleware::{Protect, ProtectService};
 #[cfg(feature = "postgres")]

@@ -1,7 +1,9 @@
 //! PermDock for agents.
 
+mod gate;
 mod rules;
 
+pub use gate::{Change, Gate, GatedCall, Thread, ThreadError};
 #[doc(hidden)]
 pub use rules::WrittenRules as __WrittenRules;
 pub use rules::{

@@ -56,6 +56,8 @@ mod approver;
 mod authzen;
 mod declared;
 mod exchange;
+#[cfg(feature = "agents")]
+mod gate;
 mod guard;
 mod layer;
 mod permit;
@@ -68,6 +70,8 @@ pub use approver::approval_routes;
 #[cfg(feature = "authzen")]
 pub use authzen::authzen_routes;
 pub use declared::PublicService;
+#[cfg(feature = "agents")]
+pub use gate::gate_routes;
 pub use guard::{Guard, Refused};
 pub use layer::{Protect, ProtectLayer};
 #[cfg(feature = "postgres")]

@@ -59,6 +59,9 @@ mod manual {
     #[doc = include_str!("../../docs/elevated-access.md")]
     mod elevated_access {}
 
+    #[doc = include_str!("../../docs/agents.md")]
+    mod agents {}
+
     #[doc = include_str!("../../docs/events.md")]
     mod events {}
 

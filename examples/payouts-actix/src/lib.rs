@@ -10,7 +10,7 @@ use payouts::{
 };
 use permdock_actix::prelude::*;
 use permdock_actix::routing::{get, post};
-use permdock_actix::{ConfigError, Refused, Router, approval_routes, document_routes};
+use permdock_actix::{ConfigError, Refused, Router, approval_routes, document_routes, gate_routes};
 use utoipa::OpenApi;
 
 struct Auth {
@@ -46,6 +46,7 @@ pub fn routes() -> Router {
         .route("/payouts/{id}", get(read).patch(update))
         .route("/payouts/{id}/release", post(release))
         .route("/refunds", post(create_refund))
+        .merge(gate_routes(payouts::gate()))
         .nest("/approvals", approval_routes::<All>())
 }
 

@@ -14,7 +14,7 @@ use payouts::{
 };
 use permdock_axum::prelude::*;
 use permdock_axum::routing::{get, post};
-use permdock_axum::{ConfigError, Refused, Router, approval_routes, document_routes};
+use permdock_axum::{ConfigError, Refused, Router, approval_routes, document_routes, gate_routes};
 use utoipa::OpenApi;
 
 /// What the handlers share.
@@ -54,6 +54,7 @@ pub fn routes() -> Router<App> {
         .route("/payouts/{id}", get(read).patch(update))
         .route("/payouts/{id}/release", post(release))
         .route("/refunds", post(create_refund))
+        .merge(gate_routes(payouts::gate()))
         .nest("/approvals", approval_routes())
 }
 

@@ -7,4 +7,4 @@ mod policy;
 
 pub use db::{Db, Error, Transaction};
 pub use model::{NewPayout, NewRefund, Payout, PayoutChange, Refund, User};
-pub use policy::{All, Role, Subject, payout, refund};
+pub use policy::{All, Role, Subject, gate, payout, refund, tool};

@@ -35,10 +35,20 @@ const ALWAYS_PROTECTED: &[&str] = &[
 impl ToolRules {
     /// Decides a call. It runs nothing, and reads the disk only for [`Workspace::on_disk`].
     pub fn decide(&self, call: &ToolCall, workspace: &Workspace) -> Ruling {
+        self.decide_with(call, workspace, |own| own)
+    }
+
+    /// `review` may change the answer of these rules themselves, but not that of their ceilings.
+    pub(crate) fn decide_with(
+        &self,
+        call: &ToolCall,
+        workspace: &Workspace,
+        review: impl FnOnce(Ruling) -> Ruling,
+    ) -> Ruling {
         let Some(target) = Target::of(call, workspace) else {
             return Ruling { answer: Answer::Deny, reason: Because::TooLarge };
         };
-        let mut ruling = self.own.decide(&target, self.mode());
+        let mut ruling = review(self.own.decide(&target, self.mode()));
         for ceiling in &self.ceilings {
             let Ruling { answer, reason } = ceiling.decide(&target, ceiling.mode_as_ceiling());
             if answer > ruling.answer {

@@ -161,3 +161,9 @@ pub(super) fn fold(text: &str) -> String {
 pub(super) fn fold_path(path: &Path) -> PathBuf {
     fold(&path.to_string_lossy()).into()
 }
+
+impl std::fmt::Display for Workspace {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.root.display().fmt(f)
+    }
+}

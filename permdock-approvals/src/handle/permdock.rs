@@ -58,6 +58,12 @@ impl<V: Policy> PermDock<V> {
             .sum()
     }
 
+    /// On this handle's clock.
+    #[doc(hidden)]
+    pub fn now(&self) -> jiff::Timestamp {
+        self.shared.ledger.now()
+    }
+
     /// Whether the store lives in memory and was built on this thread.
     #[doc(hidden)]
     pub fn store_is_private_to_this_thread(&self) -> bool {

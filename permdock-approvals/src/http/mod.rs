@@ -35,7 +35,7 @@ pub use self::fetch::{Fetch, Provide};
 pub use self::flow::authorize;
 pub use self::guard::{Guarded, define_guard, define_refused};
 pub use self::permit::*;
-pub use self::problems::{misconfigured, no_permit};
+pub use self::problems::{invalid, misconfigured, no_permit};
 pub use self::reply::Reply;
 pub(crate) use self::stacking::AskingLayers;
 pub use self::stacking::{AskingLayer, Layered, Stack};

@@ -28,7 +28,7 @@ pub(super) fn forbidden(detail: &str) -> Refused {
     Problem::new(403, "Forbidden", detail).into()
 }
 
-pub(super) fn invalid(path: &str, message: &str) -> Refused {
+pub fn invalid(path: &str, message: &str) -> Refused {
     // Both can quote the caller's input, which may be huge.
     let (path, message) = (format!("{path:.200}"), format!("{message:.200}"));
     let place = if path.is_empty() { String::new() } else { format!(" at `{path}`") };

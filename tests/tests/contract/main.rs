@@ -7,6 +7,7 @@ mod bad_input;
 mod batches;
 mod binding;
 mod fields;
+mod gate;
 mod guard;
 mod history;
 mod layers;

@@ -1,0 +1,36 @@
+//! Mounts the gate for tool calls.
+
+use std::sync::Arc;
+
+use actix_web::{HttpRequest, ResponseError, web};
+use permdock_agents::{Gate, GatedCall};
+use permdock_approvals::Access;
+use permdock_core::__private::OnCollection;
+use permdock_core::Permission;
+
+use crate::exchange::Exchange;
+use crate::reply::Refused;
+use crate::router::Router;
+use crate::routing::{Endpoint, MethodRouter};
+
+/// `POST /gate`, which decides the tool calls of `permdock run`, `permdock hook` and other clients.
+///
+/// Merge it into the router that has the approver routes under `/approvals`.
+pub fn gate_routes<P>(gate: Gate<P>) -> Router
+where
+    P: Permission<Shape = OnCollection, Input = GatedCall, Row: Sync>,
+{
+    let gate = Arc::new(gate);
+    let handler = move |request: HttpRequest, payload: web::Payload| {
+        let gate = Arc::clone(&gate);
+        async move {
+            let mut payload = payload.into_inner();
+            let mut wired =
+                Exchange { request: &request, payload: &mut payload }.wired::<P::Policy>()?;
+            let reply = gate.serve(wired.state.handle(), &mut wired).await;
+            Ok::<_, Refused>(Refused(Box::new(reply)).error_response())
+        }
+    };
+    let handlers = MethodRouter(vec![Endpoint::new("POST", Access::of::<P>(), handler)]);
+    Router::new().route("/gate", handlers)
+}

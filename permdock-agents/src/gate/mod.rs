@@ -1,0 +1,10 @@
+//! Enforces tool rules through the handle: in process for a [`Thread`], or for clients over HTTP.
+
+mod gated_call;
+mod judge;
+mod route;
+mod thread;
+
+pub use self::gated_call::GatedCall;
+pub use self::judge::Gate;
+pub use self::thread::{Change, Thread, ThreadError};
