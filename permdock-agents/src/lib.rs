@@ -1,1 +1,4 @@
 //! PermDock for agents.
+
+#[cfg(feature = "mcp")]
+pub mod mcp;

@@ -53,6 +53,9 @@ mod manual {
     #[doc = include_str!("../../docs/authzen.md")]
     mod authzen {}
 
+    #[doc = include_str!("../../docs/mcp.md")]
+    mod mcp {}
+
     #[doc = include_str!("../../docs/limits.md")]
     mod limits {}
 

@@ -1,6 +1,7 @@
 //! The app's own types. They need nothing from PermDock.
 #![allow(missing_docs, reason = "the fields explain themselves")]
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -11,7 +12,7 @@ pub struct User {
     pub roles: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, ToSchema, sqlx::FromRow)]
+#[derive(Clone, Debug, Serialize, JsonSchema, ToSchema, sqlx::FromRow)]
 pub struct Payout {
     pub id: i64,
     pub org: String,
@@ -37,7 +38,7 @@ impl From<Flag> for bool {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema, ToSchema)]
 pub struct NewPayout {
     pub amount: i64,
     pub payee: String,
@@ -45,18 +46,18 @@ pub struct NewPayout {
     pub frozen: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema, ToSchema)]
 pub struct PayoutChange {
     pub amount: i64,
 }
 
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema, ToSchema)]
 pub struct NewRefund {
     pub amount: i64,
     pub to: String,
 }
 
-#[derive(Debug, Serialize, ToSchema, sqlx::FromRow)]
+#[derive(Debug, Serialize, JsonSchema, ToSchema, sqlx::FromRow)]
 pub struct Refund {
     pub id: i64,
     pub amount: i64,

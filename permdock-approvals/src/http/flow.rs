@@ -94,14 +94,7 @@ where
     let rowless = permdock.call::<P>(subject);
     let deny = || problems::refusal(permdock.deny(rowless, X::ADAPTER), &permdock.shared.challenge);
     let anonymous = subject.principal().is_none();
-    // Unless every row is public, a missing one must look like one that needs signing in.
-    let missing = || {
-        if anonymous && outcome(rowless) != Outcome::Granted {
-            deny()
-        } else {
-            problems::not_found()
-        }
-    };
+    let missing = || missing_row(permdock, rowless, X::ADAPTER);
 
     let parameters = exchange.parameters().await.ok_or_else(missing)?;
     let names: Vec<&str> = parameters.iter().map(|(name, _)| name.as_str()).collect();
@@ -122,6 +115,19 @@ where
         .await
         .map_err(problems::unavailable)?;
     Ok((row.ok_or_else(missing)?, Some(position)))
+}
+
+/// Unless every row is public, a missing one must look like one that needs signing in.
+pub(super) fn missing_row<P: Permission>(
+    permdock: &PermDock<P::Policy>,
+    rowless: Call<'_, P>,
+    adapter: &'static str,
+) -> Refused {
+    if rowless.subject.principal().is_none() && outcome(rowless) != Outcome::Granted {
+        problems::refusal(permdock.deny(rowless, adapter), &permdock.shared.challenge)
+    } else {
+        problems::not_found()
+    }
 }
 
 /// What was learnt on the way to a declared input: facts, and the body in canonical form.

@@ -33,7 +33,7 @@ pub(super) fn is_json(content_type: &[u8]) -> bool {
         .is_some_and(|subtype| subtype == "json" || subtype.ends_with("+json"))
 }
 
-fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<(T, Vec<u8>), Refused> {
+pub(super) fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<(T, Vec<u8>), Refused> {
     let canonical = canonical_text(body).map_err(|error| invalid("", &error.to_string()))?;
     let value = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(body))
         .map_err(|error| {

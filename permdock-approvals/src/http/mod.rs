@@ -22,6 +22,7 @@ mod reply;
 mod stacking;
 mod surface;
 mod tape;
+pub mod tool;
 mod transport;
 
 pub use bytes::Bytes;
