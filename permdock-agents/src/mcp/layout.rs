@@ -43,7 +43,7 @@ impl Layout {
         schema: &mut JsonObject,
         takes_permit: bool,
     ) -> Result<Self, String> {
-        let own = properties(schema);
+        let (own, has_id) = (properties(schema), needs.id.is_some());
         let (mut layout, mut additions) = (Self::default(), Vec::new());
         if let Some(id) = needs.id {
             layout.id = format!("{}_id", needs.resource);
@@ -57,8 +57,12 @@ impl Layout {
                 let mut input = input.as_object().cloned().unwrap_or_default();
                 input.retain(|keyword, _| keyword != "title" && keyword != "description");
                 let fields = properties(&input);
-                let others = own.iter().chain([&layout.id]).filter(|name| !fields.contains(name));
-                layout.input = Input::Beside(others.cloned().collect());
+                // A tool without a permit acts on its own arguments, so the input sees all it can.
+                let is_closed = input.get("additionalProperties") == Some(&Value::Bool(false));
+                let mut others = if takes_permit || is_closed { own.clone() } else { Vec::new() };
+                others.extend(has_id.then(|| layout.id.clone()));
+                others.retain(|name| !fields.contains(name));
+                layout.input = Input::Beside(others);
                 additions.push(input);
             }
             Some(input) => {
