@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::judge::imposed;
 use super::{Gate, GatedCall};
-use crate::{Answer, Mode, Rule, ToolCall, ToolRules, Workspace};
+use crate::{Answer, BypassNotAllowed, Mode, Rule, ToolCall, ToolRules, Workspace};
 
 /// Of how many of its latest requests a thread remembers the suggested rules.
 const REMEMBERED: usize = 100;
@@ -72,8 +72,8 @@ pub enum ThreadError {
     #[error("only a person can change a thread, not an agent or an API key")]
     NotHuman,
     /// The mode is `bypass`.
-    #[error("the mode `bypass` needs `allow_bypass` in the tool rules")]
-    Bypass,
+    #[error(transparent)]
+    Bypass(#[from] BypassNotAllowed),
     /// It is not among [`Thread::suggestions`].
     #[error("that rule was not suggested for that request in this thread")]
     NotSuggested,
@@ -109,7 +109,7 @@ impl<P: Permission<Shape = OnCollection, Input = GatedCall>> Thread<P> {
     #[must_use]
     pub fn capped_by(self, ceiling: &ToolRules) -> Self {
         let mut state = lock(&self.state);
-        state.rules = state.rules.clone().capped_by(ceiling);
+        state.rules = state.rules.capped_by(ceiling);
         drop(state);
         self
     }
@@ -152,7 +152,7 @@ impl<P: Permission<Shape = OnCollection, Input = GatedCall>> Thread<P> {
         if let (Err(Refusal::ApprovalRequired(request)), true) = (&result, gated.asks) {
             let mut useful = call.suggested_rules();
             useful.retain(|rule| {
-                let loosened = rules.clone().with_allow(rule.clone());
+                let loosened = rules.with_allow(rule.clone());
                 loosened.decide(call, &self.workspace).answer == Answer::Allow
             });
             lock(&self.state).remember(request.id, useful);
@@ -222,7 +222,7 @@ impl<P: Permission<Shape = OnCollection, Input = GatedCall>> Thread<P> {
         self.ancestors.iter().fold(own, |rules, ancestor| {
             let above = lock(ancestor).rules.clone();
             // Stated, because a ceiling that names no mode leaves what it does not list alone.
-            rules.capped_by(&above.clone().with_mode(above.mode()).unwrap_or(above))
+            rules.capped_by(&above.with_mode(above.mode()).unwrap_or(above))
         })
     }
 }
@@ -233,9 +233,9 @@ impl State {
     }
 
     fn apply(&mut self, change: Change) -> Result<(), ThreadError> {
-        let rules = self.rules.clone();
+        let rules = &self.rules;
         self.rules = match &change {
-            Change::Mode { mode, .. } => rules.with_mode(*mode).or(Err(ThreadError::Bypass))?,
+            Change::Mode { mode, .. } => rules.with_mode(*mode)?,
             Change::Kept { rule, .. } => rules.with_allow(rule.clone()),
         };
         self.changes.push(change);

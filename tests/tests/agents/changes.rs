@@ -9,7 +9,7 @@ async fn only_a_person_changes_the_mode_and_it_is_recorded() {
     let (_, thread) = start(ToolRules::default());
     let dev = person("dev", Role::Developer);
     assert!(matches!(thread.set_mode(&agent(), Mode::AcceptEdits), Err(ThreadError::NotHuman)));
-    assert!(matches!(thread.set_mode(&dev, Mode::Bypass), Err(ThreadError::Bypass)));
+    assert!(matches!(thread.set_mode(&dev, Mode::Bypass), Err(ThreadError::Bypass(_))));
     thread.set_mode(&dev, Mode::Plan).unwrap();
     assert_eq!((thread.mode(), answer(&thread, edit("a.rs")).await), (Mode::Plan, Deny));
     let changes = thread.changes();
@@ -68,7 +68,7 @@ fn stored_changes_keep_opening() {
     ]"#;
     let changes: Vec<Change> = serde_json::from_str(stored).unwrap();
     let refused = start(ToolRules::default()).1.restore(changes.clone());
-    assert!(matches!(refused, Err(ThreadError::Bypass)));
+    assert!(matches!(refused, Err(ThreadError::Bypass(_))));
     let thread = start(tool_rules! { allow_bypass: true }).1.restore(changes.clone()).unwrap();
     assert_eq!((thread.mode(), thread.changes()), (Mode::Bypass, changes));
 }
