@@ -53,11 +53,17 @@ mod manual {
     #[doc = include_str!("../../docs/authzen.md")]
     mod authzen {}
 
+    #[doc = include_str!("../../docs/mcp.md")]
+    mod mcp {}
+
     #[doc = include_str!("../../docs/limits.md")]
     mod limits {}
 
     #[doc = include_str!("../../docs/elevated-access.md")]
     mod elevated_access {}
+
+    #[doc = include_str!("../../docs/agents.md")]
+    mod agents {}
 
     #[doc = include_str!("../../docs/events.md")]
     mod events {}
