@@ -5,7 +5,7 @@ use std::sync::Arc;
 use actix_web::{HttpRequest, ResponseError, web};
 use permdock_agents::{Gate, GatedCall};
 use permdock_approvals::Access;
-use permdock_core::__private::OnCollection;
+use permdock_core::__private::OnCollectionWithInput;
 use permdock_core::Permission;
 
 use crate::exchange::Exchange;
@@ -18,7 +18,7 @@ use crate::routing::{Endpoint, MethodRouter};
 /// Merge it into the router that has the approver routes under `/approvals`.
 pub fn gate_routes<P>(gate: Gate<P>) -> Router
 where
-    P: Permission<Shape = OnCollection, Input = GatedCall, Row: Sync>,
+    P: Permission<Shape = OnCollectionWithInput, Input = GatedCall, Row: Sync>,
 {
     let gate = Arc::new(gate);
     let handler = move |request: HttpRequest, payload: web::Payload| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::{Request, State};
 use permdock_agents::{Gate, GatedCall};
 use permdock_approvals::Access;
-use permdock_core::__private::OnCollection;
+use permdock_core::__private::OnCollectionWithInput;
 use permdock_core::Permission;
 
 use crate::exchange::{Exchange, respond};
@@ -19,7 +19,7 @@ use crate::state::PermDockState;
 pub fn gate_routes<S, P>(gate: Gate<P>) -> Router<S>
 where
     S: PermDockState + Clone,
-    P: Permission<Policy = S::Policy, Shape = OnCollection, Input = GatedCall, Row: Sync>,
+    P: Permission<Policy = S::Policy, Shape = OnCollectionWithInput, Input = GatedCall, Row: Sync>,
 {
     let gate = Arc::new(gate);
     let handler = move |State(state): State<S>, request: Request| async move {

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use permdock_approvals::http::Imposed;
-use permdock_core::__private::OnCollection;
+use permdock_core::__private::OnCollectionWithInput;
 use permdock_core::{Denial, Detail, Permission, Subject};
 
 use super::GatedCall;
@@ -27,7 +27,7 @@ pub struct Gate<P: Permission> {
     permission_request: Vec<Hook<P::Policy>>,
 }
 
-impl<P: Permission<Shape = OnCollection, Input = GatedCall>> Gate<P> {
+impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall>> Gate<P> {
     /// `permission` is a collection action whose input is [`GatedCall`].
     pub fn new(permission: P, rules: ToolRules) -> Self {
         Self { permission, rules, before_tool: Vec::new(), permission_request: Vec::new() }

@@ -2,7 +2,7 @@
 
 use permdock_approvals::http::{Attempt, Exchange, Received, Reply, answer, invalid, receive};
 use permdock_approvals::{PermDock, Refusal, RequestId};
-use permdock_core::__private::{Arguments, OnCollection};
+use permdock_core::__private::{Arguments, OnCollectionWithInput};
 use permdock_core::{Check, Permission, Report, Subject};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -38,7 +38,7 @@ enum Passed {
     },
 }
 
-impl<P: Permission<Shape = OnCollection, Input = GatedCall, Row: Sync>> Gate<P> {
+impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall, Row: Sync>> Gate<P> {
     #[doc(hidden)]
     pub async fn serve<X: Exchange<Policy = P::Policy>>(
         &self,

@@ -7,7 +7,7 @@ use permdock_approvals::http::{Attempt, Presented};
 use permdock_approvals::{
     Clearance, PermDock, Refusal, RequestError, RequestId, Status, Timestamp,
 };
-use permdock_core::__private::{Arguments, OnCollection};
+use permdock_core::__private::{Arguments, OnCollectionWithInput};
 use permdock_core::{Identity, Permission, Subject};
 use serde::{Deserialize, Serialize};
 
@@ -85,7 +85,7 @@ pub enum ThreadError {
     Request(#[from] RequestError),
 }
 
-impl<P: Permission<Shape = OnCollection, Input = GatedCall>> Gate<P> {
+impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall>> Gate<P> {
     /// Starts a thread. An approval given in it can be spent only in a thread of the same `id`.
     pub fn thread(
         &self,
@@ -104,7 +104,7 @@ impl<P: Permission<Shape = OnCollection, Input = GatedCall>> Gate<P> {
     }
 }
 
-impl<P: Permission<Shape = OnCollection, Input = GatedCall>> Thread<P> {
+impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall>> Thread<P> {
     /// Caps this thread, and every subagent of it: the stricter answer wins.
     #[must_use]
     pub fn capped_by(self, ceiling: &ToolRules) -> Self {
