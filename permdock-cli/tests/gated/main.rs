@@ -2,7 +2,8 @@
 //!
 //! Every command that could start is harmless. Denied commands are only given to the hook, which
 //! never runs anything.
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 mod approvals;
 mod connection;
