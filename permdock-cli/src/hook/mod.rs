@@ -29,14 +29,8 @@ pub(crate) fn pre_tool_use(args: &PreToolUse) -> Result<(), Failure> {
 
     let call = tools::translate(&event.tool_name, event.tool_input)?;
     let ruling = decide(&rules, &call, &event.cwd, args.project.as_deref())?;
-    let is_final = match ruling.answer {
-        // No server knows these as read-only, so it would hold each one.
-        Answer::Allow => tools::OF_THE_SESSION.contains(&call.tool.as_str()),
-        Answer::Ask => false,
-        Answer::Deny => true,
-    };
-    let (answer, reason) = match hold.filter(|_| !is_final) {
-        Some(hold) => hold.decide(&call, &event.cwd, ruling.answer == Answer::Ask),
+    let (answer, reason) = match hold.filter(|_| ruling.answer == Answer::Ask) {
+        Some(hold) => hold.decide(&call, &event.cwd),
         None => (ruling.answer, ruling.reason.to_string()),
     };
     let output = json!({ "hookSpecificOutput": {

@@ -29,10 +29,8 @@ impl GateCall {
     }
 
     /// Has the server ask even where its own rules would allow.
-    pub(crate) fn asking(mut self, asks: bool) -> Self {
-        if asks {
-            self.0["ask"] = true.into();
-        }
+    pub(crate) fn asking(mut self) -> Self {
+        self.0["ask"] = true.into();
         self
     }
 }

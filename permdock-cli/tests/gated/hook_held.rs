@@ -16,12 +16,12 @@ on_both!(
     an_ask_is_held_until_someone_answers,
     a_retry_resumes_and_a_later_one_repeats,
     an_approval_binds_the_content_of_a_file,
-    the_stricter_of_the_two_rule_sets_wins,
+    the_server_can_only_tighten_an_ask,
 );
 
 fn agent(origin: String) -> User {
     let agent = User::at(origin, "alice-agent");
-    agent.write("rules.toml", "allow = ['bash(pwd)', 'bash(rm:*)']\ndeny = ['bash(ls:*)']");
+    agent.write("rules.toml", "allow = ['bash(npm test)']\ndeny = ['bash(ls:*)']");
     agent
 }
 
@@ -83,13 +83,10 @@ async fn an_approval_binds_the_content_of_a_file(framework: Framework) {
     decides(agent.hook(&[], write("approved")), "allow");
 }
 
-async fn the_stricter_of_the_two_rule_sets_wins(framework: Framework) {
+async fn the_server_can_only_tighten_an_ask(framework: Framework) {
     let app = Payouts::start(framework).await;
     let agent = agent(app.origin());
     let bash = |command| agent.event("Bash", json!({ "command": command }));
-    decides(agent.hook(&[], bash("pwd")), "allow");
-    decides(agent.hook(&[], agent.event("Read", json!({ "file_path": "a.txt" }))), "allow");
-    decides(agent.hook(&[], agent.event("ToolSearch", json!({ "query": "a" }))), "allow");
     decides(agent.hook(&[], bash("rm x")), "deny");
     assert!(pending(&app).await.is_empty());
 
@@ -100,10 +97,12 @@ async fn the_stricter_of_the_two_rule_sets_wins(framework: Framework) {
 }
 
 #[test]
-fn a_local_denial_never_reaches_the_server() {
+fn only_an_ask_reaches_the_server() {
     let mock = Mock::answering([granted()]);
     let agent = agent(mock.origin());
     decides(agent.hook(&[], agent.event("Bash", json!({ "command": "ls" }))), "deny");
+    decides(agent.hook(&[], agent.event("Bash", json!({ "command": "npm test" }))), "allow");
+    decides(agent.hook(&[], agent.event("ToolSearch", json!({ "query": "a" }))), "allow");
     assert!(mock.heard().is_empty());
 }
 
