@@ -44,6 +44,9 @@ mod manual {
     #[doc = include_str!("../../docs/filters.md")]
     mod filters {}
 
+    #[doc = include_str!("../../docs/tool-rules.md")]
+    mod tool_rules {}
+
     #[doc = include_str!("../../docs/http.md")]
     mod http {}
 

@@ -89,8 +89,10 @@ impl Redactor {
             Value::Array(items) => items.iter().map(|item| self.json(item)).collect(),
             Value::Object(members) => {
                 let shown = members.iter().map(|(key, member)| match member {
-                    Value::String(text) if is_secret_name(key) && !looks_like_code(text) => {
-                        (key.clone(), HIDDEN.into())
+                    Value::String(text) if is_secret_name(key) => {
+                        let end = text.find(ends_secret).filter(|_| looks_like_code(text));
+                        let code = end.map_or("", |end| &text[end..]);
+                        (key.clone(), format!("{HIDDEN}{}", self.text(code)).into())
                     }
                     Value::Number(_) if is_secret_name(key) => (key.clone(), HIDDEN.into()),
                     _ => (key.clone(), self.json(member)),
@@ -124,12 +126,19 @@ impl Redactor {
 
     /// The length of the secret that `rest` starts with.
     fn secret_at(&self, before: &str, rest: &str) -> Option<usize> {
-        if rest.starts_with(ends_secret) {
+        let is_mid_word = before.ends_with(char::is_alphanumeric) && !before.ends_with("-p");
+        if is_mid_word || rest.starts_with(ends_secret) {
             return None;
         }
-        let length = url_password(before, rest)
-            .or_else(|| is_announced(before, rest).then(|| self.value_length(before, rest)))
-            .or_else(|| known_token(before, rest))?;
+        let length = if is_in_authority(before) {
+            // Only `user:password@` may be hidden there, so that the host stays in view.
+            let login = &rest[..rest.split(ends_authority).next()?.rfind('@')?];
+            if before.ends_with(':') { login.len() } else { known_token(before, login)? }
+        } else if is_announced(before, rest) {
+            self.value_length(before, rest)
+        } else {
+            known_token(before, rest).or_else(|| private_key_line(before, rest))?
+        };
         let secret = &rest[..length];
         secret.split(' ').all(|word| !self.must_show(word)).then_some(length)
     }
@@ -156,6 +165,7 @@ impl Redactor {
         let could_be_program = || word.len() < 10 && word.chars().all(|c| c.is_ascii_lowercase());
         (word.starts_with(['/', '~', '.', '-', '*', '{', '[']) && !is_random)
             || is_scheme(word)
+            || word.contains("://")
             || self.programs.iter().any(|program| program == word)
             || (self.text_may_run && could_be_program())
     }
@@ -232,14 +242,21 @@ fn follows_user_option(text: &str) -> bool {
     matches!(words.next(), Some("-u" | "--user" | "--proxy-user")) && text.contains("curl")
 }
 
-/// The password of `scheme://user:password@host`. The host always stays in view.
-fn url_password(before: &str, rest: &str) -> Option<usize> {
-    let ends_authority = |c: char| ends_secret(c) || "/?#".contains(c);
-    let user = before.strip_suffix(':')?;
-    if !user.trim_end_matches(|c| !ends_authority(c)).ends_with("://") {
-        return None;
-    }
-    rest.split(ends_authority).next()?.rfind('@')
+fn ends_authority(c: char) -> bool {
+    ends_secret(c) || "/?#".contains(c)
+}
+
+/// Whether `text` ends between a URL's `://` and its path.
+fn is_in_authority(text: &str) -> bool {
+    text.trim_end_matches(|c| !ends_authority(c)).ends_with("://")
+}
+
+fn private_key_line(before: &str, rest: &str) -> Option<usize> {
+    let marker = before.strip_suffix('\n')?.rsplit_once("-----BEGIN ")?.1;
+    let line = rest.lines().next()?;
+    let is_base64 = line.chars().all(|c| c.is_ascii_alphanumeric() || "+/=".contains(c));
+    let is_open = marker.contains("PRIVATE KEY-----") && !marker.contains("-----END");
+    (is_open && is_base64).then_some(line.len())
 }
 
 fn known_token(before: &str, rest: &str) -> Option<usize> {

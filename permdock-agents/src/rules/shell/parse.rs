@@ -62,8 +62,8 @@ fn masked(source: &str) -> Vec<u8> {
         let starts_word = at == 0 || b" \t\n;&|(".contains(&bytes[at - 1]);
         let is_ordinary = match &bytes[at..] {
             [b'\t' | b'\n', ..] => false,
-            // `[` is a program like any other.
-            [b'[', b' ', ..] => starts_word,
+            // `[` is a program like any other, and the grammar drops a `-` before `<<`.
+            [b'[' | b'-', b' ', ..] => starts_word,
             [b'=', b'=' | b'~', b' ', ..] => starts_word && !has_expressions,
             _ => !byte.is_ascii() || byte.is_ascii_control(),
         };

@@ -138,7 +138,7 @@ impl Word {
         !self.is_known()
             && fold(&self.text).split('/').any(|part| {
                 let spelled = part.trim_end_matches(".toml").replace([UNKNOWN, '.'], "");
-                !spelled.is_empty() && fits(part, name)
+                (spelled.len() > 2 || part.starts_with(".p")) && fits(part, name)
             })
     }
 }
