@@ -130,14 +130,17 @@ impl Redactor {
         if is_mid_word || rest.starts_with(ends_secret) {
             return None;
         }
-        let length = if is_in_authority(before) {
+        let found = if is_announced(before, rest) {
+            Some(self.value_length(before, rest))
+        } else {
+            known_token(before, rest).or_else(|| private_key_line(before, rest))
+        };
+        let length = if (found.is_some() || before.ends_with(':')) && is_in_authority(before) {
             // Only `user:password@` may be hidden there, so that the host stays in view.
             let login = &rest[..rest.split(ends_authority).next()?.rfind('@')?];
             if before.ends_with(':') { login.len() } else { known_token(before, login)? }
-        } else if is_announced(before, rest) {
-            self.value_length(before, rest)
         } else {
-            known_token(before, rest).or_else(|| private_key_line(before, rest))?
+            found?
         };
         let secret = &rest[..length];
         secret.split(' ').all(|word| !self.must_show(word)).then_some(length)

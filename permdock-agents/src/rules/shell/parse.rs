@@ -12,8 +12,9 @@ const CHUNK: usize = 256;
 const MOST_CHUNKS: usize = 8192;
 /// The parser reports once in a hundred steps.
 const MOST_REPORTS: usize = 2000;
-/// The grammar keeps every way to group a pipeline, at a quadratic cost.
-const MOST_PIPES_IN_A_ROW: usize = 128;
+/// An error after a pipeline costs the square of its length, in one step of the parser. So later
+/// pipes are masked: harmless in quoted text, and noticed as a misread word anywhere else.
+const MOST_PIPES: usize = 512;
 
 pub(super) enum Parsed {
     Tree(Tree),
@@ -25,9 +26,6 @@ pub(super) fn parse(source: &str) -> Parsed {
     let mut parser = Parser::new();
     if source.contains('\0') || parser.set_language(&tree_sitter_bash::LANGUAGE.into()).is_err() {
         return Parsed::Invalid;
-    }
-    if source.lines().any(|line| line.matches('|').count() > MOST_PIPES_IN_A_ROW) {
-        return Parsed::TooLarge;
     }
     let text = masked(source);
     let (chunks, reports) = (Cell::new(0), Cell::new(0));
@@ -58,13 +56,17 @@ pub(super) fn parse(source: &str) -> Parsed {
 fn masked(source: &str) -> Vec<u8> {
     let bytes = source.as_bytes();
     let has_expressions = source.contains("[[") || source.contains("((");
+    let first_surplus_pipe = source.match_indices('|').nth(MOST_PIPES).map(|(at, _)| at);
     let mask = |(at, byte): (usize, &u8)| {
         let starts_word = at == 0 || b" \t\n;&|(".contains(&bytes[at - 1]);
         let is_ordinary = match &bytes[at..] {
             [b'\t' | b'\n', ..] => false,
+            [b'|', ..] => first_surplus_pipe.is_some_and(|first| at >= first),
             // `[` is a program like any other, and the grammar drops a `-` before `<<`.
             [b'[' | b'-', b' ', ..] => starts_word,
             [b'=', b'=' | b'~', b' ', ..] => starts_word && !has_expressions,
+            // The grammar takes `1#` for the start of a number in another base.
+            [b'#', ..] => !has_expressions && bytes[..at].last().is_some_and(u8::is_ascii_digit),
             _ => !byte.is_ascii() || byte.is_ascii_control(),
         };
         if is_ordinary { FILLER } else { *byte }

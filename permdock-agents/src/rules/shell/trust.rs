@@ -56,7 +56,7 @@ pub(super) fn is_faithful(
         "string" | "heredoc_body" | "expansion" => !gaps().any(substitutes),
         "string_content" | "heredoc_content" => !substitutes(own),
         "word" | "regex" | "extglob_pattern" => {
-            let breaks = |c| c == '\n' || c == ';';
+            let breaks = |c| c == '\n' || c == ';' || (c == '|' && node.kind() == "word");
             let runs = substitutes(own) || own.contains("<(") || own.contains(">(");
             !runs && (in_expression || !unescaped(own).any(|(_, c)| breaks(c)))
         }
