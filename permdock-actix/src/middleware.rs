@@ -50,7 +50,7 @@ where
     let request = exchange.request;
     let mark = installed::<P::Policy>(request)
         .and_then(|state| {
-            const { Layered::of::<P>() }.enter(state.handle(), || request.match_pattern())
+            state.handle().enter_layer(const { Layered::of::<P>() }, || request.match_pattern())
         })
         .map_err(|error| Refused::misconfigured(error, request))?;
     let permit = authorize::<P, _, State>(exchange).await?;

@@ -37,8 +37,10 @@
 //! # }
 //! ```
 
+mod access;
 #[cfg(feature = "catalog")]
 pub mod catalog;
+mod chain;
 mod deadline;
 mod error;
 mod events;
@@ -53,10 +55,13 @@ mod refusal;
 pub mod relations;
 mod request;
 mod rules;
+#[allow(missing_docs)]
+mod stacking;
 pub mod store;
 #[cfg(feature = "testing")]
 pub mod testing;
 
+pub use access::Access;
 /// For implementing [`Notifier`], [`ApprovalRuleSource`] and the other async traits.
 pub use async_trait::async_trait;
 pub use error::{BoxError, ConfigError, Outage};
@@ -74,7 +79,7 @@ pub use http::authzen::{Entity, Pdp};
 pub use http::openapi::document_routes;
 pub use jiff::Timestamp;
 pub use load::Load;
-pub use manifest::{Access, Route};
+pub use manifest::Route;
 pub use refusal::{Denied, Refusal, RequestError};
 pub use request::{
     Ineligible, Leaver, PlanStep, Request, RequestId, Requester, ResourceRef, Signature, Status,

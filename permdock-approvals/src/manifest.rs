@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use permdock_core::__private::{Resource, has_row};
-use permdock_core::Permission;
-
+use crate::access::Access;
 use crate::error::ConfigError;
-use crate::http::Stack;
+use crate::stacking::Stack;
 
 /// One entry of a checked router's manifest.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,38 +16,6 @@ pub struct Route {
     pub path: String,
     /// Who may call it.
     pub access: Access,
-}
-
-/// How a route was declared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Access {
-    /// `#[public]`.
-    Public,
-    /// `#[protect]`, or a layer or middleware.
-    #[non_exhaustive]
-    Protected {
-        /// The permission's key.
-        permission: &'static str,
-        /// The resource whose row the route's id names, if the permission takes a row.
-        row: Option<&'static str>,
-    },
-    /// One of the approver routes, which have rules of their own.
-    Approvals,
-    /// An AuthZEN endpoint, which says what others may do.
-    #[non_exhaustive]
-    AuthZen {
-        /// The key of the permission that its callers need.
-        permission: &'static str,
-    },
-}
-
-impl Access {
-    #[doc(hidden)]
-    pub const fn of<P: Permission>() -> Self {
-        let row = if has_row::<P>() { Some(P::Resource::INFO.name) } else { None };
-        Self::Protected { permission: P::KEY, row }
-    }
 }
 
 /// The routes of a checked router.

@@ -1,8 +1,6 @@
 //! Mounts the approver routes.
 
 use axum::extract::{Request, State};
-use axum::http::Uri;
-use axum::response::Redirect;
 use permdock_approvals::Access;
 use permdock_approvals::http::{ENDPOINTS, serve};
 
@@ -23,11 +21,4 @@ pub fn approval_routes<S: PermDockState + Clone>() -> Router<S> {
         };
         router.route(path, MethodRouter::own(method, Access::Approvals, handler))
     })
-}
-
-/// A redirect, so that the inbox's own layers still run. It is relative, and stays on this site.
-pub(crate) async fn drop_slash(uri: Uri) -> Redirect {
-    let name = uri.path().rsplit('/').nth(1).unwrap_or_default();
-    let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
-    Redirect::permanent(&format!("../{name}{query}"))
 }

@@ -98,7 +98,7 @@ where
             (self.layer.state.clone(), request.map(Body::new).into_parts());
         Box::pin(async move {
             let route = || Some(parts.extensions.get::<MatchedPath>()?.as_str().to_owned());
-            let mark = match const { Layered::of::<P>() }.enter(state.permdock(), route) {
+            let mark = match state.permdock().enter_layer(const { Layered::of::<P>() }, route) {
                 Ok(mark) => mark,
                 Err(error) => {
                     return Ok(respond(Reply::problem(*misconfigured(error), whole_path(&parts))));

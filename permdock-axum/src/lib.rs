@@ -64,6 +64,7 @@ mod permit;
 mod protected;
 mod router;
 pub mod routing;
+mod slash;
 mod state;
 
 pub use approver::approval_routes;

@@ -8,9 +8,9 @@ use permdock_approvals::http::Manifest;
 use permdock_approvals::{Access, ConfigError, Route};
 use tower::Service;
 
-use crate::approver::drop_slash;
 use crate::declared::{Declared, DeclaredService, Handler};
 use crate::routing::{MethodRouter, RouteLayer};
+use crate::slash::drop_slash;
 
 /// An `axum::Router` that accepts only handlers and services that say who may call them, so a
 /// forgotten check does not compile.

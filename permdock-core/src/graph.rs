@@ -1,8 +1,5 @@
 //! A resource's relations and links, as the vocabulary declares them.
 
-use crate::rule::RelationRef;
-use crate::vocabulary::Resource;
-
 #[derive(Clone, Copy, Debug)]
 pub struct Graph {
     pub relations: &'static [RelationInfo],
@@ -29,14 +26,4 @@ pub struct LinkInfo {
     pub target: &'static str,
     /// Whether a field of the row holds the id.
     pub field: bool,
-}
-
-/// Implemented by the type that the vocabulary generates for a relation.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a relation",
-    label = "expected a name from a resource's `relations`, such as `doc::Editor`"
-)]
-pub trait Relation {
-    type Resource: Resource;
-    const REF: RelationRef;
 }

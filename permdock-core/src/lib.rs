@@ -99,6 +99,9 @@ mod standing;
 mod support;
 #[allow(missing_docs)]
 mod tenure;
+#[cfg(feature = "sea-query")]
+#[allow(missing_docs)]
+mod translation;
 #[allow(missing_docs)]
 mod vocabulary;
 #[allow(missing_docs)]

@@ -8,7 +8,9 @@ use crate::fields::Reader;
 use crate::graph::Graph;
 use crate::membership::Named;
 use crate::roles::{Claim, Kind, RoleInfo, RoleSet};
-use crate::rule::{Code, Given, Missing, Rule, Values};
+use crate::rule::{Code, Given, Missing, RelationRef, Rule, Values};
+#[cfg(feature = "sea-query")]
+use crate::translation::tree::{Columns, Tree};
 
 /// Something that rules attach to: a permission or a wildcard.
 #[diagnostic::on_unimplemented(
@@ -51,6 +53,10 @@ pub type PrincipalOf<T> = <<T as Target>::Policy as Policy>::Principal;
 pub type RoleOf<T> = <<T as Target>::Policy as Policy>::Role;
 pub type CodeOf<T> = Code<<T as Target>::Row, <T as Target>::Input, PrincipalOf<T>>;
 pub type GivenOf<'a, T> = Given<'a, <T as Target>::Row, <T as Target>::Input, PrincipalOf<T>>;
+#[cfg(feature = "sea-query")]
+pub type TreeOf<T> = Tree<<T as Target>::Row, <T as Target>::Input, PrincipalOf<T>>;
+#[cfg(feature = "sea-query")]
+pub type ColumnsOf<T> = Columns<<T as Target>::Row, <T as Target>::Input, PrincipalOf<T>>;
 
 /// Whether a permission takes a row, an input, both or neither.
 pub trait Shape<Row: 'static, Input: 'static>: 'static {
@@ -122,8 +128,7 @@ pub trait Resource: Target<Input = ()> {
     const HIDDEN: bool = false;
     const GRAPH: Graph = Graph { relations: &[], links: &[] };
     #[cfg(feature = "sea-query")]
-    const COLUMNS: crate::filter::generated::Columns<Self> =
-        crate::filter::generated::Columns::NONE;
+    const COLUMNS: ColumnsOf<Self> = Columns::NONE;
 
     fn each_permission(visitor: &mut impl PermissionVisitor<Self>);
 
@@ -151,6 +156,16 @@ pub trait Resource: Target<Input = ()> {
 #[diagnostic::do_not_recommend]
 impl<R: Resource> Named for R {
     const NAME: &'static str = R::RESOURCE;
+}
+
+/// Implemented by the type that the vocabulary generates for a relation.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a relation",
+    label = "expected a name from a resource's `relations`, such as `doc::Editor`"
+)]
+pub trait Relation {
+    type Resource: Resource;
+    const REF: RelationRef;
 }
 
 pub trait ResourceVisitor<V: Policy> {

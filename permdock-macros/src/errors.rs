@@ -6,7 +6,7 @@ use std::fmt::Display;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use crate::attributes::Cfg;
+use crate::cfg::Cfg;
 
 #[derive(Default)]
 pub struct Errors {

@@ -4,6 +4,7 @@
 //! every mistake that it finds and still emits its items, so that one mistake gives one error.
 
 mod attributes;
+mod cfg;
 mod errors;
 mod field;
 mod handler;

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use permdock_core::__private::canonical_text;
 use serde_json::{Value, json};
 
-use super::chain::digest;
+use crate::chain::digest;
 use crate::error::BoxError;
 use crate::events::Happening;
 use crate::request::{Request, Signature, Status};

@@ -4,21 +4,11 @@ use std::io::{self, Write};
 
 use serde_json::value::RawValue;
 
-use super::chain::{Head, Link, Signer};
-use super::lines::{FORMAT, Line, SEAL_TYPE, Seal};
+use super::lines::{FORMAT, Line, SEAL_TYPE, Seal, Totals};
+use crate::chain::{Head, Link, Signer};
 use crate::store::{Store, StoreError};
 
 const BATCH: u32 = 1_000;
-
-/// How much an export holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Totals {
-    /// One for each tenant.
-    pub chains: u64,
-    /// In all of them.
-    pub records: u64,
-}
 
 /// An export stopped. What was written lacks its last line, so it does not verify.
 #[derive(Debug, thiserror::Error)]

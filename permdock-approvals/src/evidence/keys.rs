@@ -6,8 +6,8 @@ use ed25519_dalek::pkcs8::{DecodePrivateKey, DecodePublicKey};
 use ed25519_dalek::{Signature, Signer};
 use serde_json::{Value, json};
 
-use super::chain::digest;
-use super::verify::Verifier;
+use super::verifier::Verifier;
+use crate::chain::digest;
 
 /// The text is not the kind of key that was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

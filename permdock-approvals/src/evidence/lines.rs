@@ -4,11 +4,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::chain::{Head, digest};
-use super::export::Totals;
+use crate::chain::{Head, digest};
 
 pub(super) const FORMAT: u32 = 1;
 pub(super) const SEAL_TYPE: &str = "permdock-export+jwt";
+
+/// How much an export holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Totals {
+    /// One for each tenant.
+    pub chains: u64,
+    /// In all of them.
+    pub records: u64,
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]

@@ -4,20 +4,22 @@
 //! the change. [`export`] writes the chains as JSON Lines, and [`verify`] checks such a file. With
 //! the feature `signing` and a key, each chain's head is signed and verdicts come as receipts.
 
-mod chain;
 mod entry;
 mod export;
 #[cfg(feature = "signing")]
 mod keys;
 mod lines;
+mod verifier;
 mod verify;
 
-pub(crate) use self::chain::Signer;
-pub use self::chain::{Append, Head, Link};
 pub(crate) use self::entry::{entries, receipt};
 #[cfg(feature = "signing")]
 pub use self::export::export_sealed;
-pub use self::export::{ExportError, Totals, export};
+pub use self::export::{ExportError, export};
 #[cfg(feature = "signing")]
 pub use self::keys::{InvalidKey, PublicKey, SigningKey};
-pub use self::verify::{Flaw, Verified, Verifier, VerifyError, verify};
+pub use self::lines::Totals;
+pub use self::verifier::Verifier;
+pub use self::verify::{Flaw, Verified, VerifyError, verify};
+pub(crate) use crate::chain::Signer;
+pub use crate::chain::{Append, Head, Link};

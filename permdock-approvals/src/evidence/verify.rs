@@ -4,24 +4,12 @@ use std::io::{self, BufRead, Read};
 
 use permdock_core::__private::canonical_text;
 use serde::Deserialize;
-use serde_json::Value;
 
-use super::chain::{ADOPTED, HEAD_TYPE, Head, link_hash};
-use super::export::Totals;
-use super::lines::{FORMAT, Line, SEAL_TYPE, Seal};
+use super::lines::{FORMAT, Line, SEAL_TYPE, Seal, Totals};
+use super::verifier::Verifier;
+use crate::chain::{ADOPTED, HEAD_TYPE, Head, link_hash};
 
 const MAX_LINE_BYTES: u64 = 1024 * 1024;
-
-/// Checks signatures. With the feature `signing`, a public key is one, and so is a `Vec` of them.
-pub trait Verifier {
-    /// The claims of a compact JWS of this type, if it has a good signature.
-    fn claims(&self, jws: &str, kind: &str) -> Option<Value>;
-
-    /// Whether to accept a chain up to the record with this hash, although no key signed it.
-    fn trusts(&self, _hash: &str) -> bool {
-        false
-    }
-}
 
 /// An export that holds together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,12 +11,12 @@ use permdock_core::{NeedsNoFacts, Permission, Policy};
 
 use super::auditors::{Auditors, holders_of};
 use super::ledger::Ledger;
-use super::permdock::{PermDock, Shared};
+use super::permdock::{BodyLimits, PermDock, Shared};
 use crate::error::ConfigError;
 use crate::events::{DecisionSink, Notifier, Queue, start_notifier};
-use crate::http::{AskingLayers, BodyLimits};
 use crate::relations::{RelationSource, Relations};
 use crate::rules::ApprovalRuleSource;
+use crate::stacking::AskingLayers;
 use crate::store::Store;
 
 /// The settings of a [`PermDock`].

@@ -28,6 +28,7 @@ pub use self::clearance::Clearance;
 pub(crate) use self::enforce::{Due, Stop, Transport};
 pub use self::listing::{Page, Paging};
 pub(crate) use self::people::Purpose;
+pub(crate) use self::permdock::BodyLimits;
 pub use self::permdock::PermDock;
 pub use self::plan::Step;
 pub use self::settle::Presented;

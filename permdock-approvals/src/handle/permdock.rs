@@ -8,10 +8,11 @@ use permdock_core::Policy;
 
 use super::auditors::Auditors;
 use super::ledger::Ledger;
+use crate::error::ConfigError;
 use crate::events::{DecisionEvent, Queue};
-use crate::http::{AskingLayers, BodyLimits};
 use crate::relations::Relations;
 use crate::rules::ApprovalRuleSource;
+use crate::stacking::{AskingLayer, AskingLayers, Layered};
 
 /// Enforces the policy `V`, which is the `All` that `define_permissions!` generated.
 ///
@@ -37,6 +38,12 @@ pub(crate) struct Shared {
     pub(crate) trusted_origins: Vec<String>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BodyLimits {
+    pub(crate) bytes: usize,
+    pub(crate) deadline: Duration,
+}
+
 impl<V: Policy> PermDock<V> {
     /// A handle whose new requests stay open for at most `window`, counted in whole seconds.
     ///
@@ -56,6 +63,16 @@ impl<V: Policy> PermDock<V> {
             .map(Queue::dropped)
             .chain(self.shared.ledger.notifiers.iter().map(Queue::dropped))
             .sum()
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn enter_layer(
+        &self,
+        layer: Layered,
+        route: impl FnOnce() -> Option<String>,
+    ) -> Result<Option<AskingLayer>, ConfigError> {
+        layer.enter(&self.shared.asking_layers, route)
     }
 
     /// On this handle's clock.

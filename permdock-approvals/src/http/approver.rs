@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::cross_site::refuse_cross_site;
+use super::endpoint::{Endpoint, request_id};
 use super::exchange::Exchange;
 use super::flow::authenticate;
 use super::inbox::{self, Inbox};
@@ -17,36 +18,6 @@ use super::reply::Reply;
 use crate::handle::PermDock;
 use crate::refusal::RequestError;
 use crate::request::RequestId;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Endpoint {
-    Inbox,
-    Pending,
-    Mine,
-    History,
-    Get,
-    Receipt,
-    Approve,
-    ApproveEach,
-    Reject,
-    Cancel,
-    Repeat,
-}
-
-/// Method, path and endpoint. Fixed paths come first, for routers that match in order.
-pub const ENDPOINTS: &[(&str, &str, Endpoint)] = &[
-    ("GET", "/", Endpoint::Inbox),
-    ("GET", "/pending", Endpoint::Pending),
-    ("GET", "/mine", Endpoint::Mine),
-    ("GET", "/history", Endpoint::History),
-    ("POST", "/approve", Endpoint::ApproveEach),
-    ("GET", "/{request_id}", Endpoint::Get),
-    ("GET", "/{request_id}/receipt", Endpoint::Receipt),
-    ("POST", "/{request_id}/approve", Endpoint::Approve),
-    ("POST", "/{request_id}/reject", Endpoint::Reject),
-    ("POST", "/{request_id}/cancel", Endpoint::Cancel),
-    ("POST", "/{request_id}/repeat", Endpoint::Repeat),
-];
 
 #[derive(Deserialize)]
 struct VerdictBody {
@@ -148,9 +119,4 @@ async fn answer<X: Exchange>(
             .map(|request| Reply::json(201, &request)),
     };
     reply.map_err(refuse)
-}
-
-pub(super) async fn request_id(exchange: &mut impl Exchange) -> Result<RequestId, Refused> {
-    let last = exchange.parameters().await.and_then(|mut parameters| parameters.pop());
-    last.and_then(|(_, id)| id.parse().ok()).ok_or_else(problems::not_found)
 }

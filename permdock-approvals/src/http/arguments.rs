@@ -3,10 +3,11 @@
 use bytes::Bytes;
 use permdock_core::__private::{Bindable, canonical_text};
 
-use super::body::{BodyLimits, announced_length};
+use super::body::announced_length;
 use super::exchange::{BodyError, Exchange};
 use super::input::is_json;
 use super::problems::{Refused, not_found};
+use crate::handle::BodyLimits;
 use crate::handle::Presented;
 
 /// The position of the row's id among the path parameters, and the id as the row spells it.

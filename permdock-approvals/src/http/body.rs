@@ -1,19 +1,13 @@
 //! Reads a body within the handle's limits of size and time.
 
 use std::convert::Infallible;
-use std::time::Duration;
 
 use bytes::Bytes;
 
 use super::exchange::{BodyError, Exchange};
 use super::problems::{Refused, bad_body, slow_body};
 use crate::deadline::within;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct BodyLimits {
-    pub(crate) bytes: usize,
-    pub(crate) deadline: Duration,
-}
+use crate::handle::BodyLimits;
 
 pub(super) fn announced_length(exchange: &impl Exchange) -> Option<u64> {
     str::from_utf8(exchange.header("content-length")?).ok()?.parse().ok()

@@ -3,8 +3,8 @@
 use bytes::Bytes;
 use permdock_core::{Policy, Subject};
 
-use super::stacking::AskingLayer;
 use crate::error::BoxError;
+use crate::stacking::AskingLayer;
 
 #[derive(Clone)]
 pub enum BodyError {

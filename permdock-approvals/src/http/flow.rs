@@ -35,7 +35,7 @@ where
         permdock
             .shared
             .asking_layers
-            .refuse_inside(P::KEY, exchange)
+            .refuse_inside(P::KEY, || exchange.asking_layer())
             .map_err(problems::misconfigured)?;
         let subject = authenticate(permdock, exchange).await?;
         let (row, id_position) = match <P::Shape as Fetch<P, X, State>>::NOTHING {

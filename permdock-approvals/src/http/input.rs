@@ -3,9 +3,10 @@
 use permdock_core::__private::canonical_text;
 use serde::de::DeserializeOwned;
 
-use super::body::{BodyLimits, announced_length};
+use super::body::announced_length;
 use super::exchange::Exchange;
 use super::problems::{Refused, invalid};
+use crate::handle::BodyLimits;
 
 /// The value, with the body in canonical form. An empty body reads as `when_empty`, if given.
 pub(super) async fn read_json<T: DeserializeOwned>(

@@ -28,7 +28,10 @@ pub async fn receive<P: Permission, T: DeserializeOwned, X: Exchange<Policy = P:
 ) -> Result<Received<P::Policy, T>, Box<Reply>> {
     let shared = &permdock.shared;
     let attempt = async {
-        shared.asking_layers.refuse_inside(P::KEY, exchange).map_err(problems::misconfigured)?;
+        shared
+            .asking_layers
+            .refuse_inside(P::KEY, || exchange.asking_layer())
+            .map_err(problems::misconfigured)?;
         let subject = authenticate(permdock, exchange).await?;
         let admitted = permdock.admit(permdock.call::<P>(&subject), X::ADAPTER).await;
         admitted.map_err(|refusal| problems::refusal(refusal, &shared.challenge))?;

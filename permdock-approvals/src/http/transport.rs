@@ -3,9 +3,9 @@
 use permdock_core::__private::Arguments;
 
 use super::arguments::{BodyHead, Extras, RowId, drop_row_id, presented, target_extras};
-use super::body::BodyLimits;
 use super::exchange::Exchange;
 use super::problems::{self, Refused};
+use crate::handle::BodyLimits;
 use crate::handle::{Presented, Stop, Transport};
 
 pub(super) struct Http<'a, X> {

@@ -4,7 +4,7 @@ use super::contract::{Record, StoreError, Transaction, Write, Written};
 use super::sql::{tenant_of, writes};
 use super::statements::Dialect;
 use super::{postgres, sqlite};
-use crate::evidence::Link;
+use crate::chain::Link;
 
 writes!(sqlx::Any, |connection| match connection.backend_name() {
     "PostgreSQL" => &postgres::DIALECT,

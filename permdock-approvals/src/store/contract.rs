@@ -4,8 +4,8 @@ use std::thread::ThreadId;
 
 use async_trait::async_trait;
 
+use crate::chain::{Append, Head, Link};
 use crate::error::BoxError;
-use crate::evidence::{Append, Head, Link};
 
 /// One request: a JSON document, and the fields that a store looks it up by.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use std::thread::{self, ThreadId};
 use async_trait::async_trait;
 
 use super::contract::{Cap, Put, Query, Record, Selection, Store, StoreError, Write, Written};
-use crate::evidence::{Head, Link};
+use crate::chain::{Head, Link};
 
 /// Keeps requests in this process, all of them, until it ends. Clones share them.
 ///

@@ -12,7 +12,7 @@ use super::contract::{
 use super::migrations;
 use super::sql::{store, tenant_column, tenant_of, writes};
 use super::statements::Dialect;
-use crate::evidence::{Head, Link};
+use crate::chain::{Head, Link};
 
 /// Append only: a released migration never changes.
 const MIGRATIONS: &[&str] = &[include_str!("../../migrations/postgres/0001_tables.sql")];

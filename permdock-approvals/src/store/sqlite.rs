@@ -11,7 +11,7 @@ use super::contract::{Query, Record, Selection, Store, StoreError, Transaction, 
 use super::migrations;
 use super::sql::{store, tenant_column, tenant_of, writes};
 use super::statements::Dialect;
-use crate::evidence::{Head, Link};
+use crate::chain::{Head, Link};
 
 /// Append only: a released migration never changes.
 const MIGRATIONS: &[&str] = &[include_str!("../../migrations/sqlite/0001_tables.sql")];

@@ -5,14 +5,16 @@
 use std::cell::OnceCell;
 
 use super::FilterError;
-use super::formula::Formula;
 use super::places::by_place;
-use super::tree::{Tree, TreeOf, Trees, Truth};
+use super::trees::Trees;
 use crate::call::{Call, system_clock};
 use crate::rule::{Demand, Effect, Missing, Rule};
 use crate::standing::{Fit, Standing, run};
 use crate::subject::Subject;
 use crate::tenure::Tenure;
+use crate::translation::formula::Formula;
+use crate::translation::tree::{Tree, Truth};
+use crate::vocabulary::TreeOf;
 use crate::vocabulary::{GivenOf, Permission, Resource, Target};
 use crate::walk::sets_aside;
 

@@ -3,41 +3,34 @@
 //! Start from [`sql_filter!`](crate::sql_filter).
 
 mod decide;
-mod formula;
 mod places;
-mod render;
-
 // Public through `__private` alone.
 #[allow(missing_docs)]
-mod containers;
-#[allow(missing_docs)]
-mod leaf;
-#[allow(missing_docs)]
-mod probe;
-#[allow(missing_docs)]
 mod refusal;
+mod render;
 #[allow(missing_docs)]
-mod scalar;
-#[allow(missing_docs)]
-mod tree;
+mod trees;
 
 use std::fmt;
 
 use sea_query::{Condition, DynIden, Expr, IntoIden};
 
-use self::render::{MAX_PARAMETERS, Schema};
-use self::tree::Trees;
+use self::render::Schema;
+use self::trees::Trees;
 use crate::subject::Subject;
+pub use crate::translation::error::FilterError;
 use crate::vocabulary::Permission;
 
 /// What generated code calls.
 #[doc(hidden)]
 pub mod generated {
-    pub use super::containers::*;
-    pub use super::leaf::*;
-    pub use super::probe::*;
     pub use super::refusal::*;
-    pub use super::tree::*;
+    pub use super::trees::*;
+    pub use crate::translation::containers::*;
+    pub use crate::translation::leaf::*;
+    pub use crate::translation::probe::*;
+    pub use crate::translation::tree::*;
+    pub use crate::vocabulary::TreeOf;
 }
 
 /// Makes the [`SqlFilter`](crate::filter::SqlFilter) of a permission, or fails to compile with the
@@ -86,25 +79,6 @@ pub enum Dialect {
     Postgres,
     /// SQLite.
     Sqlite,
-}
-
-/// Why a subject's access cannot be written as SQL.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum FilterError {
-    /// A type's conversion to `sea_query::Value` gave something that cannot be compared exactly.
-    #[error(
-        "a rule compares a `{0}`, which must convert to a boolean, number, text, bytes, UUID or enum that is not NULL"
-    )]
-    InexactValue(&'static str),
-    /// A membership names a team or a row as text, and the field's type cannot be made from that.
-    #[error(
-        "a membership is confined by the field `{0}`, whose type needs `FromStr` and a conversion to `sea_query::Value`"
-    )]
-    UnreadableScope(&'static str),
-    /// The condition has more parameters than a statement may.
-    #[error("the condition needs {0} parameters, and at most {MAX_PARAMETERS} are allowed")]
-    TooManyParameters(usize),
 }
 
 /// Where a field is stored: a column of the filter's table by name, or any expression.

@@ -5,12 +5,12 @@ use std::fmt::Display;
 use std::iter::once;
 
 use super::FilterError;
-use super::formula::Formula;
-use super::probe::Spelled;
 use crate::call::Call;
 use crate::membership::Membership;
 use crate::roles::RoleSet;
 use crate::tenure::{Place, Tenure};
+use crate::translation::formula::Formula;
+use crate::translation::probe::Spelled;
 use crate::vocabulary::{Permission, Resource};
 
 type Rows = Result<Formula, FilterError>;

@@ -1,10 +1,12 @@
 //! Refuses, at compile time, a filter that would not be exact.
 
-use super::tree::{Tree, TreeOf, Trees};
+use super::trees::Trees;
 use crate::each::each;
 use crate::rule::{Demand, Rule};
 use crate::shape::{has_input, has_row};
 use crate::support::require;
+use crate::translation::tree::Tree;
+use crate::vocabulary::TreeOf;
 use crate::vocabulary::{Permission, Resource, Target};
 
 /// The part that is at fault, and what is wrong with it.

@@ -4,12 +4,11 @@
 
 use sea_query::{BinOper, Condition, DynIden, Expr, ExprTrait, Func, Query, Value};
 
-use super::formula::{Column, Formula, Operand, Search, Test};
-use super::scalar::{Kind, Scalar};
 use super::{Dialect, FilterError, IntoColumn};
+use crate::translation::error::MAX_PARAMETERS;
+use crate::translation::formula::{Column, Formula, Operand, Search, Test};
+use crate::translation::scalar::{Kind, Scalar};
 
-/// SQLite takes 32,766, and the rest of the query needs some.
-pub(super) const MAX_PARAMETERS: usize = 30_000;
 /// A longer list is sent as one parameter.
 const SHORT_LIST: usize = 1_000;
 

@@ -4,9 +4,9 @@ use super::fields::{Field, Name};
 use super::rule_checks::{Wanted, reaches};
 use super::{each, require, same_optional_text, same_text};
 use crate::features::features;
-use crate::graph::Relation;
 use crate::rule::{ApprovalStage, Clause, Demand, Ids, RelationRef, Rule, User};
 use crate::shape::has_row;
+use crate::vocabulary::Relation;
 use crate::vocabulary::{Permission, Policy, Target};
 
 #[diagnostic::on_unimplemented(

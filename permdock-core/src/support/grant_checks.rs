@@ -1,9 +1,9 @@
 //! Compile-time checks of grantees, quotas, fields and obligations.
 
 use super::{each, require, same_text};
-use crate::graph::Relation;
 use crate::rule::{Demand, Duty, Rule};
 use crate::shape::has_row;
+use crate::vocabulary::Relation;
 use crate::vocabulary::Target;
 
 pub const fn relation<T: Target, R: Relation<Resource: Target<Policy = T::Policy>> + Copy>(

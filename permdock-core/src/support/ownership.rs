@@ -2,9 +2,9 @@
 
 use std::marker::PhantomData;
 
-#[cfg(feature = "sea-query")]
-use crate::filter::generated::TreeOf;
 use crate::rule::Rule;
+#[cfg(feature = "sea-query")]
+use crate::vocabulary::TreeOf;
 use crate::vocabulary::{CodeOf, Target};
 
 /// Implemented by `#[policy]`. The compiler prints this name when two functions do so.

@@ -8,7 +8,7 @@ use syn::{Expr, ExprLit, Lit, Path};
 
 use super::rule::{Effect, Policy, Rule, key};
 use super::{expand_code, expand_rule, expand_tree};
-use crate::attributes::Cfg;
+use crate::cfg::Cfg;
 use crate::errors::{Errors, Names};
 use crate::spans::located;
 

@@ -24,7 +24,7 @@ pub fn columns(resource: &Resource, vocabulary: &Vocabulary) -> Option<TokenStre
     let team = resource.team.as_ref().map(|field| spelled(quote!(team), field));
     Some(quote! {
         #[allow(clippy::needless_update)]
-        const COLUMNS: __permdock::sql::Columns<Self> = __permdock::sql::Columns {
+        const COLUMNS: __permdock::ColumnsOf<Self> = __permdock::sql::Columns {
             #tenant #id #team
             relations: &[#(#relations),*],
             ..__permdock::sql::Columns::NONE

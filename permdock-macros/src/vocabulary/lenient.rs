@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use proc_macro2::TokenTree;
 use syn::parse::ParseStream;
-use syn::{Ident, Token, braced, bracketed};
+use syn::{Attribute, Ident, Token, braced, bracketed};
 
+use super::model::Declared;
+use crate::attributes::Attributes;
 use crate::errors::Errors;
 
 /// Reads `[item, …]` into `items`.
@@ -100,4 +102,15 @@ pub fn list(
 
 pub fn skip_entry(input: ParseStream<'_>) {
     while !input.peek(Token![,]) && input.parse::<TokenTree>().is_ok() {}
+}
+
+/// Reads a name with its attributes.
+pub fn declared(
+    input: ParseStream<'_>,
+    marks: &[&'static str],
+    errors: &mut Errors,
+) -> syn::Result<Declared> {
+    let attributes =
+        Attributes::read(input.call(Attribute::parse_outer)?, &[&["name"], marks].concat(), errors);
+    Ok(Declared { ident: input.parse()?, attributes })
 }

@@ -3,7 +3,7 @@
 use syn::ext::IdentExt;
 
 use super::model::Declared;
-use crate::attributes::Cfg;
+use crate::cfg::Cfg;
 use crate::errors::{Errors, Names};
 
 /// The Rust names and the wire names of one kind of declaration.

@@ -7,7 +7,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident, LitStr, Token, Type, parenthesized, token};
 
-use super::lenient::{Keys, array, entries, list, skip_entry};
+use super::lenient::{Keys, array, declared, entries, list, skip_entry};
 use super::model::{Action, Declared, Elevation, Kind, Principal, Resource, Role, Vocabulary};
 use super::parse_relations::{link, relation};
 use crate::attributes::Attributes;
@@ -219,14 +219,4 @@ fn elevation(declared: &Declared, errors: &mut Errors) -> Option<Elevation> {
     });
     let message = "name the role and the longest that it may last, as in `(Admin, \"1h\")`";
     errors.keep(read.map_err(|_| syn::Error::new_spanned(attribute, message)))
-}
-
-pub fn declared(
-    input: ParseStream<'_>,
-    marks: &[&'static str],
-    errors: &mut Errors,
-) -> syn::Result<Declared> {
-    let attributes =
-        Attributes::read(input.call(Attribute::parse_outer)?, &[&["name"], marks].concat(), errors);
-    Ok(Declared { ident: input.parse()?, attributes })
 }

@@ -3,8 +3,8 @@
 use syn::parse::ParseStream;
 use syn::{Ident, Token};
 
+use super::lenient::declared;
 use super::model::{Declared, Link, Relation};
-use super::parse::declared;
 use crate::errors::Errors;
 use crate::field::Field;
 

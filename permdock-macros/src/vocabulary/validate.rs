@@ -5,7 +5,7 @@ use syn::ext::IdentExt;
 use super::model::{Action, Principal, Relation, Resource, Vocabulary};
 use super::namespace::Namespace;
 use super::{validate_relations, validate_roles};
-use crate::attributes::Cfg;
+use crate::cfg::Cfg;
 use crate::errors::{Errors, Names};
 
 pub fn vocabulary(vocabulary: &mut Vocabulary, errors: &mut Errors) {

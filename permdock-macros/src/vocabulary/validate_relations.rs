@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 
 use super::model::{Relation, Resource};
 use super::namespace::{Namespace, closures, resolve};
-use crate::attributes::Cfg;
+use crate::cfg::Cfg;
 use crate::errors::Errors;
 
 pub fn relations(resources: &mut [Resource], errors: &mut Errors) {

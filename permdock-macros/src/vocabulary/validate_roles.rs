@@ -5,7 +5,7 @@ use syn::ext::IdentExt;
 
 use super::model::{Action, Kind, Principal, Role, Vocabulary};
 use super::namespace::{Namespace, closures, resolve};
-use crate::attributes::Cfg;
+use crate::cfg::Cfg;
 use crate::errors::Errors;
 use crate::field::Field;
 

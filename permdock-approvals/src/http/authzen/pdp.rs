@@ -1,6 +1,6 @@
 //! What the app says once: who may ask, and how AuthZEN's names become its own types.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fmt;
 use std::pin::Pin;
 
@@ -10,10 +10,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::action::{Action, Erased, actions};
-use super::address::Address;
 use super::question::{Named, parse};
-use super::service::Service;
-use crate::error::{BoxError, ConfigError};
+use crate::error::BoxError;
 use crate::handle::PermDock;
 use crate::http::problems::{self, Refused};
 use crate::load::Load;
@@ -38,9 +36,9 @@ pub struct Entity<Properties = Value, Context = Value> {
 /// It only inspects: it never records a request, nor spends an approval or a quota.
 #[must_use]
 pub struct Pdp<V: Policy, State> {
-    url: String,
+    pub(super) url: String,
     state: State,
-    settings: Settings<V>,
+    pub(super) settings: Settings<V>,
 }
 
 type Resolving<T> = Pin<Box<dyn Future<Output = Result<Option<T>, BoxError>> + Send>>;
@@ -178,27 +176,6 @@ impl<V: Policy, State: Clone + Send + Sync + 'static> Pdp<V, State> {
     pub fn brief_batches(mut self) -> Self {
         self.settings.brief_batches = true;
         self
-    }
-}
-
-impl<V: Policy, State> Pdp<V, State> {
-    #[doc(hidden)]
-    pub fn into_service(self) -> Result<Service<V>, ConfigError> {
-        let Self { url, settings, .. } = self;
-        if settings.subjects.is_empty() {
-            return Err(ConfigError::Setting(
-                "the AuthZEN decision point knows no type of subject; add `.subject(\"user\", …)`",
-            ));
-        }
-        let mut taken = HashSet::new();
-        for Action { resource, name, .. } in &settings.actions {
-            if !taken.insert((*resource, name.as_str())) {
-                return Err(ConfigError::Wiring(format!(
-                    "two AuthZEN actions of `{resource}` are named `{name}`; rename one"
-                )));
-            }
-        }
-        Ok(Service { address: Address::parse(&url)?, settings })
     }
 }
 

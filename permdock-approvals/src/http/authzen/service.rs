@@ -1,19 +1,24 @@
 //! The endpoints.
 
+use std::collections::HashSet;
+
 use permdock_core::Policy;
 use serde_json::{Map, Value, json};
 
+use super::action::Action;
 use super::address::Address;
 use super::inquiry::Inquiry;
-use super::pdp::Settings;
+use super::pdp::{Pdp, Settings};
 use super::question::{Batch, Question};
+use crate::access::Access;
+use crate::error::ConfigError;
 use crate::handle::PermDock;
 use crate::http::exchange::Exchange;
 use crate::http::flow::authenticate;
 use crate::http::input::read_json;
 use crate::http::problems::Refused;
 use crate::http::reply::Reply;
-use crate::manifest::{Access, Route};
+use crate::manifest::Route;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Endpoint {
@@ -30,7 +35,7 @@ const API: [(&str, &str, Endpoint); 3] = [
     ("/access/v1/search/action", "search_action_endpoint", Endpoint::SearchAction),
 ];
 
-/// A [`Pdp`](super::Pdp) whose settings have been checked.
+/// A [`Pdp`] whose settings have been checked.
 pub struct Service<V: Policy> {
     pub(super) address: Address,
     pub(super) settings: Settings<V>,
@@ -104,5 +109,26 @@ impl<V: Policy> Service<V> {
         let endpoints = API.map(|(path, name, _)| (name, format!("{url}{path}")));
         let members = [("policy_decision_point", url.clone())].into_iter().chain(endpoints);
         Reply::json(200, &Map::from_iter(members.map(|(name, url)| (name.into(), url.into()))))
+    }
+}
+
+impl<V: Policy, State> Pdp<V, State> {
+    #[doc(hidden)]
+    pub fn into_service(self) -> Result<Service<V>, ConfigError> {
+        let Self { url, settings, .. } = self;
+        if settings.subjects.is_empty() {
+            return Err(ConfigError::Setting(
+                "the AuthZEN decision point knows no type of subject; add `.subject(\"user\", …)`",
+            ));
+        }
+        let mut taken = HashSet::new();
+        for Action { resource, name, .. } in &settings.actions {
+            if !taken.insert((*resource, name.as_str())) {
+                return Err(ConfigError::Wiring(format!(
+                    "two AuthZEN actions of `{resource}` are named `{name}`; rename one"
+                )));
+            }
+        }
+        Ok(Service { address: Address::parse(&url)?, settings })
     }
 }

@@ -4,8 +4,8 @@ use permdock_core::Policy;
 
 use super::Inbox;
 use super::page::{Page, problem_with_note};
-use crate::http::approver::{Endpoint, request_id};
 use crate::http::body::announced_length;
+use crate::http::endpoint::{Endpoint, request_id};
 use crate::http::exchange::Exchange;
 use crate::http::problems::{Refused, not_found};
 use crate::http::reply::Reply;

@@ -9,7 +9,7 @@ mod view;
 
 use permdock_core::Subject;
 
-use super::approver::Endpoint;
+use super::endpoint::Endpoint;
 use super::exchange::Exchange;
 use super::problems::{self, Refused};
 use crate::handle::PermDock;

@@ -8,7 +8,7 @@ use super::schemas::{
     BLANK, CONFLICT, DENIED, NOT_ELIGIBLE, NOT_ENTITLED, RATE_LIMITED, STEP_UP, VALIDATION,
 };
 use super::security::Scope;
-use crate::http::approver::{ENDPOINTS, Endpoint};
+use crate::http::endpoint::{ENDPOINTS, Endpoint};
 use crate::manifest::Route;
 use crate::request::ANSWER_SCOPE;
 

@@ -14,8 +14,9 @@ use utoipa::openapi::OpenApi;
 use self::operation::Draft;
 use self::permission::{Terms, all_terms};
 use self::security::Schemes;
+use crate::access::Access;
 use crate::error::ConfigError;
-use crate::manifest::{Access, Route};
+use crate::manifest::Route;
 
 /// Adds to `document` who may call each route of a checked router's `manifest`, and how the policy
 /// `V` can refuse them.

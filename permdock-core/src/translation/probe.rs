@@ -11,7 +11,7 @@ use std::str::FromStr;
 
 use sea_query::Value;
 
-use super::FilterError;
+use super::error::FilterError;
 use super::formula::{Column, Formula, Operand};
 use super::scalar::{Class, Converted, Kind, Maybe, Scalar, Standard, Unknown};
 
@@ -93,7 +93,7 @@ impl<T> Of<T, 6> {
 pub struct Reader<T: ?Sized, C>(fn(&T) -> Option<Scalar>, PhantomData<C>);
 
 /// A column or a value, of class `C`.
-pub struct Side<C>(pub(super) Result<Operand, FilterError>, PhantomData<C>);
+pub struct Side<C>(pub(crate) Result<Operand, FilterError>, PhantomData<C>);
 
 impl<T: ?Sized, C: Class> Reader<T, C> {
     pub fn column(&self, field: &'static str) -> Side<C> {
@@ -179,7 +179,7 @@ impl<T> Of<T, 2> {
 }
 
 /// The rows whose field prints as one of some texts.
-pub struct Spelled(pub(super) Result<Formula, FilterError>);
+pub struct Spelled(pub(crate) Result<Formula, FilterError>);
 
 impl<T, C: Class> Reader<T, C> {
     pub fn spelled(&self, field: &'static str, parser: Parser<T>, texts: &[&str]) -> Spelled {

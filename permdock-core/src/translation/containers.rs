@@ -52,7 +52,7 @@ containers!(C::Form, C::Item, |pointer| C::parts(pointer),
     [C: Container + ?Sized] Arc<C>, [C: Container] LazyLock<C>);
 
 /// An opened container.
-pub struct Contents<'a, T: ?Sized, F>(pub(super) Parts<'a, T>, PhantomData<F>);
+pub struct Contents<'a, T: ?Sized, F>(pub(crate) Parts<'a, T>, PhantomData<F>);
 
 impl<T: ?Sized, F> Contents<'_, T, F> {
     pub fn item(&self) -> Of<T> {

@@ -22,7 +22,7 @@ pub enum Scalar {
 
 impl Scalar {
     /// What an app's own type converted to, unless that is NULL or has no exact comparison.
-    pub(super) fn converted(value: Value) -> Option<Self> {
+    pub(crate) fn converted(value: Value) -> Option<Self> {
         Some(match value {
             Value::Bool(value) => Self::Bool(value?),
             Value::TinyInt(value) => value?.scalar(),

@@ -2,14 +2,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::FilterError;
+use super::error::FilterError;
 use super::formula::Formula;
 use super::leaf::{Leaf, Verdict};
 use super::probe::Spelled;
 use crate::rule::{Given, Missing};
-use crate::vocabulary::{Permission, PrincipalOf, Target};
-
-pub type TreeOf<T> = Tree<<T as Target>::Row, <T as Target>::Input, PrincipalOf<T>>;
 
 pub enum Tree<R: 'static, I: 'static, U: 'static> {
     /// A rule that does not read the row, so that its own code decides.
@@ -26,31 +23,20 @@ pub enum Tree<R: 'static, I: 'static, U: 'static> {
     Any(&'static [Self]),
 }
 
-/// The trees of a permission and of its resource's wildcard, at the positions of their rules.
-pub struct Trees<P: Permission> {
-    pub own: &'static [TreeOf<P>],
-    pub wildcard: &'static [TreeOf<P::Resource>],
-}
-
 type Spell<Row> = fn(Option<&Row>, &[&str]) -> Spelled;
 
 /// The fields that the vocabulary gives a meaning.
-pub struct Columns<T: Target> {
+pub struct Columns<R: 'static, I: 'static, U: 'static> {
     /// Whether the row is in the principal's tenant.
-    pub tenant: Option<TreeOf<T>>,
+    pub tenant: Option<Tree<R, I, U>>,
     /// Whether a field names the principal, with the position of the relation that reads it.
-    pub relations: &'static [(u16, TreeOf<T>)],
-    pub id: Option<Spell<T::Row>>,
-    pub team: Option<Spell<T::Row>>,
+    pub relations: &'static [(u16, Tree<R, I, U>)],
+    pub id: Option<Spell<R>>,
+    pub team: Option<Spell<R>>,
 }
 
-impl<T: Target> Columns<T> {
+impl<R, I, U> Columns<R, I, U> {
     pub const NONE: Self = Self { tenant: None, relations: &[], id: None, team: None };
-}
-
-/// Fails silently where a table's code has an error, so that its trees do not repeat that error.
-pub const fn compiles<T: Target>(_code: &[crate::vocabulary::CodeOf<T>]) -> bool {
-    true
 }
 
 /// A leaf's formula, or what it lacked.
@@ -68,7 +54,7 @@ impl<R, I, U, V, F: Fn(&Given<'_, R, I, U>) -> Result<Leaf<V>, Missing>> LeafCod
 
 /// The rows on which a condition is true, and those on which it cannot be evaluated.
 #[derive(Clone)]
-pub(super) struct Truth {
+pub(crate) struct Truth {
     pub holds: Formula,
     pub fails: Formula,
 }
@@ -96,7 +82,7 @@ impl<R, I, U> Tree<R, I, U> {
 
     /// Every leaf reads all of the condition's parameters, so a missing one fails the first leaf,
     /// and with it every row.
-    pub(super) fn truth(&self, given: &Given<'_, R, I, U>) -> Result<Truth, FilterError> {
+    pub(crate) fn truth(&self, given: &Given<'_, R, I, U>) -> Result<Truth, FilterError> {
         match self {
             Self::RowFree | Self::Opaque(_) => Ok(Truth::FAILED),
             Self::Leaf { code, .. } => {

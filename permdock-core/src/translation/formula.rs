@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitOr, Not};
 use super::scalar::{Kind, Scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Column {
+pub(crate) struct Column {
     /// The field's path, with dots.
     pub field: &'static str,
     pub kind: Kind,
@@ -13,7 +13,7 @@ pub(super) struct Column {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Operand {
+pub(crate) enum Operand {
     Column(Column),
     Value(Scalar),
 }
@@ -31,7 +31,7 @@ pub enum Search {
 
 /// Apart from `Null`, each is false where one of its columns is NULL.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Test {
+pub(crate) enum Test {
     Null(Column),
     In(Column, Vec<Scalar>),
     Same(Column, Column),
@@ -40,7 +40,7 @@ pub(super) enum Test {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Formula {
+pub(crate) enum Formula {
     Test { test: Test, holds: bool },
     Join { any: bool, terms: Vec<Formula> },
 }

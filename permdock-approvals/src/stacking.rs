@@ -9,12 +9,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use permdock_core::__private::features;
-use permdock_core::{Permission, Policy};
+use permdock_core::Permission;
 
-use super::exchange::Exchange;
+use crate::access::Access;
 use crate::error::ConfigError;
-use crate::handle::PermDock;
-use crate::manifest::Access;
 
 fn conflict(outer: &str, inner: &str) -> ConfigError {
     ConfigError::Wiring(format!(
@@ -48,15 +46,14 @@ impl Layered {
 
     /// Before the layer's own check. What it returns goes into the request once that has passed.
     #[inline]
-    pub fn enter<V: Policy>(
+    pub(crate) fn enter(
         self,
-        permdock: &PermDock<V>,
+        seen: &AskingLayers,
         route: impl FnOnce() -> Option<String>,
     ) -> Result<Option<AskingLayer>, ConfigError> {
         if !self.asks {
             return Ok(None);
         }
-        let seen = &permdock.shared.asking_layers;
         seen.any.store(true, Relaxed);
         let layer = AskingLayer { permission: self.permission, route: route() };
         let inner = seen.conflicts().get(&layer).copied();
@@ -118,12 +115,12 @@ pub(crate) struct AskingLayers {
 
 impl AskingLayers {
     #[inline]
-    pub(super) fn refuse_inside(
+    pub(crate) fn refuse_inside(
         &self,
         inner: &'static str,
-        exchange: &impl Exchange,
+        mark: impl FnOnce() -> Option<AskingLayer>,
     ) -> Result<(), ConfigError> {
-        match self.any.load(Relaxed).then(|| exchange.asking_layer()).flatten() {
+        match self.any.load(Relaxed).then(mark).flatten() {
             Some(outer) if outer.permission != inner => Err(self.remember(outer, inner)),
             _ => Ok(()),
         }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-pub(super) const HEAD_TYPE: &str = "permdock-head+jwt";
-pub(super) const ADOPTED: &str = "chain.adopted";
+pub(crate) const HEAD_TYPE: &str = "permdock-head+jwt";
+pub(crate) const ADOPTED: &str = "chain.adopted";
 
 /// Makes a compact JWS of this type over these claims.
 pub(crate) type Signer = dyn Fn(&str, &Value) -> String + Send + Sync;
@@ -41,7 +41,7 @@ pub struct Head {
 }
 
 impl Head {
-    pub(super) fn claims(&self) -> Value {
+    pub(crate) fn claims(&self) -> Value {
         json!({ "tenant": self.tenant, "length": self.length, "hash": self.hash })
     }
 }
@@ -108,10 +108,10 @@ impl std::fmt::Debug for Append<'_> {
 }
 
 /// `entry` is in canonical form.
-pub(super) fn link_hash(position: i64, previous: &str, entry: &[u8]) -> String {
+pub(crate) fn link_hash(position: i64, previous: &str, entry: &[u8]) -> String {
     digest(&[format!("{position}\n{previous}\n").as_bytes(), entry])
 }
 
-pub(super) fn digest(parts: &[&[u8]]) -> String {
+pub(crate) fn digest(parts: &[&[u8]]) -> String {
     URL_SAFE_NO_PAD.encode(parts.iter().fold(Sha256::new(), Digest::chain_update).finalize())
 }

@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::Bound;
 
-use super::FilterError;
 use super::containers::{Contents, Parts, form};
+use super::error::FilterError;
 pub use super::formula::Search;
 use super::formula::{Formula, Operand};
 use super::probe::{Reader, Side};
@@ -104,7 +104,7 @@ pub fn leaf<V>() -> Leaf<V> {
 }
 
 impl<V> Leaf<V> {
-    pub(super) fn finish(self) -> Built {
+    pub(crate) fn finish(self) -> Built {
         self.0.into_iter().collect::<Result<Vec<_>, _>>().map(Formula::any)
     }
 
