@@ -1,7 +1,5 @@
 //! An empty database of either kind, with a handle and a bare connection to it.
 
-use std::fs;
-
 use permdock_approvals::{PermDock, PostgresStore, SqliteStore};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
@@ -24,29 +22,51 @@ impl Kind {
     pub async fn empty(self, name: &str) -> Result<(PermDock<All>, Bare)> {
         match self {
             Self::Sqlite => {
-                // Under `target`, since the system's temporary directory may be in memory.
-                let directory = scratch::directory(&format!("sqlite-{name}"))?;
-                fs::remove_dir_all(&directory)?;
-                fs::create_dir(&directory)?;
-                let url = format!("sqlite://{}", directory.join("approvals.db").display());
-                let permdock = PermDock::new(SqliteStore::open(&url).await?);
+                scratch::empty_directory(&format!("sqlite-{name}"))?;
+                let store = SqliteStore::open(&self.url(name)?).await?;
+                Ok((PermDock::new(store), self.connect(name).await?))
+            }
+            Self::Postgres => {
+                let (schema, mut bare) = (schema(name), self.connect(name).await?);
+                bare.run(&format!("DROP SCHEMA IF EXISTS {schema} CASCADE")).await?;
+                bare.run(&format!("CREATE SCHEMA {schema}")).await?;
+                Ok((PermDock::new(PostgresStore::open(&self.url(name)?).await?), bare))
+            }
+        }
+    }
+
+    /// Another connection to the database that [`empty`](Self::empty) made.
+    pub async fn connect(self, name: &str) -> Result<Bare> {
+        let url = self.url(name)?;
+        Ok(match self {
+            Self::Sqlite => {
                 let options =
                     url.parse::<SqliteConnectOptions>()?.synchronous(SqliteSynchronous::Full);
-                Ok((permdock, Bare::Sqlite(SqliteConnection::connect_with(&options).await?)))
+                Bare::Sqlite(SqliteConnection::connect_with(&options).await?)
+            }
+            Self::Postgres => Bare::Postgres(PgConnection::connect(&url).await?),
+        })
+    }
+
+    pub fn url(self, name: &str) -> Result<String> {
+        match self {
+            Self::Sqlite => {
+                // Under `target`, since the system's temporary directory may be in memory.
+                let directory = scratch::directory(&format!("sqlite-{name}"))?;
+                Ok(format!("sqlite://{}", directory.join("approvals.db").display()))
             }
             Self::Postgres => {
                 let url = std::env::var("PERMDOCK_POSTGRES_URL")
                     .map_err(|_| "set PERMDOCK_POSTGRES_URL to a scratch database")?;
-                let schema = format!("permdock_bench_{name}");
                 let separator = if url.contains('?') { '&' } else { '?' };
-                let url = format!("{url}{separator}options[search_path]={schema}");
-                let mut bare = Bare::Postgres(PgConnection::connect(&url).await?);
-                bare.run(&format!("DROP SCHEMA IF EXISTS {schema} CASCADE")).await?;
-                bare.run(&format!("CREATE SCHEMA {schema}")).await?;
-                Ok((PermDock::new(PostgresStore::open(&url).await?), bare))
+                Ok(format!("{url}{separator}options[search_path]={}", schema(name)))
             }
         }
     }
+}
+
+fn schema(name: &str) -> String {
+    format!("permdock_bench_{name}")
 }
 
 impl Bare {

@@ -10,10 +10,10 @@ use sea_query::{PostgresQueryBuilder, Query, SqliteQueryBuilder, Value, Values};
 use sea_query_sqlx::{SqlxBinder, SqlxValues};
 use sqlx::{AssertSqlSafe, Row};
 
-use crate::Result;
 use crate::database::{Bare, Kind};
 use crate::report::{Target, ratio, time};
 use crate::timing::{race, race_for};
+use crate::{Result, runtime};
 
 const BUILDS: usize = 10_000;
 /// Many short rounds, since a query takes about as long as a disturbance.
@@ -82,7 +82,7 @@ pub fn run(kind: Kind) -> Result {
         Kind::Sqlite => Dialect::Sqlite,
         Kind::Postgres => Dialect::Postgres,
     };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = runtime()?;
     let (_, mut bare) = runtime.block_on(kind.empty("filter"))?;
     for statement in FILL {
         runtime.block_on(bare.run(statement))?;
@@ -108,7 +108,7 @@ pub fn run(kind: Kind) -> Result {
         );
         time(&format!("{role}, {} rows: build the filter and run it", rows.len()), filter);
         time(&format!("{role}: the hand-written query"), hand);
-        ratio("filter / hand-written", filter / hand, Target::AtMost(1.1));
+        ratio(&format!("{role}: filter / hand-written"), filter / hand, Target::AtMost(1.1));
         let (used, expected) = (plan(ours())?, plan(theirs())?);
         assert!(!used.is_empty() && used == expected, "the plans use {used:?} and {expected:?}");
         println!("  both plans use {}", used.join(" and "));

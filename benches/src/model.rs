@@ -1,20 +1,18 @@
 //! What each further part of the decision model costs, on one granted call that is repeated.
 
-use std::fs;
 use std::hint::black_box;
 use std::time::{Duration, SystemTime};
 
-use permdock_approvals::{MemoryStore, PermDock, SqliteStore};
-use permdock_core::CustomRole;
+use permdock_approvals::{DecisionEvent, MemoryStore, PermDock, SqliteStore};
 use permdock_core::prelude::*;
+use permdock_core::{CustomRole, Report};
 
 use crate::report::time;
 use crate::timing::race;
-use crate::{Result, scratch};
+use crate::{Result, runtime, scratch};
 
 const CALLS: usize = 20_000;
 const COMMITS: usize = 200;
-const BATCH: usize = 100;
 
 pub struct User {
     id: u64,
@@ -22,6 +20,7 @@ pub struct User {
     roles: Vec<Role>,
 }
 
+#[derive(serde::Serialize)]
 pub struct Ticket {
     id: u64,
     org: u64,
@@ -35,7 +34,7 @@ define_permissions! {
         id: id,
         tenant: org,
         team: team,
-        actions: [#[assignable(Agent)] Read, Refund, Reopen, Print, Export],
+        actions: [#[assignable(Agent)] Read, Refund, Reopen, Print, Export, Quote],
     },
 }
 
@@ -45,6 +44,7 @@ fn tickets() {
     allow(ticket::Refund).to(all_of([Role::Agent, assurance(amr("mfa").max_age("1h"))]));
     allow(ticket::Reopen).to(Role::Agent).valid_from("2020-01-01T00:00:00Z");
     allow(ticket::Print).to(Role::Agent).obligations("watermark");
+    allow(ticket::Quote).to(Role::Agent).fields([id, team]);
     allow(ticket::Export).to(Role::Agent).limit(quota(1_000_000_000, "1h"));
 }
 
@@ -54,6 +54,7 @@ const TICKET: Ticket = Ticket { id: 48_213, org: ORG, team: 1_000 };
 pub fn run() -> Result {
     checks()?;
     reports();
+    enforcement()?;
     quotas()
 }
 
@@ -100,19 +101,46 @@ fn reports() {
     granted("explain", &agent, |who, row| {
         matches!(black_box(who.explain(ticket::Read, row)).decision, Decision::Granted(_))
     });
-    let checks: Vec<_> = (0..BATCH).map(|_| Check::new(ticket::Read, &TICKET)).collect();
+    granted("a denial's report, with alternatives", &user(&[]), |who, row| {
+        matches!(black_box(who.decide(ticket::Read, row).report()), Report::Denied { .. })
+    });
     let now = SystemTime::now();
-    let mut simulate =
-        || (0..CALLS / BATCH).for_each(|_| drop(black_box(agent.simulate(&checks, now))));
-    time("simulate, for each check of 100", race(CALLS, [&mut simulate])[0]);
+    for batch in [10, 10_000] {
+        let checks: Vec<_> = (0..batch).map(|_| Check::new(ticket::Read, &TICKET)).collect();
+        let mut simulate =
+            || (0..CALLS / batch).for_each(|_| drop(black_box(agent.simulate(&checks, now))));
+        time(&format!("simulate, for each check of {batch}"), race(CALLS, [&mut simulate])[0]);
+    }
+}
+
+fn enforcement() -> Result {
+    let (runtime, agent) = (runtime()?, user(&[Role::Agent]));
+    let plain = PermDock::<All>::new(MemoryStore::new());
+    let log = |event: &DecisionEvent| Ok(serde_json::to_writer(std::io::sink(), event)?);
+    let logging = PermDock::<All>::builder().store(MemoryStore::new()).sink(log).build()?;
+    for (label, permdock) in [("enforce", &plain), ("enforce, with a sink", &logging)] {
+        let read =
+            async || permdock.enforce(black_box(&agent), ticket::Read, &TICKET).await.is_ok();
+        let mut repeat = || {
+            runtime.block_on(async {
+                for _ in 0..CALLS {
+                    assert!(read().await);
+                }
+            });
+        };
+        time(label, race(CALLS, [&mut repeat])[0]);
+    }
+    let clearance = runtime.block_on(plain.enforce(&agent, ticket::Quote, &TICKET))?;
+    granted("redacting a row to its readable fields", &agent, |_, row| {
+        black_box(clearance.fields().redact(row)).is_ok()
+    });
+    Ok(())
 }
 
 fn quotas() -> Result {
-    let directory = scratch::directory("quota")?;
-    fs::remove_dir_all(&directory)?;
-    fs::create_dir(&directory)?;
+    let directory = scratch::empty_directory("quota")?;
     let url = format!("sqlite://{}", directory.join("quota.db").display());
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = runtime()?;
     let agent = user(&[Role::Agent]);
 
     for (store, calls, permdock) in [

@@ -31,9 +31,17 @@ fn payouts() {
 }
 
 pub fn person(id: &'static str, role: Role) -> Subject {
-    Subject::new(User { id, org: "acme", role }).human()
+    member("acme", id, role)
+}
+
+pub fn member(org: &'static str, id: &'static str, role: Role) -> Subject {
+    Subject::new(User { id, org, role }).human()
 }
 
 pub fn numbered(id: u64) -> Payout {
-    Payout { id, org: "acme", revision: 3, amount: 125_000, payee: "Northwind Traders" }
+    numbered_in("acme", id)
+}
+
+pub fn numbered_in(org: &'static str, id: u64) -> Payout {
+    Payout { id, org, revision: 3, amount: 125_000, payee: "Northwind Traders" }
 }

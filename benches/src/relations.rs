@@ -5,9 +5,9 @@ use permdock_approvals::relations::{Holder, MemoryRelations};
 use permdock_core::prelude::*;
 use tokio::runtime::Runtime;
 
-use crate::Result;
 use crate::report::{ratio, time};
 use crate::timing::race;
+use crate::{Result, runtime};
 
 const CHECKS: usize = 5_000;
 const DEPTH: u64 = 20;
@@ -50,7 +50,7 @@ fn docs() {
 }
 
 pub fn run() -> Result {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = runtime()?;
     let (few, many) = (Forest::of(1_000)?, Forest::of(1_000_000)?);
     for depth in [1, DEPTH] {
         let (in_few, in_many) = (few.calls(depth), many.calls(depth));

@@ -9,9 +9,19 @@ use crate::Result;
 pub const BENCHES: &str = env!("CARGO_MANIFEST_DIR");
 
 pub fn directory(name: &str) -> Result<PathBuf> {
-    let directory = Path::new(BENCHES).join("target/scratch").join(name);
+    let directory = target()?.join("scratch").join(name);
     fs::create_dir_all(&directory)?;
     Ok(directory)
+}
+
+pub fn empty_directory(name: &str) -> Result<PathBuf> {
+    fs::remove_dir_all(directory(name)?)?;
+    directory(name)
+}
+
+/// The folder that this program was built in.
+pub fn target() -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.ancestors().nth(2).ok_or("not in a target folder")?.to_owned())
 }
 
 /// The manifest line for this checkout's `permdock-core`.

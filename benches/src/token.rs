@@ -7,10 +7,10 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use permdock_core::{Decision, Token};
 use sha2::{Digest, Sha256};
 
-use crate::Result;
 use crate::payouts::{Role, numbered, payout, person};
 use crate::report::{Target, ratio, time};
 use crate::timing::race;
+use crate::{Result, office};
 
 const TOKENS: usize = 100_000;
 
@@ -23,7 +23,32 @@ pub fn run() -> Result {
         return Err("a release should need approval".into());
     };
     compare("granted", &read_bytes(), || black_box(&read).token())?;
-    compare("approval required", &release_bytes(), || black_box(&release).token())
+    compare("approval required", &release_bytes(), || black_box(&release).token())?;
+    [1, 100, 10_000].into_iter().try_for_each(with_input)
+}
+
+/// The hash is of the input's JSON alone, which is a little less than the token digests.
+fn with_input(lines: usize) -> Result {
+    let (clerk, batch) = (office::subject("alice"), office::Batch::seeded(lines));
+    let Decision::ApprovalRequired(ask) = clerk.decide(office::batch::Pay, &batch) else {
+        return Err("paying a batch should need approval".into());
+    };
+    let (json, calls) = (serde_json::to_vec(&batch)?, 20_000 / lines);
+    let [ours, hash, serialised] = race(
+        calls,
+        [
+            &mut || (0..calls).for_each(|_| _ = black_box(black_box(&ask).token())),
+            &mut || (0..calls).for_each(|_| _ = black_box(Sha256::digest(black_box(&json)))),
+            &mut || (0..calls).for_each(|_| drop(black_box(serde_json::to_vec(black_box(&batch))))),
+        ],
+    );
+    let label = format!("an input of {} bytes", json.len());
+    time(&format!("token, {label}"), ours);
+    time("SHA-256 of its JSON", hash);
+    time("serde_json writing it, unsorted", serialised);
+    ratio(&format!("token / SHA-256, {label}"), ours / hash, Target::AtMost(2.5));
+    ratio("token / (serde_json and SHA-256)", ours / (serialised + hash), None);
+    Ok(())
 }
 
 fn compare(label: &str, bytes: &[u8], token: impl Fn() -> Token) -> Result {
@@ -38,7 +63,7 @@ fn compare(label: &str, bytes: &[u8], token: impl Fn() -> Token) -> Result {
     );
     time(&format!("token, {label}"), ours);
     time(&format!("SHA-256 of its {} bytes", bytes.len()), hash);
-    ratio("token / SHA-256", ours / hash, Target::AtMost(2.5));
+    ratio(&format!("token / SHA-256, {label}"), ours / hash, Target::AtMost(2.5));
     Ok(())
 }
 

@@ -13,12 +13,12 @@ use self::engine::{Engine, Facts, Id, Peer};
 use self::native::Native;
 use self::regorus::Regorus;
 use self::workload::{Case, REPLAY, Replay};
-use crate::Result;
 use crate::report::{Target, ratio, time};
 use crate::timing::race;
+use crate::{Result, chart};
 
 macro_rules! section {
-    ($name:ident, $id:ty, $from_number:expr) => {
+    ($name:ident, $ids:literal, $id:ty, $from_number:expr) => {
         pub mod $name {
             use super::Native;
 
@@ -26,19 +26,20 @@ macro_rules! section {
 
             pub fn run() -> crate::Result {
                 let (cases, answers, native) = measure($from_number);
-                super::compare(&cases, Role::name, &answers, &native)
+                super::compare($ids, &cases, Role::name, &answers, &native)
             }
         }
     };
 }
 
-section!(integer, u64, |number| number);
-section!(string, String, |number| format!("id_{number:016}"));
-section!(uuid, ::uuid::Uuid, |number| {
+section!(integer, "Integer ids", u64, |number| number);
+section!(string, "String ids", String, |number| format!("id_{number:016}"));
+section!(uuid, "UUIDs", ::uuid::Uuid, |number| {
     ::uuid::Uuid::from_u128(fastrand::Rng::with_seed(number).u128(..))
 });
 
 fn compare<I: Id, Role: Copy>(
+    ids: &'static str,
     cases: &[Case<I, Role>],
     role_name: fn(Role) -> &'static str,
     answers: &[bool],
@@ -72,6 +73,8 @@ fn compare<I: Id, Role: Copy>(
         time(name, prebuilt);
         time(&format!("{name}, input built per request"), built);
     }
+    let ours = [("hand-written match", native.by_hand), ("PermDock can", native.can)];
+    chart::add(ids, ours.into_iter().chain(names.into_iter().zip(prebuilt.iter().copied())));
     let fastest = |times: &[f64]| times.iter().copied().fold(f64::INFINITY, f64::min);
     ratio("can / hand-written", native.can / native.by_hand, Target::AtMost(1.5));
     ratio("decide / hand-written", native.decide / native.by_hand, Target::AtMost(3.0));

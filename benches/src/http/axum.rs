@@ -16,6 +16,7 @@ use protect_axum::GrantsLayer;
 use tower::ServiceExt;
 
 use super::{All, GRANTED, HEADER, REFUSED, REQUESTS, Role, Subject, stats};
+use crate::runtime;
 use crate::timing::race;
 
 #[derive(Clone)]
@@ -74,7 +75,7 @@ pub fn run() -> crate::Result {
         route(get(granted)).route_layer(GrantsLayer::with_extractor(authorities)).with_state(()),
     ];
 
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = runtime()?;
     for router in &routers[1..] {
         assert_eq!(runtime.block_on(send(router, REFUSED)), StatusCode::FORBIDDEN);
     }

@@ -1,10 +1,10 @@
-//! One permission's `can` in a policy of 4 rules, and in one of 4,000 over 1,000 resources.
+//! One permission's checks in a policy of 4 rules, and in one of 4,000 over 1,000 resources.
 //!
-//! Both policies are generated into one program, so that they are timed side by side.
+//! The policies are generated into one program, so that they are timed side by side.
 
-use crate::Result;
 use crate::report::{Target, ratio, time};
 use crate::scratch::{Crate, permdock_core};
+use crate::{Result, generate};
 
 pub fn run() -> Result {
     let scratch = Crate::new("scale", "shared-target", &(permdock_core() + "fastrand = \"2\"\n"))?;
@@ -13,13 +13,22 @@ pub fn run() -> Result {
     scratch.write("workload.rs", include_str!("../can/workload.rs"))?;
     scratch.write("small.rs", &policy(1))?;
     scratch.write("large.rs", &policy(1_000))?;
+    scratch.write("crowded.rs", &generate::single(200, 20))?;
 
-    let printed = scratch.cargo(&["run", "--release", "--quiet"])?;
-    let (small, large) = printed.trim().split_once(' ').ok_or("expected two times")?;
-    let (small, large) = (small.parse()?, large.parse()?);
-    time("can, 4 rules", small);
-    time("can, 4,000 rules over 1,000 resources", large);
-    ratio("4,000 rules / 4 rules", large / small, Target::AtMost(1.1));
+    for line in scratch.cargo(&["run", "--release", "--quiet"])?.lines() {
+        match line.split('\t').collect::<Vec<_>>()[..] {
+            [call, small, large] => {
+                let (small, large) = (small.parse()?, large.parse()?);
+                time(&format!("{call}, 4 rules"), small);
+                time(&format!("{call}, 4,000 rules over 1,000 resources"), large);
+                ratio(&format!("{call}, 4,000 rules / 4"), large / small, Target::AtMost(1.1));
+            }
+            [call, crowded] => {
+                time(&format!("{call}, 200 rules on one permission"), crowded.parse()?);
+            }
+            _ => return Err(format!("expected a label and times, not `{line}`").into()),
+        }
+    }
     Ok(())
 }
 

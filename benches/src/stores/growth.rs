@@ -1,67 +1,28 @@
-//! Approvals on each database: beside the durable commits that they need, and as the store grows.
+//! Resuming and listing as a database grows.
 
-use std::cell::RefCell;
 use std::fs;
 
-use permdock_approvals::{Paging, PermDock, Refusal, Request};
+use permdock_approvals::{Paging, PermDock};
 use permdock_core::Token;
-use tokio::runtime::Runtime;
 
-use crate::Result;
+use super::steps::ALICE;
 use crate::database::Kind;
-use crate::payouts::{All, Role, numbered, payout, person};
+use crate::payouts::{All, Role, person};
 use crate::report::{Target, ratio, time};
 use crate::timing::{race, race_for};
+use crate::{Result, runtime};
 
-const CYCLES: usize = 200;
 const ROUNDS: usize = 7;
 const CALLS: usize = 50;
 
-pub fn rate(kind: Kind) -> Result {
-    let runtime = runtime()?;
-    let (permdock, mut bare) = runtime.block_on(kind.empty("rate"))?;
-    runtime.block_on(bare.run("CREATE TABLE bare (value INTEGER)"))?;
-    let mut ids = 0..;
-    let mut cycles = async || -> Result {
-        for id in ids.by_ref().take(CYCLES) {
-            resume(&permdock, approved(&permdock, id).await?).await?;
-        }
-        Ok(())
-    };
-    let bare = RefCell::new(bare);
-    let thrice = |sql: &str| {
-        let mut bare = bare.borrow_mut();
-        let runs = async {
-            for _ in 0..3 * CYCLES {
-                bare.run(sql).await.expect("the database answers");
-            }
-        };
-        runtime.block_on(runs);
-    };
-    let [ours, commits, trips] = race(
-        CYCLES,
-        [
-            &mut || runtime.block_on(cycles()).expect("every cycle ends in a clearance"),
-            // The cheapest commit there is: one small row, with no index, pool or transaction.
-            &mut || thrice("INSERT INTO bare VALUES (1)"),
-            &mut || thrice("SELECT 1"),
-        ],
-    );
-    time("ask, approve and resume", ours);
-    time("three bare durable commits", commits);
-    time("one empty round trip", trips / 3.0);
-    ratio("rate of cycles / rate of bare commits", commits / ours, Target::AtLeast(0.7));
-    Ok(())
-}
-
-pub fn growth(kind: Kind) -> Result {
+pub fn run(kind: Kind) -> Result {
     let runtime = runtime()?;
     let mut small = runtime.block_on(Filled::new(kind, "small", 10_000))?;
     let mut large = runtime.block_on(Filled::new(kind, "large", 1_000_000))?;
     let report = |label: &str, [small, large]: [f64; 2]| {
         time(&format!("{label}, 10,000 requests"), small);
         time(&format!("{label}, 1,000,000 requests"), large);
-        ratio("large / small", large / small, Target::AtMost(2.0));
+        ratio(&format!("{label}, large / small"), large / small, Target::AtMost(2.0));
     };
     let resumes = |store: &mut Filled| runtime.block_on(store.resumes()).expect("each is cleared");
     report(
@@ -79,7 +40,7 @@ pub fn growth(kind: Kind) -> Result {
         println!("  {:<56}{peak:>9.1} MB", format!("peak resident memory, {size} requests"));
         peaks.push(peak);
     }
-    ratio("large / small", peaks[1] / peaks[0], Target::AtMost(1.1));
+    ratio("memory, large / small", peaks[1] / peaks[0], Target::AtMost(1.1));
     Ok(())
 }
 
@@ -101,7 +62,7 @@ impl Filled {
     /// Copies of one consumed request, under scattered keys, and then real requests.
     async fn new(kind: Kind, name: &str, count: u32) -> Result<Self> {
         let (permdock, mut bare) = kind.empty(name).await?;
-        resume(&permdock, approved(&permdock, 0).await?).await?;
+        ALICE.cycle(&permdock, 0).await?;
         bare.run(&format!(
             "WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < {count})
              INSERT INTO permdock_requests (id, token, generation, revision, tenant, requester, row_key, status, expires_at, document)
@@ -113,17 +74,17 @@ impl Filled {
         bare.run("ANALYZE permdock_requests").await?;
         let (mut ids, mut ready) = (1.., Vec::new());
         for id in ids.by_ref().take((ROUNDS + 1) * CALLS) {
-            ready.push(approved(&permdock, id).await?);
+            ready.push(ALICE.approved(&permdock, id).await?);
         }
         for id in ids.take(60) {
-            ask(&permdock, id).await?;
+            ALICE.ask(&permdock, id).await?;
         }
         Ok(Self { permdock, approved: ready })
     }
 
     async fn resumes(&mut self) -> Result {
         for call in self.approved.drain(..CALLS) {
-            resume(&self.permdock, call).await?;
+            ALICE.resume(&self.permdock, call).await?;
         }
         Ok(())
     }
@@ -137,26 +98,4 @@ impl Filled {
         }
         Ok(())
     }
-}
-
-fn runtime() -> Result<Runtime> {
-    Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?)
-}
-
-async fn ask(permdock: &PermDock<All>, id: u64) -> Result<Box<Request>> {
-    match permdock.enforce(&person("alice", Role::Clerk), payout::Release, &numbered(id)).await {
-        Err(Refusal::ApprovalRequired(request)) => Ok(request),
-        _ => Err("a release should need approval".into()),
-    }
-}
-
-async fn approved(permdock: &PermDock<All>, id: u64) -> Result<(u64, Token)> {
-    let request = ask(permdock, id).await?;
-    permdock.approve(&person("bob", Role::Finance), request.id, None).await?;
-    Ok((id, request.token))
-}
-
-async fn resume(permdock: &PermDock<All>, (id, token): (u64, Token)) -> Result {
-    permdock.resume(&person("alice", Role::Clerk), payout::Release, &numbered(id), token).await?;
-    Ok(())
 }
