@@ -1,0 +1,3 @@
+fn main() {
+    let _ = permdock_agents::tool_rules! { mode: Bypass };
+}
