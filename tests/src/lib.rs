@@ -62,6 +62,12 @@ mod manual {
     #[doc = include_str!("../../docs/limits.md")]
     mod limits {}
 
+    #[doc = include_str!("../../docs/grant-terms.md")]
+    mod grant_terms {}
+
+    #[doc = include_str!("../../docs/migrating.md")]
+    mod migrating {}
+
     #[doc = include_str!("../../docs/elevated-access.md")]
     mod elevated_access {}
 
