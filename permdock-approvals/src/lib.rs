@@ -1,4 +1,4 @@
-//! Enforces a PermDock policy: asks for approvals, takes verdicts, and resumes a call exactly once.
+//! Enforces a PermDock policy: asks for approvals, takes verdicts, and resumes a call at most once.
 //!
 //! [`PermDock`] is the handle. It needs no web framework, so a background job calls it directly;
 //! `permdock-axum` and `permdock-actix` call it for you.

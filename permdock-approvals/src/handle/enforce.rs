@@ -82,7 +82,7 @@ impl<V: Policy> PermDock<V> {
         self.in_process(self.call::<P>(subject).with(args), Presented::Nothing).await
     }
 
-    /// Decides the call again, compares it with `token`, and spends its approval, exactly once.
+    /// Decides the call again, compares it with `token`, and spends its approval, at most once.
     ///
     /// A refusal leaves the approval unspent. If the call needs no approval, the token is ignored.
     pub async fn resume<'a, P: Permission<Policy = V>>(
