@@ -7,6 +7,7 @@ mod progress;
 mod text;
 mod view;
 
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use permdock_core::Subject;
 
 use super::endpoint::Endpoint;
@@ -41,12 +42,6 @@ pub(super) fn home(exchange: &impl Exchange, endpoint: Endpoint) -> String {
     };
     let prefix = exchange.path().rsplitn(depth + 1, '/').last().unwrap_or_default();
     // A browser would read a leading `//` or `/\` as the start of another host.
-    let mut home = String::from("/");
-    for byte in prefix.trim_start_matches('/').bytes() {
-        match byte {
-            b'!'..=b'~' if byte != b'\\' => home.push(byte.into()),
-            _ => home += &format!("%{byte:02X}"),
-        }
-    }
-    home
+    const UNSAFE: &AsciiSet = &CONTROLS.add(b' ').add(b'\\');
+    format!("/{}", utf8_percent_encode(prefix.trim_start_matches('/'), UNSAFE))
 }
