@@ -35,12 +35,24 @@ pub(super) fn is_json(content_type: &[u8]) -> bool {
 }
 
 pub(super) fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<(T, Vec<u8>), Refused> {
-    let canonical = canonical_text(body).map_err(|error| invalid("", &error.to_string()))?;
-    let value = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(body))
-        .map_err(|error| {
-        let path =
-            if error.path().iter().len() == 0 { String::new() } else { error.path().to_string() };
-        invalid(&path, &error.inner().to_string())
-    })?;
-    Ok((value, canonical))
+    let canonical = canonical(body)?;
+    // Tracking the path allocates for each key, so only a body that has failed is read that way.
+    Ok((serde_json::from_slice(body).or_else(|_| with_path(body))?, canonical))
+}
+
+pub(super) fn canonical(body: &[u8]) -> Result<Vec<u8>, Refused> {
+    canonical_text(body).map_err(|error| invalid("", &error.to_string()))
+}
+
+fn with_path<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refused> {
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(body)).map_err(
+        |error| {
+            let path = if error.path().iter().len() == 0 {
+                String::new()
+            } else {
+                error.path().to_string()
+            };
+            invalid(&path, &error.inner().to_string())
+        },
+    )
 }

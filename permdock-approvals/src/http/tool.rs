@@ -4,12 +4,12 @@ use permdock_core::__private::{
     Arguments, Facts, Loaded, Sent, Shape, could_allow, features, has_row, refused,
 };
 use permdock_core::{Permission, Policy, Problem, Reason, Subject};
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::exchange::BodyError;
 use super::flow::missing_row;
-use super::input::parse;
+use super::input::{canonical, parse};
 use super::permit::{Authorized, PermitFor, Unspent};
 use super::problems;
 use crate::deadline::within;
@@ -100,7 +100,7 @@ pub fn read<P: Permission<Input: DeserializeOwned>>(
     if arguments.len() > limit {
         return Err(problems::bad_body(BodyError::TooLarge, limit));
     }
-    let (IgnoredAny, arguments) = parse(arguments.as_bytes())?;
+    let arguments = canonical(arguments.as_bytes())?;
     let (input, sent) = parse(input.to_string().as_bytes())?;
     // Two tools may share a permission, and do different things with the same arguments.
     let extras = [("tool".to_owned(), tool.into()), ("arguments".to_owned(), arguments)];

@@ -89,6 +89,7 @@ impl Deciding {
         labels: &[&'static str],
         read: impl FnOnce(Values<'_>) -> Result<(), Missing>,
     ) {
+        self.values.bytes.reserve(32 * labels.len());
         let mut labels = labels.iter();
         if read(&mut |value| self.show(labels.next().unwrap_or(&""), value)).is_err() {
             self.values.fail(Unbindable::new("a shown field is missing"));
@@ -138,7 +139,7 @@ impl Binding {
         deciding.shown.sort_by_key(|(label, _)| *label);
         deciding.shown.dedup_by_key(|(label, _)| *label);
 
-        let mut frames = Frames::with_capacity(320);
+        let mut frames = Frames::with_capacity(if has_input::<P>() { 1_024 } else { 320 });
         frames.failure = deciding.values.failure.take();
         write_call(&mut frames, call, arguments);
         let state_start = frames.bytes.len();

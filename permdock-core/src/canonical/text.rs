@@ -1,12 +1,13 @@
 //! Canonical JSON from JSON text.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::Deserializer;
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{Unbindable, repeated_key, write_scalar};
+use super::{Unbindable, repeated_key};
 
 /// Each level reads its text again, so the depth bounds the work.
 const MAX_DEPTH: usize = 32;
@@ -28,13 +29,24 @@ fn write(out: &mut Vec<u8>, value: &RawValue, depth: usize) -> Result<(), Unbind
         let container = Container { out, depth: depth + 1, failure: &mut failure };
         let read = serde_json::Deserializer::from_str(text).deserialize_any(container);
         failure.map_or(read.map_err(Unbindable::new), Err)
-    } else if text.contains('\\') {
-        write_scalar(out, &serde_json::from_str::<String>(text).map_err(Unbindable::new)?)
     } else {
-        out.extend_from_slice(text.as_bytes());
+        out.extend_from_slice(&scalar(value)?);
         Ok(())
     }
 }
+
+/// Only a string with an escape has another spelling.
+fn scalar(value: &RawValue) -> Result<Cow<'_, [u8]>, Unbindable> {
+    let text = value.get();
+    if !text.contains('\\') {
+        return Ok(text.as_bytes().into());
+    }
+    let respelt = serde_json::from_str(text).and_then(|text: String| serde_json::to_vec(&text));
+    respelt.map(Cow::Owned).map_err(Unbindable::new)
+}
+
+/// A key in canonical form, and its value.
+type Member<'a> = (Cow<'a, [u8]>, &'a RawValue);
 
 struct Container<'a> {
     out: &'a mut Vec<u8>,
@@ -44,8 +56,8 @@ struct Container<'a> {
 }
 
 impl Container<'_> {
-    fn write_object(&mut self, mut entries: Vec<(Vec<u8>, &RawValue)>) -> Result<(), Unbindable> {
-        entries.sort_by(|left, right| left.0.cmp(&right.0));
+    fn write_object(&mut self, mut entries: Vec<Member<'_>>) -> Result<(), Unbindable> {
+        entries.sort_unstable_by(|left, right| left.0.cmp(&right.0));
         if let Some(pair) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             return Err(repeated_key(&pair[0].0));
         }
@@ -88,8 +100,8 @@ impl<'de> Visitor<'de> for Container<'_> {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<(), A::Error> {
         let mut entries = Vec::new();
-        while let Some((key, value)) = members.next_entry::<String, &RawValue>()? {
-            entries.push((serde_json::to_vec(&key).map_err(serde::de::Error::custom)?, value));
+        while let Some((key, value)) = members.next_entry()? {
+            entries.push((scalar(key).map_err(serde::de::Error::custom)?, value));
         }
         *self.failure = self.write_object(entries).err();
         Ok(())

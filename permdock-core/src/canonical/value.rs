@@ -228,8 +228,7 @@ impl Container<'_> {
         let written = &self.out[self.start..];
         let whole = |member: &Member| &written[member.whole.clone()];
         let key = |member: &Member| &written[member.key.clone()];
-        let was_sorted = members.is_sorted_by_key(whole);
-        members.sort_by_key(whole);
+        members.sort_unstable_by_key(whole);
         // Sorting would hide which of a repeated key's values comes last.
         if let Some(pair) = members
             .windows(2)
@@ -237,10 +236,14 @@ impl Container<'_> {
         {
             return Err(repeated_key(key(&pair[0])));
         }
-        if !was_sorted {
-            let sorted = members.iter().map(whole).collect::<Vec<_>>().join(&b',');
-            self.out.truncate(self.start);
-            self.out.extend(sorted);
+        if !members.is_sorted_by_key(|member| member.whole.start) {
+            // The sorted copy goes after the members, and then takes their place.
+            let end = self.out.len();
+            for Member { whole, .. } in members {
+                self.out.push(b',');
+                self.out.extend_from_within(self.start + whole.start..self.start + whole.end);
+            }
+            self.out.drain(self.start..=end);
         }
         Ok(())
     }
