@@ -33,6 +33,8 @@ pub struct SqliteStore {
     pool: SqlitePool,
     /// Writers queue here, since SQLite would have them sleep and retry.
     turn: Arc<Mutex<()>>,
+    /// Whether the app has the pool too, and so may change a connection's settings at any time.
+    is_shared: bool,
 }
 
 impl SqliteStore {
@@ -54,14 +56,14 @@ impl SqliteStore {
                 Err(error) if is_busy(&error) && retries.next().is_some() => {
                     tokio::time::sleep(OPEN_PAUSE).await;
                 }
-                connected => return Self::new(connected?).await,
+                connected => return Ok(Self { is_shared: false, ..Self::new(connected?).await? }),
             }
         }
     }
 
     /// Uses the app's own pool, and creates or migrates the tables.
     pub async fn new(pool: SqlitePool) -> Result<Self, StoreError> {
-        let store = Self { pool, turn: Arc::default() };
+        let store = Self { pool, turn: Arc::default(), is_shared: true };
         let migrated = async |mut transaction: sqlx::Transaction<'_, Sqlite>| {
             migrate(&mut transaction).await?;
             Ok(transaction.commit().await?)
@@ -72,7 +74,7 @@ impl SqliteStore {
 
     /// Uses a database whose [`migrations`](Self::migrations) have been run, and changes no table.
     pub async fn migrated(pool: SqlitePool) -> Result<Self, StoreError> {
-        let store = Self { pool, turn: Arc::default() };
+        let store = Self { pool, turn: Arc::default(), is_shared: true };
         store.check_schema("SELECT 1 FROM sqlite_master WHERE name = 'permdock_migrations'").await
     }
 
@@ -88,12 +90,11 @@ impl SqliteStore {
     ) -> Result<T, StoreError> {
         let _turn = self.turn.lock().await;
         let mut connection = self.pool.acquire().await?;
-        // The setting belongs to the connection, and the app may change it at any time.
-        let level: u8 = sqlx::query_scalar("PRAGMA synchronous")
-            .persistent(false)
-            .fetch_one(&mut *connection)
-            .await?;
-        let relax = WEAKER_SYNC.get(usize::from(level));
+        let mut relax = None;
+        if self.is_shared {
+            let level = sqlx::query_scalar::<_, u8>("PRAGMA synchronous").persistent(false);
+            relax = WEAKER_SYNC.get(usize::from(level.fetch_one(&mut *connection).await?));
+        }
         if relax.is_some() {
             connection.execute("PRAGMA synchronous = EXTRA").await?;
         }
