@@ -204,6 +204,8 @@ impl fmt::Display for Status {
 
 /// The random id of a [`Request`], written as a UUID.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+// Unaligned, its `Option` in every permit is moved in pieces that stall the processor.
+#[repr(align(8))]
 pub struct RequestId(pub(super) Uuid);
 
 impl fmt::Display for RequestId {
