@@ -94,6 +94,9 @@ pub fn run() -> crate::Result {
         ["without PermDock", "granted", "denied", "ask", "resume", "tools/list"],
         |id| {
             let invoice = json!({ "invoice_id": id });
+            // The first call to a server finds the caches cold.
+            call(&bare, "read", &invoice, true)?;
+            call(&ours, "read", &invoice, true)?;
             let (plain, _) = call(&bare, "read", &invoice, true)?;
             let (granted, _) = call(&ours, "read", &invoice, true)?;
             let (denied, _) = call(&ours, "evaluate", &json!({}), false)?;

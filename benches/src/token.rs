@@ -12,7 +12,8 @@ use crate::report::{Target, ratio, time};
 use crate::timing::race;
 use crate::{Result, office};
 
-const TOKENS: usize = 100_000;
+/// Bytes in a round.
+const HASHED: usize = 10_000_000;
 
 pub fn run() -> Result {
     let (alice, row) = (person("alice", Role::Clerk), numbered(48_213));
@@ -27,27 +28,18 @@ pub fn run() -> Result {
     [1, 100, 10_000].into_iter().try_for_each(with_input)
 }
 
-/// The hash is of the input's JSON alone, which is a little less than the token digests.
 fn with_input(lines: usize) -> Result {
     let (clerk, batch) = (office::subject("alice"), office::Batch::seeded(lines));
     let Decision::ApprovalRequired(ask) = clerk.decide(office::batch::Pay, &batch) else {
         return Err("paying a batch should need approval".into());
     };
-    let (json, calls) = (serde_json::to_vec(&batch)?, 20_000 / lines);
-    let [ours, hash, serialised] = race(
-        calls,
-        [
-            &mut || (0..calls).for_each(|_| _ = black_box(black_box(&ask).token())),
-            &mut || (0..calls).for_each(|_| _ = black_box(Sha256::digest(black_box(&json)))),
-            &mut || (0..calls).for_each(|_| drop(black_box(serde_json::to_vec(black_box(&batch))))),
-        ],
-    );
-    let label = format!("an input of {} bytes", json.len());
-    time(&format!("token, {label}"), ours);
-    time("SHA-256 of its JSON", hash);
-    time("serde_json writing it, unsorted", serialised);
-    ratio(&format!("token / SHA-256, {label}"), ours / hash, Target::AtMost(2.5));
-    ratio("token / (serde_json and SHA-256)", ours / (serialised + hash), None);
+    let mut sorted = serde_json::to_value(&batch)?;
+    sorted.sort_all_objects();
+    let bytes = pay_bytes(&sorted.to_string());
+    compare(&format!("{lines}-line input"), &bytes, || black_box(&ask).token())?;
+    let calls = HASHED / bytes.len();
+    let mut write = || (0..calls).for_each(|_| drop(black_box(serde_json::to_vec(&batch))));
+    time("serde_json writing the input, unsorted", race(calls, [&mut write])[0]);
     Ok(())
 }
 
@@ -55,10 +47,11 @@ fn compare(label: &str, bytes: &[u8], token: impl Fn() -> Token) -> Result {
     if token().to_string() != format!("pd1.{}", URL_SAFE_NO_PAD.encode(Sha256::digest(bytes))) {
         return Err(format!("{label}: these are not the bytes that the token digests").into());
     }
+    let calls = HASHED / bytes.len();
     let [ours, hash] = race(
-        TOKENS,
-        [&mut || (0..TOKENS).for_each(|_| _ = black_box(token())), &mut || {
-            (0..TOKENS).for_each(|_| _ = black_box(Sha256::digest(black_box(bytes))));
+        calls,
+        [&mut || (0..calls).for_each(|_| _ = black_box(token())), &mut || {
+            (0..calls).for_each(|_| _ = black_box(Sha256::digest(black_box(bytes))));
         }],
     );
     time(&format!("token, {label}"), ours);
@@ -103,4 +96,15 @@ fn release_bytes() -> Vec<u8> {
             .concat();
     [call("payout.release"), state, grantee("clerk"), ABSENT.repeat(2), terms, b"\n".to_vec()]
         .concat()
+}
+
+/// With no row, and a title as the one shown field.
+fn pay_bytes(input: &str) -> Vec<u8> {
+    let (key, alice, acme) = (fields(&["batch.pay"]), fields(&["alice"]), fields(&["acme"]));
+    let names = [&key, ABSENT, ABSENT, &alice, ABSENT, &acme, ABSENT, ABSENT].concat();
+    let call = [names, fields(&[input]), number(0)].concat();
+    let state = [ABSENT, &number(0), &number(1), &fields(&["title", "\"Suppliers\""])].concat();
+    let stage = [grantee("finance"), number(1), number(0)].concat();
+    let terms = [number(1), stage, number(0), number(0), fields(&["\x01\0\0"]), ABSENT.to_vec()];
+    [call, state, grantee("clerk"), ABSENT.repeat(2), terms.concat(), b"\n".to_vec()].concat()
 }

@@ -36,6 +36,8 @@ pub fn flow() -> Result {
     let run = |client: &Client| {
         sample(ROUNDS, ["bare", "granted", "denied", "ask", "approve", "resume"], |id| {
             let release = |user| Call::post(user, format!("/invoices/{id}/release"));
+            // The first call after a resume finds the caches cold, whichever it is.
+            client.send(Call::get("alice", format!("/bare/{id}")), 200)?;
             let (bare, _) = client.send(Call::get("alice", format!("/bare/{id}")), 200)?;
             let (granted, _) = client.send(Call::get("alice", format!("/invoices/{id}")), 200)?;
             let (denied, _) = client.send(release("vic"), 403)?;
