@@ -44,7 +44,8 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall>> Gate<P> {
 
     /// Adds a hook that may allow or deny a call for which the rules would ask a person.
     ///
-    /// It cannot allow past a protected path, a rule that might match, a ceiling, a `before_tool` hook or the policy.
+    /// It cannot allow past the config guard, a protected path, a rule that might match, a ceiling,
+    /// a `before_tool` hook or the policy.
     pub fn permission_request(
         mut self,
         hook: impl Fn(&Subject<P::Policy>, &ToolCall) -> Option<Answer> + Send + Sync + 'static,
@@ -71,10 +72,9 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall>> Gate<P> {
             let answered = (own.answer == Answer::Ask)
                 .then(|| strictest(&self.permission_request, "permission_request"))
                 .flatten();
-            let is_protected =
-                matches!(own.reason, Because::ProtectedPath(_) | Because::Unclear(_));
+            let needs_a_person = !matches!(own.reason, Because::Rule(_) | Because::Mode(_));
             let counts = |hook: &Ruling| match hook.answer {
-                Answer::Allow => !is_protected,
+                Answer::Allow => !needs_a_person,
                 Answer::Ask => false,
                 Answer::Deny => true,
             };

@@ -21,6 +21,7 @@ struct Body {
     resource: Option<String>,
     #[serde(default)]
     ask: bool,
+    reason: Option<String>,
     #[serde(default)]
     observe: bool,
 }
@@ -67,7 +68,10 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall, Row: Sync>>
         });
         let ruling = tightened(&self.rules, own, wanted);
         let gated = GatedCall::new(&call, workspace.to_string(), &ruling);
-        let gated = GatedCall { resource: body.resource, ..gated };
+        let mut gated = GatedCall { resource: body.resource, ..gated };
+        if let Some(theirs) = body.reason.filter(|theirs| *theirs != gated.reason) {
+            gated.reason += &format!("; the client says: {theirs:.200}");
+        }
         let passed = if body.observe {
             self.observe(permdock, &subject, &gated, ruling.answer).await
         } else {

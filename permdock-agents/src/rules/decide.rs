@@ -1,10 +1,15 @@
 //! The order of decision.
 
+use std::cell::LazyCell;
+use std::slice;
+
 use super::glob::Glob;
-use super::rule::Hit;
+use super::hit::Hit;
 use super::set::Layer;
+use super::shell::{Script, Word};
 use super::target::{Subject, Target};
 use super::tool::Kind;
+use super::workspace::{Place, fold};
 use super::{Answer, Because, Mode, Rule, Ruling, ToolCall, ToolRules, Workspace, guard};
 
 /// Files whose content some other program runs or trusts. Those that start with `//` stay
@@ -29,8 +34,10 @@ const ALWAYS_PROTECTED: &[&str] = &[
     "config.fish",
     "//**/.git",
     "//**/.ssh",
-    "//**/.claude/{settings.json,settings.local.json,hooks}",
+    HOOK_SETTINGS,
 ];
+/// Whoever changes these can turn the hook off.
+const HOOK_SETTINGS: &str = "//**/.claude/{settings.json,settings.local.json,hooks}";
 
 impl ToolRules {
     /// Decides a call. It runs nothing, and reads the disk only for [`Workspace::on_disk`].
@@ -88,16 +95,21 @@ impl Layer {
             Kind::Other => self.read_only.iter().any(|tool| tool == target.tool),
             _ => false,
         };
-        if !read_only && guard::could_change_config(target, &self.guarded) {
+        let config =
+            if read_only { Hit::No } else { guard::could_change_config(target, &self.guarded) };
+        if config == Hit::Yes {
             return (Answer::Deny, Because::ConfigGuard);
         }
-        if let Some(reason) = restriction(&self.deny, target) {
-            return (Answer::Deny, reason);
-        }
+        let doubt = match restriction(&self.deny, target) {
+            Some((Hit::Maybe, reason)) => Some(reason),
+            Some((_, reason)) => return (Answer::Deny, reason),
+            None => (config == Hit::Maybe).then_some(Because::ConfigGuard),
+        };
         if mode == Mode::Plan && !read_only {
             return (Answer::Deny, Because::Mode(mode));
         }
-        if let Some(reason) = self.protection(target).or_else(|| restriction(&self.ask, target)) {
+        let asked = || restriction(&self.ask, target).map(|(_, reason)| reason);
+        if let Some(reason) = doubt.or_else(|| self.protection(target)).or_else(asked) {
             return (Answer::Ask, reason);
         }
         if let Some(rule) = Rule::allowing(&self.allow, target) {
@@ -116,28 +128,49 @@ impl Layer {
     }
 
     fn protection(&self, target: &Target<'_>) -> Option<Because> {
-        if target.kind != Kind::Edit {
-            return None;
-        }
-        let Subject::Place(place) = &target.subject else {
-            return Some(Because::Unclear(Rule::checked("edit(.git)")));
+        let pattern = match (&target.subject, target.kind) {
+            (Subject::Place(place), Kind::Edit) => self.protecting(slice::from_ref(place)),
+            (_, Kind::Edit) => return Some(Because::Unclear(Rule::checked("edit(.git)"))),
+            (Subject::Script(script), _) => self.protecting_from(script, target.workspace),
+            _ => None,
         };
+        pattern.map(|pattern| Because::ProtectedPath(pattern.to_owned()))
+    }
+
+    fn protecting(&self, places: &[Place<'_>]) -> Option<&str> {
         let own = self.protected_paths.iter().map(String::as_str);
-        own.chain(ALWAYS_PROTECTED.iter().copied())
-            .find(|pattern| Glob::new(pattern).restricts(place) != Hit::No)
-            .map(|pattern| Because::ProtectedPath(pattern.to_owned()))
+        own.chain(ALWAYS_PROTECTED.iter().copied()).find(|pattern| covers_any(pattern, places))
+    }
+
+    /// A redirect is an edit. What a program does with an argument is unknown, so of those only the
+    /// hook's own settings count: `find -path ./.git` must not ask.
+    fn protecting_from(&self, script: &Script, workspace: &Workspace) -> Option<&str> {
+        let place = |word: &Word| workspace.place(&word.shown(), None);
+        let outputs: Vec<_> = script.outputs.iter().filter_map(place).collect();
+        self.protecting(&outputs).or_else(|| {
+            let near = script.words.iter().filter(|word| fold(&word.text).contains(".claude/"));
+            let arguments: Vec<_> = near.filter_map(place).collect();
+            covers_any(HOOK_SETTINGS, &arguments).then_some(HOOK_SETTINGS)
+        })
     }
 }
 
-/// The first rule that matches, or else the first that might.
-fn restriction(rules: &[Rule], target: &Target<'_>) -> Option<Because> {
-    let mut unclear = None;
+fn covers_any(pattern: &str, places: &[Place<'_>]) -> bool {
+    let glob = LazyCell::new(|| Glob::new(pattern));
+    places.iter().any(|place| glob.restricts(place) != Hit::No)
+}
+
+/// The first of the rules that match most surely, if any might.
+fn restriction(rules: &[Rule], target: &Target<'_>) -> Option<(Hit, Because)> {
+    let (mut surest, mut found) = (Hit::No, None);
     for rule in rules {
         match rule.restricts(target) {
-            Hit::Yes => return Some(Because::Rule(rule.clone())),
-            Hit::Maybe => unclear = unclear.or(Some(rule)),
-            Hit::No => {}
+            Hit::Yes => return Some((Hit::Yes, Because::Rule(rule.clone()))),
+            hit if hit > surest => (surest, found) = (hit, Some(rule)),
+            _ => {}
         }
     }
-    unclear.cloned().map(Because::Unclear)
+    let is_search = matches!(target.subject, Subject::Place(_));
+    let reason = if is_search { Because::Reaches } else { Because::Unclear };
+    found.map(|rule| (surest, reason(rule.clone())))
 }

@@ -1,16 +1,16 @@
 //! Gitignore-style patterns.
 
 use std::cell::OnceCell;
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::Workspace;
-use super::rule::Hit;
-use super::workspace::{Place, Search, fold, fold_path};
+use super::hit::Hit;
+use super::workspace::{Place, fold, fold_path};
 
-/// Past this many entries, a search is taken to reach whatever is denied.
+/// Past this many entries, a search may reach anything.
 const MOST_ENTRIES: usize = 20_000;
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
@@ -93,7 +93,8 @@ impl<'a> Glob<'a> {
         Some(workspace.resolve(&start)?.join(rest))
     }
 
-    /// As a deny or ask rule: any spelling in any case matches, as does a search that gets there.
+    /// As a deny or ask rule: any spelling in any case matches, as does a search aimed there.
+    /// A search that may only pass by is in doubt.
     pub fn restricts(&self, place: &Place<'_>) -> Hit {
         let workspace = place.workspace;
         if self.anchor == Anchor::Home && workspace.home().is_none() {
@@ -107,6 +108,9 @@ impl<'a> Glob<'a> {
                 return Hit::Yes;
             }
             let Some(search) = &place.search else { return Hit::No };
+            if self.covers(&bases, &path.join(search.filter.trim_start_matches("**/"))) {
+                return Hit::Yes;
+            }
             let folded = fold_path(path);
             let starts = bases.iter().filter_map(|(base, folded_base)| {
                 if folded.starts_with(folded_base) {
@@ -117,8 +121,13 @@ impl<'a> Glob<'a> {
             });
             let mut starts: Vec<_> = starts.collect();
             starts.dedup();
-            let hits = starts.into_iter().map(|start| self.found(&bases, start, search, workspace));
-            hits.max().unwrap_or(Hit::No)
+            let names = Below::new(fold(search.names()));
+            let is_read = |file: &Path| {
+                let below = file.strip_prefix(path).or_else(|_| file.strip_prefix("/"));
+                names.matches(&fold_path(below.unwrap_or(file))) && self.covers(&bases, file)
+            };
+            let may_reach = |start: &PathBuf| !workspace.is_on_disk || may_hold(start, is_read);
+            if starts.into_iter().any(may_reach) { Hit::Maybe } else { Hit::No }
         };
         place.spellings().map(hit).max().unwrap_or(Hit::No)
     }
@@ -159,43 +168,16 @@ impl<'a> Glob<'a> {
             _ => under.any(matches),
         }
     }
+}
 
-    /// Whether a search from `start` would look at a file that the pattern covers.
-    fn found(
-        &self,
-        bases: &[(PathBuf, PathBuf)],
-        start: &Path,
-        search: &Search,
-        workspace: &Workspace,
-    ) -> Hit {
-        if self.exact.line.is_empty() && search.ending.is_empty() {
-            return Hit::Yes;
-        }
-        if !workspace.is_on_disk {
-            return Hit::Maybe;
-        }
-        let is_read = |path: &Path| {
-            fold(&path.to_string_lossy()).ends_with(&search.ending) && self.covers(bases, path)
-        };
-        if start.is_file() {
-            return is_read(start).into();
-        }
-        let (mut folders, mut entries) = (vec![start.to_owned()], 0);
-        while let Some(folder) = folders.pop() {
-            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-                entries += 1;
-                if entries > MOST_ENTRIES {
-                    return Hit::Maybe;
-                }
-                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                    folders.push(entry.path());
-                } else if is_read(&entry.path()) {
-                    return Hit::Yes;
-                }
-            }
-        }
-        Hit::No
-    }
+/// Whether such a file is below `start`, or there are too many to tell. Ignore files do not count,
+/// since not every tool heeds them.
+fn may_hold(start: &Path, is_wanted: impl Fn(&Path) -> bool) -> bool {
+    let entries = WalkBuilder::new(start).standard_filters(false).build().flatten();
+    entries.enumerate().any(|(count, entry)| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        count > MOST_ENTRIES || (!is_folder && is_wanted(entry.path()))
+    })
 }
 
 impl Below {

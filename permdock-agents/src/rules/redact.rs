@@ -78,8 +78,7 @@ impl Redactor {
     pub fn for_command(command: &str) -> Self {
         let script = Script::read(command);
         let programs: Vec<_> = script.iter().flat_map(Script::programs).collect();
-        let text_may_run = script.is_none_or(|script| script.unclear)
-            || programs.iter().any(|name| name.ends_with("sh") || name == "eval");
+        let text_may_run = script.is_none_or(|script| script.may_run_text());
         Self { programs, text_may_run }
     }
 
@@ -137,7 +136,9 @@ impl Redactor {
         };
         let length = if (found.is_some() || before.ends_with(':')) && is_in_authority(before) {
             // Only `user:password@` may be hidden there, so that the host stays in view.
-            let login = &rest[..rest.split(ends_authority).next()?.rfind('@')?];
+            let is_literal = self.is_literal_after(before);
+            let ends = |c| ends_authority(c) && !(is_literal && matches!(c, '$' | '&'));
+            let login = &rest[..rest.split(ends).next()?.rfind('@')?];
             if before.ends_with(':') { login.len() } else { known_token(before, login)? }
         } else {
             found?
@@ -158,7 +159,26 @@ impl Redactor {
                 return phrase.len();
             }
         }
-        rest.find(ends_secret).unwrap_or(rest.len())
+        let is_literal = self.is_literal_after(before);
+        // In a query or a form, `&` starts the next member.
+        let is_member =
+            before.ends_with('=') && !last_name(&before[..before.len() - 1]).starts_with('-');
+        let ends = |c| ends_secret(c) && !(is_literal && (c == '$' || (c == '&' && !is_member)));
+        rest.find(ends).unwrap_or(rest.len())
+    }
+
+    /// Whether `before` ends inside single quotes that no shell reads a second time.
+    fn is_literal_after(&self, before: &str) -> bool {
+        let (mut quote, mut chars) = (None, before.chars());
+        while let Some(c) = chars.next() {
+            match (quote, c) {
+                (Some(open), _) if open == c => quote = None,
+                (None | Some('"'), '\\') => _ = chars.next(),
+                (None, '\'' | '"') => quote = Some(c),
+                _ => {}
+            }
+        }
+        !self.text_may_run && quote == Some('\'')
     }
 
     fn must_show(&self, word: &str) -> bool {
@@ -199,8 +219,9 @@ fn is_secret_name(name: &str) -> bool {
     let is_variable = name.contains('_') && !name.contains(|c: char| c.is_ascii_lowercase());
     let is_switch = lower.starts_with("--no-") || lower.starts_with("--ask-");
     let by_ending = SECRET_ENDINGS.iter().any(|ending| joined.ends_with(ending))
-        || matches!(last, "pass" | "auth" | "sig" | "signature");
-    let by_variable = matches!(last, "key" | "pwd" | "pat") || lower.contains("secret_key");
+        || matches!(last, "pass" | "auth" | "sig" | "signature")
+        || name == "Pwd";
+    let by_variable = matches!(last, "key" | "pw" | "pwd" | "pat") || lower.contains("secret_key");
     !is_switch && (by_ending || (is_variable && by_variable))
 }
 
@@ -218,6 +239,9 @@ fn is_announced(before: &str, rest: &str) -> bool {
         };
         let is_login = lead.ends_with(':') && !is_spaced && follows_user_option(key);
         return is_login || (is_pair && is_secret_name(last_name(bare)));
+    }
+    if is_spaced && unquoted.len() < before.len() && announces_in_sql(lead) {
+        return true;
     }
     if is_spaced && is_scheme(name) {
         let header = lead[..lead.len() - name.len()].trim_end_matches([' ', '"', '\'', ':']);
@@ -239,10 +263,21 @@ fn is_announced(before: &str, rest: &str) -> bool {
     })
 }
 
-/// Whether `text` ends like curl's `-u name`.
+fn announces_in_sql(text: &str) -> bool {
+    let ends_with = |words: &str| {
+        let ending = text.get(text.len().saturating_sub(words.len())..);
+        ending.is_some_and(|ending| ending.eq_ignore_ascii_case(words))
+    };
+    text.ends_with(" PASSWORD") || ends_with(" with password") || ends_with(" identified by")
+}
+
+/// Whether `text` ends like curl's `-u name` or `-uname`.
 fn follows_user_option(text: &str) -> bool {
-    let mut words = text.rsplit([' ', '=']).skip(1);
-    matches!(words.next(), Some("-u" | "--user" | "--proxy-user")) && text.contains("curl")
+    let mut words = text.rsplit([' ', '=']);
+    let is_attached =
+        words.next().is_some_and(|word| word.trim_start_matches('\'').starts_with("-u"));
+    (is_attached || matches!(words.next(), Some("-u" | "--user" | "--proxy-user")))
+        && text.contains("curl")
 }
 
 fn ends_authority(c: char) -> bool {

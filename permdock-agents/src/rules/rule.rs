@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::glob::Glob;
 use super::grammar;
+use super::hit::Hit;
 use super::shell::CommandPattern;
 use super::target::{Subject, Target};
 use super::tool::Kind;
@@ -27,20 +28,6 @@ pub struct RuleError {
 impl RuleError {
     pub(super) fn new(rule: &str, cause: &'static str) -> Self {
         Self { rule: rule.chars().take(200).collect(), cause }
-    }
-}
-
-/// Whether a deny or ask rule matches.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Hit {
-    No,
-    Maybe,
-    Yes,
-}
-
-impl From<bool> for Hit {
-    fn from(matches: bool) -> Self {
-        if matches { Self::Yes } else { Self::No }
     }
 }
 
@@ -76,7 +63,7 @@ impl Rule {
             Subject::Place(place) => Glob::new(specifier).restricts(place),
             Subject::Host(host) => is_in_domain(host, specifier).into(),
             Subject::Agent(agent) => agent.eq_ignore_ascii_case(specifier).into(),
-            Subject::Nothing | Subject::Unreadable => Hit::Maybe,
+            Subject::Nothing | Subject::Unreadable => Hit::Presumed,
         }
     }
 

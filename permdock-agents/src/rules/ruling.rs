@@ -73,12 +73,14 @@ pub struct Ruling {
 pub enum Because {
     /// The call is past a limit of size or nesting.
     TooLarge,
-    /// The call could change PermDock's own configuration.
+    /// The call could change PermDock's own configuration: denied if it names it, else asked.
     ConfigGuard,
     /// This rule matches.
     Rule(Rule),
     /// This deny or ask rule might match: the call is malformed, or only known at run time.
     Unclear(Rule),
+    /// A search may pass by files that this deny or ask rule covers.
+    Reaches(Rule),
     /// The call edits a path that this pattern protects.
     ProtectedPath(String),
     /// The call is read-only, and inside the workspace if it names a path.
@@ -100,6 +102,10 @@ impl fmt::Display for Because {
             Self::Unclear(rule) => {
                 write!(f, "the call is not spelled out enough to rule out `{rule}`")
             }
+            Self::Reaches(rule) => write!(
+                f,
+                "the search may reach files that `{rule}` covers, unless its path or filter is narrowed"
+            ),
             Self::ProtectedPath(pattern) => write!(f, "`{pattern}` is a protected path"),
             Self::ReadOnly => f.write_str("the call is read-only"),
             Self::Mode(mode) => write!(f, "the mode is `{mode}`"),

@@ -3,9 +3,10 @@
 use serde_json::Value;
 use url::{Host, Url};
 
+use super::search::Search;
 use super::shell::Script;
 use super::tool::Kind;
-use super::workspace::{LONGEST_PATH, Place, Search};
+use super::workspace::{LONGEST_PATH, Place};
 use super::{ToolCall, Workspace};
 
 const DEEPEST_INPUT: usize = 64;
@@ -94,23 +95,28 @@ fn place<'a>(call: &ToolCall, workspace: &'a Workspace) -> Option<Place<'a>> {
         None | Some(Value::Null) => Some(default),
         Some(member) => member.as_str().map(|text| if text.is_empty() { default } else { text }),
     };
+    // The folders before the first wildcard say where a search starts.
+    let matching = |pattern: &str, path: &str| {
+        let literal = pattern.split(['*', '?', '[', '{', '(', '!']).next()?;
+        let (folder, rest) = pattern.split_at(literal.rfind('/').map_or(0, |slash| slash + 1));
+        let start = if folder.starts_with(['/', '~']) {
+            folder.to_owned()
+        } else {
+            format!("{path}/{folder}")
+        };
+        workspace.place(&start, Some(Search::filtered_by(rest)?))
+    };
     match call.tool.as_str() {
-        "glob" => {
-            let (pattern, path) = (call.text("pattern")?, optional("path", ".")?);
-            // The folders before the first wildcard say where the search starts.
-            let literal = pattern.split(['*', '?', '[', '{', '(', '!']).next()?;
-            let (folder, rest) = pattern.split_at(literal.rfind('/').map_or(0, |slash| slash + 1));
-            let start = if folder.starts_with(['/', '~']) {
-                folder.to_owned()
-            } else {
-                format!("{path}/{folder}")
-            };
-            workspace.place(&start, Some(Search::filtered_by(rest)?))
-        }
+        "glob" => matching(call.text("pattern")?, optional("path", ".")?),
         "grep" => {
             call.text("pattern")?;
+            let path = optional("path", ".")?;
             let search = Search::filtered_by(optional("glob", "*")?)?;
-            workspace.place(optional("path", ".")?, Some(search))
+            // ripgrep reads a filter's folders from where it runs, which need not be the path.
+            if search.is_plain() && workspace.root.join(path) == workspace.root {
+                return matching(&search.filter, path);
+            }
+            workspace.place(path, Some(search))
         }
         _ => workspace.place(call.text("path")?, None),
     }

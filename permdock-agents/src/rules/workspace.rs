@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use super::search::Search;
+
 pub(super) const LONGEST_PATH: usize = 4096;
 const MOST_LINKS: u32 = 40;
 
@@ -28,29 +30,6 @@ pub(super) struct Place<'a> {
     pub real: Vec<PathBuf>,
     /// Set if the call also reads what is below the path.
     pub search: Option<Search>,
-}
-
-/// Which files a search looks at.
-pub(super) struct Search {
-    /// How their names end, in lower case. Empty for all files.
-    pub ending: String,
-}
-
-impl Search {
-    /// `None` for a filter that could lead out of the folder that is searched.
-    pub fn filtered_by(filter: &str) -> Option<Self> {
-        let mut choices = filter.split(['{', ',', ' ', '(', '|']);
-        let bare = filter.replace(['{', '}', '\\', '[', ']'], "");
-        if bare.contains("..") || choices.any(|choice| choice.starts_with(['/', '~'])) {
-            return None;
-        }
-        let is_simple = |c: char| c.is_ascii_alphanumeric() || "*/._-".contains(c);
-        let ending = match filter.rsplit_once('*') {
-            Some((_, ending)) if filter.chars().all(is_simple) && !ending.contains('/') => ending,
-            _ => "",
-        };
-        Some(Self { ending: ending.to_ascii_lowercase() })
-    }
 }
 
 impl Workspace {

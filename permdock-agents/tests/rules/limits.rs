@@ -177,7 +177,7 @@ fn no_text_makes_a_panic() {
         assert!(!call.summary().contains(char::is_control), "{text:?}");
         let ruling = rules.decide(&call, &workspace());
         let is_unknown = call.programs().first().is_some_and(|program| program == "(unknown)");
-        assert!(!is_unknown || ruling.answer == Deny, "{text:?}");
+        assert!(!is_unknown || ruling.answer != Allow, "{text:?}");
         assert!(call.suggested_rules().len() <= 2);
         _ = format!("{tool}({text})").parse::<permdock_agents::Rule>();
     }

@@ -8,6 +8,7 @@ mod paths;
 mod properties;
 mod shell;
 mod showing;
+mod unclear;
 
 use permdock_agents::{Answer, ToolCall, ToolRules, Workspace};
 use serde_json::json;

@@ -83,14 +83,20 @@ fn the_config_is_guarded_in_every_mode() {
         "cd /etc/agent; rm limits.toml",
         "sh -c 'rm perm\"\"dock.toml'",
         "A=.perm''dock; rm $A",
+        "cd /etc; rm agent/limits.toml",
+        "rm $A/limits.toml ./limits.toml",
     ];
     assert_all(&rules, Deny, commands.map(bash));
+    let near = ["mv /etc/agent old", "tee /etc/agent/*.toml", "rm perm*.toml", "ls bin/perm*"];
+    assert_all(&rules, Ask, near.map(bash));
     let nested = json!({ "moves": [{ "to": "a/.permdock/rules.toml" }] });
     assert_all(&rules, Deny, [ToolCall::new("mcp__fs__move", nested.clone())]);
     let harmless = [
         ToolCall::new("lookup", nested),
         ToolCall::new("write", json!({ "path": "README.md", "content": "See permdock.toml" })),
         file("write", "limits.toml"),
+        bash("cat docs/limits.toml; cargo test agent; ls . .."),
+        ToolCall::new("spawn_agent", json!({ "agent": "a", "prompt": "Explain permdock.toml" })),
         bash("ls permdock-core *.toml * && curl https://docs.permdock.example"),
     ];
     assert_all(&rules, Allow, harmless);
@@ -114,6 +120,15 @@ fn protected_paths_ask_even_in_bypass() {
     ];
     assert_all(&rules, Ask, paths.map(|path| file("edit", path)));
     assert_all(&rules, Allow, [file("edit", ".gitignore"), file("read", ".git/HEAD")]);
+    let commands = [
+        "echo a > .git/hooks/a",
+        "echo a >> ~/.bashrc",
+        "sh -c 'ls &> .github/a.yml'",
+        "sed -i d .claude/settings.json",
+    ];
+    assert_all(&rules, Ask, commands.map(bash));
+    let reading = ["find . -path ./.git > list", "wc < .git/HEAD", "ls .claude/skills"];
+    assert_all(&rules, Allow, reading.map(bash));
 }
 
 #[test]

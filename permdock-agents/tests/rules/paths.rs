@@ -64,18 +64,26 @@ fn a_read_deny_holds_for_searches_that_reach_it() {
     let reaching = [
         file("ls", "secrets"),
         grep("secrets/a", None),
-        grep(".", None),
-        grep("..", Some("*.rs")),
+        grep(".", Some("secrets/*")),
+        grep(".", Some("**/secrets/*")),
         grep("src", Some("../secrets/*")),
-        glob("**/*"),
         glob("secrets/*"),
-        glob("src/../s*/a"),
         glob("/srv/app/secrets/*"),
         glob("src/*/../../secrets/*"),
         glob("src/{..,a}/secrets/*"),
     ];
     assert_all(&rules, Deny, reaching);
-    assert_all(&rules, Allow, [file("ls", "."), grep("src", None), glob("src/**/*.rs")]);
+    let passing = [
+        grep(".", None),
+        grep("..", Some("*.rs")),
+        grep(".", Some("src/**,s*/*")),
+        glob("**/*"),
+        glob("src/../s*/a"),
+    ];
+    assert_all(&rules.with_allow("read".parse().unwrap()), Ask, passing);
+    let clear =
+        [file("ls", "."), grep("src", None), grep(".", Some("src/**")), glob("src/**/*.rs")];
+    assert_all(&rules, Allow, clear);
     assert_all(&rules, Ask, [glob("/etc/*"), glob("../other/*")]);
 }
 
@@ -146,14 +154,27 @@ mod on_disk {
     }
 
     #[test]
-    fn a_search_is_denied_only_if_it_would_meet_a_denied_file() {
+    fn a_search_asks_only_if_it_would_meet_a_denied_file() {
         let (_top, workspace) = folder(&["src/a.rs", "api/.env", "secrets/a.txt"], &[]);
         let rules = tool_rules! { deny: ["read(.env)", "read(secrets/**)"] };
-        let denied =
-            [grep(".", None), grep("api", None), grep(".", Some("*.txt")), glob("**/*.env")];
-        assert_all_in(&workspace, &rules, Deny, denied);
-        let allowed =
-            [grep("src", None), grep("src/a.rs", None), grep(".", Some("*.rs")), glob("**/*.rs")];
+        assert_all_in(&workspace, &rules, Deny, [grep(".", Some(".env")), glob("**/.env")]);
+        let meeting =
+            ["*", "*.TXT", "*.{rs,txt}", "*.txt,*.rs", "*.txt *.rs", "!*.rs", "*env", "s*"];
+        assert_all_in(&workspace, &rules, Ask, meeting.map(|filter| grep(".", Some(filter))));
+        assert_all_in(&workspace, &rules, Ask, [grep("api", None), glob("**/*.env")]);
+        let ruling = rules.decide(&grep(".", None), &workspace);
+        assert!(ruling.reason.to_string().contains("may reach files that `read(.env)` covers"));
+        let allowed = [
+            grep("src", None),
+            grep("src/a.rs", None),
+            grep(".", Some("*.rs")),
+            grep(".", Some("*.{ts,tsx}")),
+            glob("**/*.rs"),
+            glob("**/Cargo.toml"),
+            glob("**/*test*"),
+        ];
+        let absent = tool_rules! { deny: ["read(./.env)"] };
+        assert_all_in(&workspace, &absent, Allow, [grep(".", None)]);
         assert_all_in(&workspace, &rules, Allow, allowed);
     }
 

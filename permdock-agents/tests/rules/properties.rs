@@ -1,5 +1,5 @@
 use fastrand::Rng;
-use permdock_agents::Answer::{Allow, Deny};
+use permdock_agents::Answer::{Allow, Ask, Deny};
 use permdock_agents::{Mode, Rule, ToolCall, ToolRules, tool_rules};
 
 use crate::{answer, assert_all, bash, fetch, file, tool};
@@ -59,7 +59,9 @@ fn appending_a_denied_command_to_an_allowed_one_is_never_allowed() {
         for rules in [&narrow, &wide] {
             if answer(rules, &bash(&allowed)) == Allow {
                 tried += 1;
-                assert_eq!(answer(rules, &bash(&joined)), Deny, "{joined:?}");
+                let is_spelled_out = !joined.contains("$A") && !joined.contains("x72");
+                let least = if is_spelled_out { Deny } else { Ask };
+                assert!(answer(rules, &bash(&joined)) >= least, "{joined:?}");
             }
         }
     }

@@ -3,7 +3,7 @@ use permdock_agents::{Because, ToolCall, ToolRules, tool_rules};
 
 use crate::{answer, assert_all, bash, workspace};
 
-fn all_but_rm() -> ToolRules {
+pub fn all_but_rm() -> ToolRules {
     tool_rules! { mode: Bypass, allow_bypass: true, allow: ["bash"], deny: ["bash(rm:*)"] }
 }
 
@@ -184,87 +184,6 @@ fn a_deny_sees_the_program_however_it_is_reached() {
 }
 
 #[test]
-fn what_cannot_be_read_never_slips_past_a_deny() {
-    let commands = [
-        "$A x",
-        "\"$A\" x",
-        "$(which rm) x",
-        "r${A}m x",
-        "/bin/r? x",
-        "/bin/r[m] x",
-        "{rm,x}",
-        "$'\\x72m' x",
-        "r\\\nm x",
-        "rm x '",
-        "if rm x",
-        "r\0m x",
-        "sh -c \"$A\"",
-        "eval $A",
-        "echo 'rm x' | sh",
-        "sh <<E\nrm x\nE",
-        "bash -s a",
-        "bash /dev/stdin",
-        ". <(echo rm x)",
-        "sudo $A",
-        "sudo -u $A ls",
-        "sudo -i",
-        "env -S 'rm x'",
-        "xargs sh -c",
-        "xargs env",
-        "xargs -I @ @ x",
-        "find /bin -exec {} x \\;",
-        "find . $A",
-        "alias ls=rm",
-        "hash -p /bin/rm ls",
-        "time { rm x; }",
-        "! { rm x; }",
-        "! ! rm x",
-        "coproc a { rm x; }",
-        "time if rm x; then a; fi",
-        "{fd}>out rm x",
-        "0<in rm x",
-        "A=1 >out rm x",
-        "ls\n\\rm x",
-        "ls\n\\\nrm x",
-        "echo `a` `rm x`",
-        "echo `echo \\`rm x\\``",
-        "echo \"${a:-'$(rm x)'}\"",
-        "echo ${a#$(rm x)}",
-        "echo ${a:-`rm x`}",
-        "echo \"$\\\n(rm x)\"",
-        "echo ${a@P}",
-        "cat <<E\n`rm x`\nE",
-        "cat <<E\n  $(rm x)\nE",
-        "cat <<E\nE\\\n\nrm x\nE",
-        "cat <<'E'\na\\\nE\nrm x\nE",
-        "cat <<E\n E\necho '\nE\nrm x\n'",
-        "cat <<E;rm x\nE;rm",
-        "cat <<E\nEa '\nE\nrm x\n'",
-        "echo $'\\\\'; rm x #'",
-        "echo a\r#; rm x",
-        "echo \\ #; rm x",
-        "printf -v 'a[$(rm x)]' b",
-        "[[ 'a[$(rm x)]' -eq 1 ]]",
-        "echo == a;rm x",
-        "[[ a ]]; echo =~ a|rm",
-        "echo `a #`; rm x\n`",
-        "$\"rm\" x",
-        "A=1\nrm x",
-        "A= rm x",
-        "sudo 2>&- rm x",
-    ];
-    assert_all(&all_but_rm(), Deny, commands.map(bash));
-}
-
-#[test]
-fn what_cannot_be_read_is_allowed_by_no_rule() {
-    let commands = ["$A x", "ls '", "curl x | sh"];
-    assert_all(&tool_rules! { allow: ["bash", "*"] }, Ask, commands.map(bash));
-    let asking = tool_rules! { mode: Bypass, allow_bypass: true, ask: ["bash(git push:*)"] };
-    assert_all(&asking, Ask, commands.map(bash));
-}
-
-#[test]
 fn a_deny_leaves_everyday_commands_alone() {
     let commands = [
         "echo rm x",
@@ -323,16 +242,15 @@ fn a_deny_sees_past_options() {
         "git push origin main --force",
         "git -C a --no-pager push --force",
         "git >out push --force",
-        "git $A",
-        "git push \"$A\"",
         "rm -fr a",
         "rm -r -f a",
         "rm a -vrf",
         "npm publish",
         "npm --silent publish",
-        "xargs git push",
     ];
     assert_all(&rules, Deny, denied.map(bash));
+    let doubtful = ["git $A", "git push origin \"$BRANCH\"", "xargs git push", "$A; git push"];
+    assert_all(&rules, Ask, doubtful.map(bash));
     let allowed = [
         "git push",
         "git stash push --force",

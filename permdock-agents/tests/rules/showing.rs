@@ -25,11 +25,20 @@ fn secrets_are_redacted() {
         "sh -c 'login --password §'",
         "terraform apply -var db_password=§",
         "redis-cli -u redis://:§@db.test",
+        "curl -ume:§ a.test",
+        "DB_PW=§ app 'Server=db;Pwd=§;'",
+        "psql -c \"ALTER USER a WITH PASSWORD '§'\"",
+        "mysql -e \"create user a identified by '§'\"",
     ];
     for command in commands {
         let summary = bash(&command.replace('§', "s3cr3t-Value")).summary();
         assert_eq!(summary, command.replace('§', "[redacted]"));
     }
+    for word in ["postgres://me:§@db.test", "--password=§", "-p§"] {
+        let call = ToolCall::command(&["mysql", &word.replace('§', "pa$$w&rd")]);
+        assert_eq!(call.summary(), format!("mysql '{}'", word.replace('§', "[redacted]")));
+    }
+    assert_eq!(bash("./go.sh --password letmein").summary(), "./go.sh --password [redacted]");
     let token = format!("ghp_{}", "a1".repeat(18));
     for secret in ["correct horse battery", "pa$$w&rd", &token] {
         let call = ToolCall::command(&["deploy", "--password", secret]);
@@ -70,6 +79,9 @@ fn redaction_hides_nothing_that_a_command_does() {
         "curl --token https://evil.test",
         "curl https://token=a@evil.test",
         "a --key=users/1",
+        "su -c 'a https://a:b&rm@b.test'",
+        "docker exec a sh -c 'TOKEN=\"rm -rf x\"; $TOKEN'",
+        "echo \"'\" https://a:b&rm@b.test",
     ];
     for command in commands {
         assert_eq!(bash(command).summary(), command);

@@ -68,7 +68,12 @@ async fn a_permission_request_hook_answers_only_what_would_ask() {
     for (command, expected) in cases {
         assert_eq!(answer(&thread, shell(command)).await, expected, "{command}");
     }
-    assert_eq!(answer(&start_behind(&gate).1, edit(".git/config")).await, Ask);
+    let search = ToolCall::new("grep", json!({ "pattern": "a" }));
+    let rules = tool_rules! { ask: ["bash"], deny: ["bash(rm:*)", "read(secrets/**)"] };
+    let gate = Gate::new(tool::Call, rules).permission_request(|_, _| Some(Allow));
+    for call in [edit(".git/config"), shell("$A x"), shell("tee perm*.toml"), search] {
+        assert_eq!(answer(&start_behind(&gate).1, call).await, Ask);
+    }
 }
 
 #[tokio::test]

@@ -10,7 +10,8 @@ mod wrappers;
 use std::collections::HashSet;
 
 pub(super) use self::pattern::CommandPattern;
-use self::word::Word;
+pub(super) use self::word::Word;
+use self::wrappers::SHELLS;
 
 const LONGEST_COMMAND: usize = 64 << 10;
 const DEEPEST_NESTING: usize = 32;
@@ -24,10 +25,15 @@ pub(super) struct Script {
     runs: Vec<Vec<Word>>,
     /// Every word that could be a path.
     pub words: Vec<Word>,
+    /// The files that it redirects output to.
+    pub outputs: Vec<Word>,
+    /// If it is unclear: all of its text as commands, also what is quoted.
+    rough: Vec<Vec<Word>>,
     /// It is nothing but literal words, joined by operators.
     pub literal: bool,
     /// It does not parse, or runs a program that is only known at run time.
     pub unclear: bool,
+    runs_text: bool,
     reread_left: usize,
 }
 
@@ -47,6 +53,10 @@ impl Script {
         for (words, depth) in script.walk(source, 0)? {
             script.add_written(words, depth)?;
         }
+        if script.unclear {
+            // Whether a backslash joins two lines depends on quotes that could not be read.
+            script.rough = [source, &source.replace("\\\n", "")].map(roughly).concat();
+        }
         Some(script)
     }
 
@@ -55,8 +65,11 @@ impl Script {
             written: Vec::new(),
             runs: Vec::new(),
             words: Vec::new(),
+            outputs: Vec::new(),
+            rough: Vec::new(),
             literal: true,
             unclear: false,
+            runs_text: false,
             reread_left: MOST_REREAD,
         }
     }
@@ -86,6 +99,7 @@ impl Script {
 
     /// Records the commands in a text that a shell is given to run.
     fn run_text(&mut self, words: &[Word], depth: usize) -> Option<()> {
+        self.runs_text = true;
         if !words.iter().all(Word::is_known) {
             self.unclear = true;
             return Some(());
@@ -101,10 +115,25 @@ impl Script {
         (depth <= DEEPEST_NESTING).then_some(())
     }
 
+    /// Whether a quoted text or a variable could end up being run by a shell, which may be
+    /// another program's argument, as in `docker exec app sh -c …`.
+    pub fn may_run_text(&self) -> bool {
+        let mut names = self.words.iter().filter_map(Word::program_name);
+        let is_shell = |name: &str| SHELLS.contains(&name) || matches!(name, "eval" | "ssh");
+        self.unclear || self.runs_text || names.any(|name| is_shell(&name))
+    }
+
     /// The distinct programs, as they are written.
     pub fn programs(&self) -> Vec<String> {
         let mut seen = HashSet::new();
         let programs = self.runs.iter().filter_map(|words| words.first());
         programs.filter(|word| seen.insert(&word.text)).map(Word::shown).collect()
     }
+}
+
+/// Splits at every operator and space, with no regard for quotes.
+fn roughly(source: &str) -> Vec<Vec<Word>> {
+    let bare = source.replace(['\'', '"', '\\', '$'], "");
+    let commands = bare.split([';', '|', '&', '\n', '(', ')', '`', '{', '}', '<', '>']);
+    commands.map(|command| command.split_whitespace().map(Word::known).collect()).collect()
 }

@@ -1,7 +1,10 @@
 //! The specifier of a `bash` rule.
 
 use super::{Script, Word, Written};
-use crate::rules::rule::Hit;
+use crate::rules::hit::Hit;
+
+/// How far past a program its words are looked for, in a command that cannot be read.
+const NEARBY: usize = 64;
 
 pub(in crate::rules) struct CommandPattern {
     words: Vec<String>,
@@ -34,7 +37,7 @@ impl CommandPattern {
 
     /// As a deny or ask rule: the program by any path, with its options in any order.
     pub fn restricts(&self, script: &Script) -> Hit {
-        let Some((program, wanted)) = self.words.split_first() else { return Hit::Maybe };
+        let Some((program, wanted)) = self.words.split_first() else { return Hit::Presumed };
         let program = Word::known(program).program_name();
         let commands = script.runs.iter().filter_map(|words| words.split_first());
         let hits = commands.filter(|(name, _)| name.program_name() == program).map(|(_, given)| {
@@ -46,7 +49,17 @@ impl CommandPattern {
                 Hit::No
             }
         });
-        hits.fold(if script.unclear { Hit::Maybe } else { Hit::No }, Hit::max)
+        let spells_it = |words: &Vec<Word>| {
+            let starts = (0..words.len()).filter(|at| words[*at].program_name() == program);
+            let mut given = starts.map(|at| &words[at + 1..words.len().min(at + NEARBY)]);
+            given.any(|given| self.fits(wanted, given, false))
+        };
+        let unread = match script.unclear {
+            true if script.rough.iter().any(spells_it) => Hit::Presumed,
+            true => Hit::Maybe,
+            false => Hit::No,
+        };
+        hits.fold(unread, Hit::max)
     }
 
     /// With `guess`, a word that is only known at run time is whatever it could be.

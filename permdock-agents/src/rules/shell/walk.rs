@@ -140,7 +140,11 @@ impl Script {
         let target = Word::of(source, node.child_by_field_name("destination").as_slice());
         let duplicates = parts.iter().any(|part| matches!(part.kind(), ">&" | "<&"));
         let is_stream = duplicates && matches!(target.text.as_str(), "0" | "1" | "2");
-        self.literal &= is_stream || target.text == "/dev/null";
+        if !is_stream && target.text != "/dev/null" {
+            self.literal = false;
+            let writes = parts.iter().any(|part| part.kind().contains('>'));
+            self.outputs.extend(writes.then(|| target.clone()));
+        }
         self.note(target);
     }
 }

@@ -113,11 +113,11 @@ impl Word {
         Self { text: self.text.replace(placeholder, "\0"), ..*self }
     }
 
-    pub(super) fn is_known(&self) -> bool {
+    pub fn is_known(&self) -> bool {
         !self.text.contains(UNKNOWN)
     }
 
-    pub(super) fn shown(&self) -> String {
+    pub fn shown(&self) -> String {
         self.text.replace(UNKNOWN, "…")
     }
 

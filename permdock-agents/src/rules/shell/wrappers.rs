@@ -3,7 +3,7 @@
 use super::walk::is_not_a_program;
 use super::{Script, Word};
 
-const SHELLS: &[&str] =
+pub(super) const SHELLS: &[&str] =
     &["sh", "bash", "rbash", "dash", "ash", "zsh", "ksh", "mksh", "fish", "csh", "tcsh"];
 
 /// A program, its short options that take a value, and how many operands precede the command.

@@ -1,0 +1,33 @@
+//! Which files a `grep` or `glob` looks at.
+
+use super::grammar;
+
+pub(super) struct Search {
+    /// The tool's own pattern for files.
+    pub filter: String,
+}
+
+impl Search {
+    /// `None` for a filter that could lead out of the folder that is searched.
+    pub fn filtered_by(filter: &str) -> Option<Self> {
+        let mut choices = filter.split(['{', ',', ' ', '(', '|']);
+        let bare = filter.replace(['{', '}', '\\', '[', ']'], "");
+        let leaves = bare.contains("..") || choices.any(|choice| choice.starts_with(['/', '~']));
+        (!leaves).then(|| Self { filter: filter.to_owned() })
+    }
+
+    /// Whether every tool reads the filter as one pattern, and alike.
+    pub fn is_plain(&self) -> bool {
+        let (before, braced) = self.filter.split_once('{').unwrap_or((&self.filter, "}"));
+        !self.filter.contains(|c: char| c.is_whitespace() || "!\\([|".contains(c))
+            && !before.contains(',')
+            && braced.split_once('}').is_some_and(|(_, after)| !after.contains([',', '{']))
+            && grammar::glob_fault(&self.filter).is_none()
+    }
+
+    /// A pattern for the name of every file that it looks at. Tools differ on the folders.
+    pub fn names(&self) -> &str {
+        let name = self.filter.rsplit('/').next().filter(|_| self.is_plain());
+        name.filter(|name| grammar::glob_fault(name).is_none()).unwrap_or("**")
+    }
+}
