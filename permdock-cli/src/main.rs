@@ -3,6 +3,7 @@
 mod approvals;
 mod args;
 mod database;
+mod escape;
 mod evidence;
 mod failure;
 mod hook;

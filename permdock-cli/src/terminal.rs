@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
+use crate::escape::inert;
 use crate::failure::Failure;
 
 /// Counts records on standard error, if that is a terminal, and clears itself when dropped.
@@ -58,38 +59,4 @@ pub(crate) fn tell(message: &str) {
     let lines: Vec<_> = message.split('\n').map(inert).collect();
     // There is nowhere left to report this failing.
     _ = writeln!(io::stderr(), "{}", lines.join("\n"));
-}
-
-/// Someone else's text as one line, which cannot move the cursor, hide or reorder anything.
-pub(crate) fn inert(text: &str) -> String {
-    let mut line = String::with_capacity(text.len());
-    for character in text.chars() {
-        if is_unseen(character) {
-            line.extend(character.escape_debug());
-        } else {
-            line.push(character);
-        }
-    }
-    line
-}
-
-/// JSON of the same meaning, in which what a terminal would act on is escaped.
-pub(crate) fn inert_json(json: &str) -> String {
-    let mut text = String::with_capacity(json.len());
-    for character in json.chars() {
-        if character > '~' && is_unseen(character) {
-            for unit in character.encode_utf16(&mut [0; 2]) {
-                text += &format!("\\u{unit:04x}");
-            }
-        } else {
-            text.push(character);
-        }
-    }
-    text
-}
-
-fn is_unseen(character: char) -> bool {
-    // After a letter, the standard library escapes what is unprintable and spares accents.
-    let is_unprintable = || format!("a{character}").escape_debug().count() > 2;
-    character.is_control() || !character.is_ascii() && is_unprintable()
 }

@@ -10,7 +10,7 @@ use permdock_approvals::{RequestId, Status};
 use crate::args::{Action, Answer, Approvals, List};
 use crate::failure::Failure;
 use crate::server::{CallError, Client, Fetched, ending};
-use crate::terminal;
+use crate::{escape, terminal};
 
 pub(crate) fn run(args: &Approvals) -> Result<(), Failure> {
     let client = Client::new(&args.server)?;
@@ -36,7 +36,7 @@ fn show(fetched: &Fetched, json: bool) -> Result<(), Failure> {
 }
 
 fn show_json(json: &str) -> Result<(), Failure> {
-    terminal::show(&(terminal::inert_json(json) + "\n"))
+    terminal::show(&(escape::inert_json(json) + "\n"))
 }
 
 fn list(client: &Client, options: &List, json: bool) -> Result<(), Failure> {

@@ -4,7 +4,7 @@ use comfy_table::{Table, presets};
 use permdock_approvals::{Request, Signature, Timestamp};
 use serde_json::Value;
 
-use crate::terminal::inert;
+use crate::escape::inert;
 
 pub(super) fn many<'a>(requests: impl Iterator<Item = &'a Request>) -> String {
     let mut table = Table::new();

@@ -1,7 +1,6 @@
 //! What Claude Code writes to the hook's standard input.
 
 use std::io::{self, IsTerminal, Read};
-use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -41,15 +40,4 @@ impl Event {
         }
         Ok(event)
     }
-}
-
-/// The root of the checkout, if `cwd` is somewhere below it.
-pub(super) fn root_above(cwd: &str, project: &Path) -> Option<PathBuf> {
-    let (cwd, mut root) = (Path::new(cwd).canonicalize().ok()?, project.canonicalize().ok()?);
-    // Claude Code keeps whole checkouts here, inside a folder that is otherwise protected.
-    let worktrees = root.join(".claude").join("worktrees");
-    if let Some(name) = cwd.strip_prefix(&worktrees).ok().and_then(|rest| rest.iter().next()) {
-        root = worktrees.join(name);
-    }
-    (cwd != root && cwd.starts_with(&root)).then_some(root)
 }

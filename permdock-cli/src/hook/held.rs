@@ -29,8 +29,8 @@ impl Hold {
     }
 
     /// Never `Ask`: the person at the keyboard is not the one who approves.
-    pub(super) fn decide(&self, call: &ToolCall, cwd: &str) -> (Answer, String) {
-        let reason = match self.verdict(&GateCall::new(call, cwd).asking()) {
+    pub(super) fn decide(&self, call: &ToolCall, cwd: &str, why: &str) -> (Answer, String) {
+        let reason = match self.verdict(&GateCall::new(call, cwd).asking(why)) {
             Ok(Verdict::Granted) => return (Answer::Allow, "the server grants it".to_owned()),
             Ok(Verdict::Held(ticket)) => format!(
                 "this call needs another person's approval: {ticket}. Retry the very same call to resume it; a changed call is a new request. Its token is {}.",

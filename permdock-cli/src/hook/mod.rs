@@ -5,18 +5,17 @@
 
 mod event;
 mod held;
+mod project;
 mod tools;
 
-use std::path::Path;
-
-use permdock_agents::{Answer, Ruling, ToolCall, ToolRules, Workspace};
+use permdock_agents::{Answer, ToolRules};
 use serde_json::json;
 
 use self::event::Event;
 use self::held::Hold;
 use crate::args::PreToolUse;
 use crate::failure::Failure;
-use crate::{settings, terminal};
+use crate::{escape, settings, terminal};
 
 pub(crate) fn pre_tool_use(args: &PreToolUse) -> Result<(), Failure> {
     let hold = args.server.url.as_ref().map(|_| Hold::start(args)).transpose()?;
@@ -28,34 +27,15 @@ pub(crate) fn pre_tool_use(args: &PreToolUse) -> Result<(), Failure> {
     let rules = rules.guarding(file).read_only(read_only);
 
     let call = tools::translate(&event.tool_name, event.tool_input)?;
-    let ruling = decide(&rules, &call, &event.cwd, args.project.as_deref())?;
+    let ruling = project::decide(&rules, &call, &event.cwd, args.project.as_deref())?;
     let (answer, reason) = match hold.filter(|_| ruling.answer == Answer::Ask) {
-        Some(hold) => hold.decide(&call, &event.cwd),
+        Some(hold) => hold.decide(&call, &event.cwd, &ruling.reason.to_string()),
         None => (ruling.answer, ruling.reason.to_string()),
     };
     let output = json!({ "hookSpecificOutput": {
         "hookEventName": "PreToolUse",
         "permissionDecision": answer,
-        "permissionDecisionReason": format!("PermDock: {}", terminal::inert(&reason)),
+        "permissionDecisionReason": format!("PermDock: {}", escape::inert(&reason)),
     } });
     terminal::print(&format!("{output}\n"))
-}
-
-fn decide(
-    rules: &ToolRules,
-    call: &ToolCall,
-    cwd: &str,
-    project: Option<&Path>,
-) -> Result<Ruling, Failure> {
-    let workspace =
-        |path: &Path| Workspace::on_disk(path).map_err(|error| Failure::Event(error.to_string()));
-    let ruling = rules.decide(call, &workspace(Path::new(cwd))?);
-    // After `cd secrets`, a rule on `secrets/**` would match nothing in the directory itself.
-    let root = project.and_then(|project| event::root_above(cwd, project));
-    let Some((root, anchored)) = root.and_then(|root| Some((root, tools::anchored(call, cwd)?)))
-    else {
-        return Ok(ruling);
-    };
-    let from_root = rules.decide(&anchored, &workspace(&root)?);
-    Ok(if from_root.answer > ruling.answer { from_root } else { ruling })
 }

@@ -1,7 +1,5 @@
 //! Claude Code's tools, under the names that rules use.
 
-use std::path::Path;
-
 use heck::ToSnakeCase;
 use permdock_agents::ToolCall;
 use serde_json::{Map, Value};
@@ -57,16 +55,4 @@ pub(super) fn translate(name: &str, mut input: Map<String, Value>) -> Result<Too
     let value = input.remove(theirs).filter(Value::is_string).ok_or_else(missing)?;
     input.insert(ours.to_owned(), value);
     Ok(ToolCall::new(tool, Value::Object(input)))
-}
-
-/// A file tool's call with an absolute path, so that it means the same from another workspace.
-pub(super) fn anchored(call: &ToolCall, cwd: &str) -> Option<ToolCall> {
-    let tool = call.tool.as_str();
-    if !matches!(tool, "read" | "write" | "edit" | "notebook_edit" | "ls" | "glob" | "grep") {
-        return None;
-    }
-    let mut input = call.input.clone();
-    let path = Path::new(cwd).join(input["path"].as_str().unwrap_or_default());
-    input["path"] = path.to_str()?.into();
-    Some(ToolCall::new(tool, input))
 }

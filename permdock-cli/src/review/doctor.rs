@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::condition::outside_names;
 use super::diff::Hierarchy;
-use super::report::Entry;
+use super::entry::Entry;
 use super::{approvers, permissions, rules, words};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -3,6 +3,7 @@
 mod condition;
 mod diff;
 mod doctor;
+mod entry;
 mod report;
 mod words;
 

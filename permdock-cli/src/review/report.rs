@@ -1,20 +1,12 @@
 //! Writes changes and findings as text, Markdown or JSON.
 
-use serde::Serialize;
 use serde_json::json;
 
 use super::diff::{Changes, Kind};
 use super::doctor::{Check, Finding};
+use super::entry::Entry;
 use super::words::{code, count, join};
 use crate::args::Format;
-
-/// What is said of one permission, role, resource or route.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub(super) struct Entry<K> {
-    pub(super) kind: K,
-    pub(super) subject: String,
-    pub(super) message: String,
-}
 
 pub(super) fn changes(changes: &Changes, outside_code: usize, format: Format) -> String {
     let entries = changes.entries();

@@ -4,26 +4,17 @@ use std::collections::BTreeSet;
 
 use permdock_core::catalog::model::{Approval, Effect, Quota, Rule, SignIn, Stage, Who};
 
+use crate::escape::inert;
+
 const LISTED: usize = 12;
 
 /// A Markdown code span, which also reads well in a terminal, with nothing unprintable in it.
 pub(super) fn code(text: impl AsRef<str>) -> String {
-    let text = printable(text.as_ref());
+    let text = inert(text.as_ref());
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);
     let pad = if longest_run > 0 || text.is_empty() { " " } else { "" };
     format!("{fence}{pad}{text}{pad}{fence}")
-}
-
-fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '"' | '\'' | '\\' => shown.push(character),
-            _ => shown.extend(character.escape_debug()),
-        }
-    }
-    shown
 }
 
 pub(super) fn list(names: impl IntoIterator<Item: AsRef<str>>) -> String {

@@ -8,7 +8,7 @@ mod marker;
 use std::env;
 use std::time::{Duration, Instant};
 
-use permdock_agents::ToolCall;
+use permdock_agents::{Because, ToolCall, ToolRules, Workspace};
 
 use self::bindings::{Mode, OnUnavailable, Terms};
 use self::child::Child;
@@ -27,10 +27,12 @@ pub(crate) fn run(args: &Run) -> Result<(), Failure> {
     let directory = env::current_dir().map_err(Failure::Directory)?;
     let directory =
         directory.to_str().ok_or_else(|| Failure::NotUnicode("the current directory".into()))?;
-    let call = GateCall::new(&ToolCall::command(child.argv()), directory).on(resource);
+    let command = ToolCall::command(child.argv());
+    let call = GateCall::new(&command, directory).on(resource);
     if args.observe || terms.mode == Mode::Observe {
         observe(&client, &call)?;
     } else {
+        refuse_if_too_large(&command, directory)?;
         let marker = Marker::new(child.argv(), resource, client.base(), directory);
         Enforcement { args, client, call, marker, on_unavailable: terms.on_unavailable }.clear()?;
     }
@@ -43,6 +45,15 @@ fn say(message: &str) {
 
 fn blocked(reason: impl std::fmt::Display) -> Failure {
     Failure::Blocked(format!("not run: {reason}"))
+}
+
+/// No server grants such a command, and one that hangs up on it would look like an outage.
+fn refuse_if_too_large(command: &ToolCall, directory: &str) -> Result<(), Failure> {
+    let workspace = Workspace::remote(directory).map_err(blocked)?;
+    match ToolRules::default().decide(command, &workspace).reason {
+        reason @ Because::TooLarge => Err(blocked(reason)),
+        _ => Ok(()),
+    }
 }
 
 fn observe(client: &Client, call: &GateCall) -> Result<(), Failure> {

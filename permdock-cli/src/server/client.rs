@@ -13,7 +13,7 @@ use url::{Host, Url};
 
 use super::error::{BadSetting, CallError, Problem};
 use crate::args::Server;
-use crate::terminal::inert;
+use crate::escape::inert;
 
 pub(crate) const TOKEN_VARIABLE: &str = "PERMDOCK_TOKEN";
 

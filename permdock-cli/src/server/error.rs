@@ -8,7 +8,7 @@ use permdock_core::Token;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::terminal::inert;
+use crate::escape::inert;
 
 /// Found before anything is sent. None of these quotes the URL, which may hold a password.
 #[derive(Debug, thiserror::Error)]
@@ -45,8 +45,10 @@ pub(crate) enum CallError {
 impl From<ureq::Error> for CallError {
     fn from(error: ureq::Error) -> Self {
         match error {
-            // This is how TLS reports a bad certificate, which must not pass for an outage.
-            ureq::Error::Io(ref cause) if cause.kind() == ErrorKind::InvalidData => {
+            // A bad certificate, or a server that stopped reading to refuse. Neither is an outage.
+            ureq::Error::Io(ref cause)
+                if matches!(cause.kind(), ErrorKind::InvalidData | ErrorKind::BrokenPipe) =>
+            {
                 Self::Connection(error)
             }
             ureq::Error::Io(cause) => Self::Unavailable(cause.to_string()),

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::client::Client;
 use super::error::{CallError, Problem};
 use super::requests::ending;
-use crate::terminal::inert;
+use crate::escape::inert;
 
 /// The body of a call. All of it is bound into the token, so a retry must send the same.
 pub(crate) struct GateCall(Value);
@@ -28,8 +28,9 @@ impl GateCall {
         self
     }
 
-    /// Has the server ask even where its own rules would allow.
-    pub(crate) fn asking(mut self) -> Self {
+    /// Has the server ask even where its own rules would allow, and tell approvers why.
+    pub(crate) fn asking(mut self, reason: &str) -> Self {
+        self.0["reason"] = reason.into();
         self.0["ask"] = true.into();
         self
     }

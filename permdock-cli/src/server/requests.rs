@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::client::Client;
 use super::error::CallError;
 use crate::args::List;
-use crate::terminal::inert;
+use crate::escape::inert;
 
 /// Shorter than the idle timeout of most proxies.
 const LONGEST_HOLD: Duration = Duration::from_secs(25);

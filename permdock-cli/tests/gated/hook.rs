@@ -35,7 +35,7 @@ fn commands_are_allowed_whole_and_denied_in_any_part() {
     let user = user();
     let bash = |command, decision| check(&user, "Bash", json!({ "command": command }), decision);
     bash("git status", "allow");
-    assert!(bash("git status '", "deny").contains("not spelled out"));
+    assert!(bash("git status '", "ask").contains("not spelled out"));
     bash("npm test -- --watch", "allow");
     for command in [
         "git push",
@@ -126,7 +126,11 @@ fn changing_directory_sheds_no_path_rule() {
     for (cwd, path, decision) in [
         ("secrets", "a", "deny"),
         ("src", "lib.rs", "allow"),
+        ("..", "work/secrets/a", "deny"),
+        ("..", "elsewhere", "ask"),
         (".claude/worktrees/fix/secrets", "a", "deny"),
+        (".claude/worktrees/fix", "../../../secrets/a", "deny"),
+        (".claude/worktrees/fix", "a", "allow"),
     ] {
         let mut event = user.event("Read", json!({ "file_path": path }));
         event["cwd"] = json!(project.join(cwd));

@@ -92,7 +92,10 @@ async fn the_server_can_only_tighten_an_ask(framework: Framework) {
 
     // The server would allow this one.
     let asked = agent.hook(&[], bash("echo hello"));
-    answer(&app, &next_request(&app).await, "approve").await;
+    let id = next_request(&app).await;
+    let reason = request(&app, &id).await["summary"]["reason"].to_string();
+    assert!(reason.contains("the client says: the mode is `default`"), "{reason}");
+    answer(&app, &id, "approve").await;
     decides(asked, "allow");
 }
 

@@ -49,6 +49,12 @@ fn an_outage_blocks_unless_the_resource_says_otherwise() {
 }
 
 #[test]
+fn a_command_too_large_for_any_server_is_no_outage() {
+    let (user, padding) = (user(Mock::answering([Reply::HangUp]).origin()), "a".repeat(70_000));
+    user.run(&LAX, &["printf", &padding]).stops(20, "too large");
+}
+
+#[test]
 fn only_a_grant_is_a_grant() {
     let cut_off = Reply::Bytes("HTTP/1.1 403 -\r\ncontent-length: 99\r\n\r\n{".to_owned());
     let answers = [400, 401, 403, 404, 408, 413, 429, 500].map(problem).into_iter().chain([

@@ -2,7 +2,7 @@
 
 use permdock_core::catalog::model::{Effect, Quota, Rule};
 
-use super::permission::Pair;
+use super::pair::Pair;
 use super::table::Line;
 use crate::review::words::{self, after_verb};
 

@@ -7,6 +7,7 @@
 mod approval;
 mod grants;
 mod hierarchy;
+mod pair;
 mod permission;
 mod restrictions;
 mod roles;
@@ -20,7 +21,7 @@ use permdock_core::catalog::Catalog;
 use serde::Serialize;
 
 pub(super) use self::hierarchy::Hierarchy;
-use super::report::Entry;
+use super::entry::Entry;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]

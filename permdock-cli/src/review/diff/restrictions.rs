@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use permdock_core::catalog::model::{Approval, Effect, Rule};
 
 use super::approval::Comparison;
-use super::permission::Pair;
+use super::pair::Pair;
 use super::table::{Line, TRIED, Table, is_restricted};
 use crate::review::words::{self, after_verb, code};
 
