@@ -104,6 +104,9 @@ fn reports() {
     granted("a denial's report, with alternatives", &user(&[]), |who, row| {
         matches!(black_box(who.decide(ticket::Read, row).report()), Report::Denied { .. })
     });
+    granted("decide_by_key", &agent, |who, row| {
+        matches!(who.decide_by_key(black_box("ticket.read"), row), Report::Granted { .. })
+    });
     let now = SystemTime::now();
     for batch in [10, 10_000] {
         let checks: Vec<_> = (0..batch).map(|_| Check::new(ticket::Read, &TICKET)).collect();
