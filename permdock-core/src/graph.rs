@@ -19,6 +19,13 @@ pub struct RelationInfo {
     pub through: &'static [(u16, &'static str)],
 }
 
+impl RelationInfo {
+    /// Whether the source can confer this very relation, leaving aside those that it includes.
+    pub const fn is_sourced(&self) -> bool {
+        self.stored || !self.through.is_empty()
+    }
+}
+
 #[derive(Debug)]
 pub struct LinkInfo {
     pub name: &'static str,

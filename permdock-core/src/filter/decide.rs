@@ -8,11 +8,12 @@ use super::FilterError;
 use super::places::by_place;
 use super::trees::Trees;
 use crate::call::{Call, system_clock};
+use crate::graph::RelationInfo;
 use crate::rule::{Demand, Effect, Missing, Rule};
 use crate::standing::{Fit, Standing, run};
 use crate::subject::Subject;
 use crate::tenure::Tenure;
-use crate::translation::formula::Formula;
+use crate::translation::formula::{Formula, Test};
 use crate::translation::tree::{Tree, Truth};
 use crate::vocabulary::TreeOf;
 use crate::vocabulary::{GivenOf, Permission, Resource, Target};
@@ -119,10 +120,16 @@ impl<P: Permission> Rules<'_, P> {
         let Demand::Relation(relation) = demand else {
             return Ok((standing.fit(demand) == Fit::Yes).into());
         };
-        let info = P::Resource::GRAPH.relations.get(usize::from(relation.position));
+        let relations = P::Resource::GRAPH.relations;
+        let info = relations.get(usize::from(relation.position));
         let fields = (P::Resource::COLUMNS.relations.iter())
             .filter(|(position, _)| info.is_some_and(|info| info.includes.contains(position)))
             .map(|(_, field)| Ok(field.truth(&self.call.given_to_resource())?.holds));
-        fields.collect::<Result<Vec<_>, _>>().map(Formula::any)
+        let sourced = (info.iter().flat_map(|info| info.includes))
+            .filter(|&&included| {
+                relations.get(usize::from(included)).is_some_and(RelationInfo::is_sourced)
+            })
+            .map(|&included| Ok(Test::Related(included).into()));
+        fields.chain(sourced).collect::<Result<Vec<_>, _>>().map(Formula::any)
     }
 }

@@ -8,6 +8,7 @@ mod places;
 #[allow(missing_docs)]
 mod refusal;
 mod render;
+mod times;
 #[allow(missing_docs)]
 mod trees;
 
@@ -19,7 +20,7 @@ use self::render::Schema;
 use self::trees::Trees;
 use crate::subject::Subject;
 pub use crate::translation::error::FilterError;
-use crate::vocabulary::Permission;
+use crate::vocabulary::{Permission, PrincipalOf};
 
 /// What generated code calls.
 #[doc(hidden)]
@@ -37,7 +38,8 @@ pub mod generated {
 /// rule that SQL cannot express.
 ///
 /// It takes the permission, the name or alias that the table has in the query, and optionally the
-/// fields whose columns are named differently.
+/// fields whose columns are named differently. Each stored relation that the rules name follows as
+/// `doc::Viewer => |user| …`, which gives the SQL for the rows on which `user` holds it.
 ///
 /// ```
 /// # use permdock_core::prelude::*;
@@ -58,17 +60,19 @@ pub mod generated {
 /// ```
 #[macro_export]
 macro_rules! sql_filter {
-    ($permission:ty, $table:expr $(, { $($($field:tt).+ : $column:expr),* $(,)? })? $(,)?) => {{
+    ($permission:ty, $table:expr $(, { $($($field:tt).+ : $column:expr),* $(,)? })? $(, $relation:path => $held:expr)* $(,)?) => {{
         #[allow(unused_imports)]
         use $crate::__private::Unowned as _;
         const __PERMDOCK_TREES: $crate::__private::sql::Trees<$permission> = $crate::__private::sql::Trees {
             own: $crate::__private::Lookup::<$permission>::FOUND_TREES,
             wildcard: $crate::__private::Lookup::<<$permission as $crate::Permission>::Resource>::FOUND_TREES,
+            related: &[$($crate::__private::sql::position_of::<$permission, _>(&$relation)),*],
         };
         // An item, because `cargo check` does not evaluate what a generic function asserts.
         const _: () = $crate::__private::sql::require_translation(&__PERMDOCK_TREES);
         $crate::filter::SqlFilter::checked(__PERMDOCK_TREES, $table)
             $($(.column(&[$(::core::stringify!($field)),+], |row| _ = &raw const row.$($field).+, $column))*)?
+            $(.related($held))*
     }};
 }
 
@@ -108,18 +112,32 @@ impl IntoColumn for Expr {
 pub struct SqlFilter<P: Permission> {
     trees: Trees<P>,
     schema: Schema,
+    related: Vec<Related<P>>,
 }
+
+/// The rows on which the source gives a principal some relation.
+type Related<P> = Box<dyn Fn(&PrincipalOf<P>) -> Expr + Send + Sync>;
 
 impl<P: Permission> SqlFilter<P> {
     #[doc(hidden)]
     pub fn checked(trees: Trees<P>, table: impl IntoIden) -> Self {
-        Self { trees, schema: Schema { table: table.into_iden(), renamed: Vec::new() } }
+        let schema = Schema { table: table.into_iden(), renamed: Vec::new() };
+        Self { trees, schema, related: Vec::new() }
     }
 
     #[doc(hidden)]
     pub fn column(mut self, path: &[&str], _exists: fn(&P::Row), column: impl IntoColumn) -> Self {
         let column = column.into_column(&self.schema.table);
         self.schema.renamed.push((path.join(".").replace("r#", ""), column));
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn related(
+        mut self,
+        held: impl Fn(&PrincipalOf<P>) -> Expr + Send + Sync + 'static,
+    ) -> Self {
+        self.related.push(Box::new(held));
         self
     }
 
@@ -131,7 +149,10 @@ impl<P: Permission> SqlFilter<P> {
         subject: &Subject<P::Policy>,
         dialect: Dialect,
     ) -> Result<Condition, FilterError> {
-        self.schema.render(&decide::granted(subject, &self.trees)?, dialect)
+        let related = Vec::from_iter(subject.principal().into_iter().flat_map(|principal| {
+            self.trees.related.iter().copied().zip(self.related.iter().map(|held| held(principal)))
+        }));
+        self.schema.render(&decide::granted(subject, &self.trees)?, &related, dialect)
     }
 }
 

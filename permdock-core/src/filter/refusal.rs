@@ -15,7 +15,7 @@ type Fault = Option<(&'static str, &'static str)>;
 const OPAQUE: &str =
     "has no SQL form; compare the row's fields directly, or store the answer in a field";
 const QUOTA: &str = "is counted outside the table; filter by a permission without one, and enforce this one on each row";
-const STORED: &str = "is read from the relation source; load the rows and use `inform`, or confer it by a field of the row";
+const STORED: &str = "is read from the relation source; give its SQL as a further argument, as in `doc::Viewer => |user| …`, or load the rows and use `inform`";
 
 #[track_caller]
 pub const fn require_translation<P: Permission>(trees: &Trees<P>) {
@@ -34,17 +34,21 @@ pub const fn require_translation<P: Permission>(trees: &Trees<P>) {
     {
         message.add(&["the tenant `", field, "` ", fault])
     } else {
-        refuses::<P, P>(trees.own, &mut message)
-            || refuses::<P, P::Resource>(trees.wildcard, &mut message)
-            || refuses::<P, P::Policy>(&[], &mut message)
+        refuses::<P, P>(trees.own, trees.related, &mut message)
+            || refuses::<P, P::Resource>(trees.wildcard, trees.related, &mut message)
+            || refuses::<P, P::Policy>(&[], trees.related, &mut message)
     };
     require(!refused, message.text());
 }
 
-const fn refuses<P: Permission, T: Target>(trees: &[TreeOf<T>], message: &mut Message) -> bool {
+const fn refuses<P: Permission, T: Target>(
+    trees: &[TreeOf<T>],
+    related: &[u16],
+    message: &mut Message,
+) -> bool {
     let mut position = 0;
     each!(rule in T::RULES => {
-        let mut fault = fault_in_terms::<P::Resource>(rule);
+        let mut fault = fault_in_terms::<P::Resource>(rule, related);
         if fault.is_none() && position < trees.len() {
             fault = fault_in(&trees[position]);
         }
@@ -65,17 +69,18 @@ const fn refuses<P: Permission, T: Target>(trees: &[TreeOf<T>], message: &mut Me
     false
 }
 
-const fn fault_in_terms<R: Resource>(rule: &Rule) -> Fault {
+const fn fault_in_terms<R: Resource>(rule: &Rule, related: &[u16]) -> Fault {
     if rule.limit.is_some() {
         return Some(("quota", QUOTA));
     }
     each!(clause in rule.to => {
         each!(demand in clause.demands => {
             if let Demand::Relation(relation) = demand {
-                if relation.needs_source {
-                    return Some((relation.name, STORED));
-                }
                 each!(included in R::GRAPH.relations[relation.position as usize].includes => {
+                    let info = &R::GRAPH.relations[*included as usize];
+                    if info.is_sourced() && !contains(related, *included) {
+                        return Some((info.name, STORED));
+                    }
                     each!(field in R::COLUMNS.relations => {
                         if field.0 == *included && let Some(fault) = fault_in(&field.1) {
                             return Some(fault);
@@ -86,6 +91,15 @@ const fn fault_in_terms<R: Resource>(rule: &Rule) -> Fault {
         });
     });
     None
+}
+
+const fn contains(positions: &[u16], wanted: u16) -> bool {
+    each!(position in positions => {
+        if *position == wanted {
+            return true;
+        }
+    });
+    false
 }
 
 const fn fault_in<R, I, U>(tree: &Tree<R, I, U>) -> Fault {

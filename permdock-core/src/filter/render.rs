@@ -4,7 +4,7 @@
 
 use sea_query::{BinOper, Condition, DynIden, Expr, ExprTrait, Func, Query, Value};
 
-use super::{Dialect, FilterError, IntoColumn};
+use super::{Dialect, FilterError, IntoColumn, times};
 use crate::translation::error::MAX_PARAMETERS;
 use crate::translation::formula::{Column, Formula, Operand, Search, Test};
 use crate::translation::scalar::{Kind, Scalar};
@@ -21,9 +21,15 @@ pub(super) struct Schema {
 }
 
 impl Schema {
-    pub fn render(&self, formula: &Formula, dialect: Dialect) -> Result<Condition, FilterError> {
-        let mut writer =
-            Writer { schema: self, postgres: dialect == Dialect::Postgres, parameters: 0 };
+    /// `related` is the app's SQL for each relation that the source confers, by position.
+    pub fn render(
+        &self,
+        formula: &Formula,
+        related: &[(u16, Expr)],
+        dialect: Dialect,
+    ) -> Result<Condition, FilterError> {
+        let postgres = dialect == Dialect::Postgres;
+        let mut writer = Writer { schema: self, related, postgres, parameters: 0 };
         let condition = Condition::all().add(writer.formula(formula));
         match writer.parameters {
             ..=MAX_PARAMETERS => Ok(condition),
@@ -43,6 +49,7 @@ impl Schema {
 
 struct Writer<'a> {
     schema: &'a Schema,
+    related: &'a [(u16, Expr)],
     postgres: bool,
     parameters: usize,
 }
@@ -76,23 +83,46 @@ impl Writer<'_> {
             Test::Null(column) => self.schema.column(column).is_not_null(),
             Test::In(column, values) => self.among(column, values, holds),
             Test::Same(a, b) => {
-                let left = self.by_bytes(
-                    self.schema.column(a),
-                    matches!(a.kind, Kind::Text | Kind::Converted),
-                );
-                self.unless_nan(equal(left, self.schema.column(b), holds), a, holds)
+                let left =
+                    self.by_bytes(self.compared(a), matches!(a.kind, Kind::Text | Kind::Converted));
+                self.unless_nan(equal(left, self.compared(b), holds), a, holds)
             }
             Test::Less { small, large, or_equal } => self.less(small, large, *or_equal, holds),
             Test::Search { text, part, search } => self.search(text, part, *search, holds),
+            Test::Related(relation) => self.related(*relation, holds),
         }
     }
 
+    /// The app's SQL may be NULL where the relation is not held, as `IN` is beside a NULL.
+    fn related(&self, relation: u16, holds: bool) -> Expr {
+        let ways = self.related.iter().filter(|(position, _)| *position == relation);
+        let held = ways.map(|(_, sql)| Expr::tuple([sql.clone()])).reduce(Expr::or);
+        let held = held.unwrap_or(constant(false));
+        if holds { held } else { Expr::tuple([held]).binary(BinOper::IsNot, constant(true)) }
+    }
+
+    /// A column, in the form in which it is compared.
+    fn compared(&self, column: &Column) -> Expr {
+        let stored = self.schema.column(column);
+        match column.kind.is_time() && !self.postgres {
+            true => times::sqlite_column(&stored, column.kind),
+            false => stored,
+        }
+    }
+
+    /// Postgres keeps microseconds, so no row holds a time between two of them.
+    fn is_between_microseconds(&self, value: &Scalar) -> bool {
+        matches!(value, Scalar::Time(time) if self.postgres && !time.is_whole_microsecond())
+    }
+
     fn among(&mut self, column: &Column, values: &[Scalar], holds: bool) -> Expr {
-        let values: Vec<&Scalar> =
-            values.iter().filter(|value| self.with_nul(value).is_none()).collect();
+        let is_storable = |value: &&Scalar| {
+            self.with_nul(value).is_none() && !self.is_between_microseconds(value)
+        };
+        let values: Vec<&Scalar> = values.iter().filter(is_storable).collect();
         let is_text =
             values.iter().any(|value| matches!(value, Scalar::Text(_) | Scalar::Label(_)));
-        let column = self.by_bytes(self.schema.column(column), is_text);
+        let column = self.by_bytes(self.compared(column), is_text);
         match values[..] {
             [] => constant(!holds),
             [Scalar::Bool(value)] => column.eq(constant(*value == holds)),
@@ -138,11 +168,13 @@ impl Writer<'_> {
             (other, Operand::Column(column)) => (column, other, false),
             _ => return constant(false),
         };
-        // With no NUL in the column, it is below a text with one just when it is at most its start.
+        // A column is below a value that it cannot hold just when it is at most the nearest one
+        // below that it can: a text's start before a NUL, or a time's whole microsecond.
+        let is_cut = matches!(other, Operand::Value(value) if self.is_between_microseconds(value));
         let (other, mut or_equal) =
             match self.split_at_nul(other).and_then(|mut pieces| pieces.next()) {
                 Some(start) => (self.bind(start), below),
-                None => (self.operand(other), or_equal),
+                None => (self.operand(other), if is_cut { below } else { or_equal }),
             };
         if !holds {
             (below, or_equal) = (!below, !or_equal);
@@ -153,7 +185,7 @@ impl Writer<'_> {
             (false, false) => BinOper::GreaterThan,
             (false, true) => BinOper::GreaterThanOrEqual,
         };
-        let left = match (self.schema.column(column), column.kind == Kind::Text) {
+        let left = match (self.compared(column), column.kind == Kind::Text) {
             (left, true) if self.postgres => collated(left, "C"),
             (left, is_text) => self.by_bytes(left, is_text),
         };
@@ -230,7 +262,7 @@ impl Writer<'_> {
 
     fn operand(&mut self, operand: &Operand) -> Expr {
         match operand {
-            Operand::Column(column) => self.schema.column(column),
+            Operand::Column(column) => self.compared(column),
             Operand::Value(value) => self.value(value),
         }
     }
@@ -248,6 +280,11 @@ impl Writer<'_> {
                 self.bind(format!("{uuid:032x}")).cast_as("uuid")
             }
             Scalar::Uuid(uuid) => self.bind(uuid.to_be_bytes().as_slice()),
+            Scalar::Time(time) if self.postgres => {
+                let (text, name) = times::postgres_value(*time);
+                self.bind(text).cast_as(name)
+            }
+            Scalar::Time(time) => self.bind(times::sqlite_value(*time)),
             Scalar::Label(label) => self.bind(sea_query::Enum::clone(label)),
         }
     }
@@ -261,7 +298,7 @@ impl Writer<'_> {
 /// The columns whose NULL makes a test false.
 fn columns(test: &Test) -> [Option<&Column>; 2] {
     match test {
-        Test::Null(_) => [None, None],
+        Test::Null(_) | Test::Related(_) => [None, None],
         Test::In(column, _) => [Some(column), None],
         Test::Same(a, b) => [Some(a), Some(b)],
         Test::Less { small: a, large: b, .. } | Test::Search { text: a, part: b, .. } => [a, b]

@@ -35,8 +35,18 @@ pub(crate) enum Test {
     Null(Column),
     In(Column, Vec<Scalar>),
     Same(Column, Column),
-    Less { small: Operand, large: Operand, or_equal: bool },
-    Search { text: Operand, part: Operand, search: Search },
+    Less {
+        small: Operand,
+        large: Operand,
+        or_equal: bool,
+    },
+    Search {
+        text: Operand,
+        part: Operand,
+        search: Search,
+    },
+    /// The source confers the relation at this position on the principal.
+    Related(u16),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -17,7 +17,7 @@ pub trait Verdict {
 
 const NO_VALUE: &str = "is compared, and a type in that comparison has no SQL value; implement `From<YourType> for sea_query::Value` (for a `Uuid`, turn on `with-uuid` in sea-query), or compare its inner field";
 const MIXED: &str = "is compared with another kind of value; give both sides one type";
-const NO_ORDER: &str = "is ordered, and only numbers, text and booleans have the same order in SQL; compare an inner number, or list the values in `matches!`";
+const NO_ORDER: &str = "is ordered, and only numbers, text, booleans and times have the same order in SQL; compare an inner number, list the values in `matches!`, or for a type of `chrono` or `time`, turn on PermDock's feature of that name";
 const NOT_STANDARD: &str = "is used in a way that only its own Rust type knows; compare it with `==`, or store the answer in a field";
 const NO_CONTAINER: &str = "is looked up in something that is not a standard list, set, range or string; pass a slice of its items";
 

@@ -4,6 +4,7 @@ pub mod containers;
 pub mod error;
 pub mod formula;
 pub mod leaf;
+mod moment;
 pub mod probe;
 pub mod scalar;
 pub mod tree;

@@ -13,7 +13,7 @@ use sea_query::Value;
 
 use super::error::FilterError;
 use super::formula::{Column, Formula, Operand};
-use super::scalar::{Class, Converted, Kind, Maybe, Scalar, Standard, Unknown};
+use super::scalar::{Class, Converted, Kind, Maybe, Moment, Scalar, Standard, Unknown};
 
 /// A type without a value, since a filter has no row.
 pub struct Of<T: ?Sized, const TIER: u8 = 0>(PhantomData<*const T>);
@@ -102,7 +102,11 @@ impl<T: ?Sized, C: Class> Reader<T, C> {
     }
 
     pub fn value(&self, value: &T) -> Side<C> {
-        let scalar = self.0(value).ok_or(FilterError::InexactValue(type_name::<T>()));
+        let scalar = match self.0(value) {
+            None => Err(FilterError::InexactValue(type_name::<T>())),
+            Some(Scalar::Time(Moment { at: None, .. })) => Err(FilterError::TimeOutOfRange),
+            Some(scalar) => Ok(scalar),
+        };
         Side(scalar.map(Operand::Value), PhantomData)
     }
 }

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use jiff::civil::DateTime;
 use sea_query::{OptionEnum, Value};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,8 +17,17 @@ pub enum Scalar {
     Text(String),
     Bytes(Vec<u8>),
     Uuid(u128),
+    Time(Moment),
     /// A label of a Postgres enum type.
     Label(Box<sea_query::Enum>),
+}
+
+/// A point in time. A date is its midnight.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Moment {
+    pub(crate) kind: Kind,
+    /// In UTC, for an instant. `None` outside the years that both databases read in one spelling.
+    pub(crate) at: Option<DateTime>,
 }
 
 impl Scalar {
@@ -59,9 +69,20 @@ pub enum Kind {
     Integer,
     Float,
     Text,
+    /// A time with a zone or an offset.
+    Instant,
+    /// A date and a time without one.
+    Civil,
+    Day,
     /// An app's own type, of which only equality is known.
     Converted,
     Unknown,
+}
+
+impl Kind {
+    pub(crate) fn is_time(self) -> bool {
+        matches!(self, Self::Instant | Self::Civil | Self::Day)
+    }
 }
 
 /// Stands for a type, without its lifetimes, so that a constant can depend on it.
@@ -81,7 +102,7 @@ macro_rules! classes {
     )*};
 }
 
-classes!(Bool Integer Float Text Converted Unknown);
+classes!(Bool Integer Float Text Instant Civil Day Converted Unknown);
 
 pub struct Maybe<C>(PhantomData<C>);
 
@@ -90,7 +111,7 @@ impl<C: Class> Class for Maybe<C> {
     const OPTIONS: u8 = C::OPTIONS + 1;
 }
 
-/// A type of the standard library.
+/// A type that needs no conversion by the app.
 pub trait Standard {
     type Class: Class;
     fn scalar(&self) -> Scalar;

@@ -71,8 +71,11 @@ fn rules() {
     deny(odd::Read).when(|odd, user| {
         odd.id > user.id || odd.id == 170_141_183_460_469_231_731_687_303_715_884_105_728
     });
-    deny(odd::Read)
-        .when(|odd, _| odd.tags.contains(&"secret".into()) || odd.age > Default::default());
+    deny(odd::Read).when(|odd, _| {
+        odd.tags.contains(&"secret".into())
+            || odd.age > Duration::ZERO
+            || odd.pair > Default::default()
+    });
     deny(odd::Read).when(|odd, _| {
         odd.name.contains(|letter: char| letter.is_numeric()) || odd.name.contains(['x', 'y'])
     });

@@ -6,8 +6,10 @@ mod conditions;
 #[path = "../stores/database.rs"]
 mod database;
 mod model;
+mod shared;
 mod standing;
 mod table;
+mod times;
 mod written;
 
 use table::Table;
@@ -34,6 +36,8 @@ macro_rules! on_both {
 on_both! {
     conditions::every_condition_agrees_under_an_allow_and_a_deny,
     conditions::lists_longer_than_a_statement_can_bind_agree,
+    shared::stored_relations_agree_with_the_handle,
+    times::every_comparison_of_times_agrees,
     standing::every_kind_of_rule_and_subject_agrees,
     standing::thousands_of_row_memberships_agree,
 }

@@ -90,6 +90,22 @@ impl Table {
         table
     }
 
+    /// For a case that brings tables of its own.
+    pub async fn execute(&self, sql: String) {
+        let sql = sqlx::raw_sql(AssertSqlSafe(sql));
+        match &self.pool {
+            Pool::Sqlite(pool) => _ = sql.execute(pool).await.unwrap(),
+            Pool::Postgres { pool, .. } => _ = sql.execute(pool).await.unwrap(),
+        }
+    }
+
+    /// The SQL, and the ids that it selects from such a table, in order.
+    pub async fn select(&self, table: &'static str, condition: Condition) -> (String, Vec<i64>) {
+        let mut select = Query::select();
+        self.ids(select.column("id").from(table).cond_where(condition).order_by("id", Order::Asc))
+            .await
+    }
+
     async fn ids(&self, statement: &impl SqlxBinder) -> (String, Vec<i64>) {
         let (sql, values) = match self.dialect {
             Dialect::Sqlite => statement.build_sqlx(SqliteQueryBuilder),
