@@ -45,6 +45,7 @@ pub mod filter;
 mod holder;
 mod informed;
 mod instant;
+mod label;
 mod membership;
 mod obligation;
 mod problem;
@@ -201,6 +202,7 @@ pub mod __private {
     pub use crate::graph::*;
     pub use crate::holder::holds_permission;
     pub use crate::instant::unix_seconds;
+    pub use crate::label::label;
     pub use crate::proposal::{Proposal, Unproposable, propose};
     pub use crate::roles::*;
     pub use crate::rule::*;

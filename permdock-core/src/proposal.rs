@@ -9,6 +9,7 @@ use crate::binding::{Arguments, Binding};
 use crate::call::Call;
 use crate::canonical::{Bindable, Unbindable};
 use crate::elevation::asked;
+use crate::label::cut;
 use crate::rule::{Approval, ApprovalStage, Clause};
 use crate::signers::{Signers, sorted};
 use crate::subject::Identity;
@@ -17,8 +18,6 @@ use crate::tightening::tenant_of;
 use crate::token::Token;
 use crate::vocabulary::{Permission, Policy, Resource};
 use crate::walk::Outcome;
-
-const SHOWN_CHARACTERS: usize = 200;
 
 /// A call that needs approval, by name and with its terms combined.
 #[derive(Clone, Debug)]
@@ -153,8 +152,8 @@ fn summarise(json: &[u8]) -> Value {
         Some(Value::String(text)) => text.into(),
         _ => String::from_utf8_lossy(json),
     };
-    if text.chars().nth(SHOWN_CHARACTERS).is_some() {
-        return text.chars().take(SHOWN_CHARACTERS - 1).chain(['…']).collect::<String>().into();
+    if let Some(start) = cut(&text) {
+        return start.into();
     }
     let text = text.into_owned();
     exact.unwrap_or_else(|| text.into())

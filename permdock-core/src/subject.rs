@@ -10,6 +10,7 @@ use crate::assurance::Assurance;
 use crate::circumstances::{Circumstances, Emergency, Scopes};
 use crate::custom_role::CustomRole;
 use crate::denial::Reason;
+use crate::label::{cut, label};
 use crate::membership::{Membership, Via};
 use crate::roles::{Claim, Kind, RoleSet};
 use crate::vocabulary::Policy;
@@ -43,6 +44,9 @@ enum Nature {
 pub struct Identity {
     /// The principal's id. With the issuer, it identifies a person.
     pub id: String,
+    /// What people call them, cut at 200 characters. It is only shown, and never compared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     /// Who vouches for the id.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub issuer: Option<String>,
@@ -52,6 +56,13 @@ pub struct Identity {
     /// The known roles that the principal and its tenant-wide memberships state, without
     /// inherited ones.
     pub roles: Vec<String>,
+}
+
+impl Identity {
+    /// The id, then the name in brackets if there is one. Escape it, as any user's text.
+    pub fn label(&self) -> String {
+        label(&self.id, self.name.as_deref())
+    }
 }
 
 /// A subject by name.
@@ -222,8 +233,10 @@ impl<V: Policy> Subject<V> {
         });
         roles.sort();
         roles.dedup();
+        let name = names.name.map(ToString::to_string).filter(|name| !name.trim().is_empty());
         Some(Identity {
             id: names.id.to_string(),
+            name: name.map(|name| cut(&name).unwrap_or(name)),
             issuer: names.issuer.map(ToString::to_string),
             tenant: names.tenant.map(ToString::to_string),
             roles,

@@ -106,6 +106,7 @@ pub trait Policy: Target<Policy = Self, Row = (), Input = ()> + Copy + Send + Sy
 /// The fields that identify a principal.
 pub struct PrincipalNames<'a> {
     pub id: &'a dyn Display,
+    pub name: Option<&'a dyn Display>,
     pub issuer: Option<&'a dyn Display>,
     pub tenant: Option<&'a dyn Display>,
 }

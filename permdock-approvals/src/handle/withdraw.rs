@@ -19,8 +19,7 @@ impl<V: Policy> PermDock<V> {
         let ledger = &self.shared.ledger;
         for _ in 0..MAX_TRIES {
             let request = self.own(requester, id).await?;
-            let cancelled =
-                request.cancelled(Some(&request.subject.principal.id), None, ledger.now());
+            let cancelled = request.cancelled(Some(&request.subject.principal), None, ledger.now());
             if let Some(stored) = ledger
                 .replace(&request, cancelled.ok_or(RequestError::WrongState(request.state()))?)
                 .await?

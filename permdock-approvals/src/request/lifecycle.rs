@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use permdock_core::__private::Proposal;
+use permdock_core::Identity;
 use permdock_core::Signers;
 use uuid::Uuid;
 
@@ -35,7 +36,8 @@ impl Request {
             summary: proposal.summary.clone(),
             detail: format!(
                 "{} asks{} for {permission}{}, which needs {approvers}.",
-                principal.id.escape_debug(),
+                // An apostrophe is common in names, and harmless.
+                principal.label().escape_debug().to_string().replace("\\'", "'"),
                 through.unwrap_or_default(),
                 on.unwrap_or_default(),
             ),
@@ -47,6 +49,7 @@ impl Request {
             expires_at: later(now, proposal.ttl),
             resolved_at: None,
             resolved_by: None,
+            resolved_by_name: None,
             note: None,
             consumed_at: None,
             // Cancelling a repeat must not be a way to ask again without the mark.
@@ -100,8 +103,10 @@ impl Request {
     }
 
     /// Records the end of its wait, once its status is set.
-    pub(super) fn resolve(&mut self, by: Option<&str>, note: Option<String>, now: Timestamp) {
-        (self.resolved_at, self.resolved_by, self.note) = (Some(now), by.map(str::to_owned), note);
+    pub(super) fn resolve(&mut self, by: Option<&Identity>, note: Option<String>, now: Timestamp) {
+        (self.resolved_at, self.note) = (Some(now), note);
+        self.resolved_by = by.map(|person| person.id.clone());
+        self.resolved_by_name = by.and_then(|person| person.name.clone());
         if let (Status::Approved, Some(seconds)) = (self.status, self.bookkeeping.use_within) {
             let end = later(now, seconds);
             self.expires_at = if self.bookkeeping.extends { end } else { end.min(self.expires_at) };

@@ -5,6 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use jiff::Timestamp;
+use permdock_core::__private::label;
 use permdock_core::{Actor, Approvers, Identity, Token};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -56,6 +57,9 @@ pub struct Request {
     /// The id of the person who gave the last approval, rejected it or withdrew it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub resolved_by: Option<String>,
+    /// That person's name, if principals have one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resolved_by_name: Option<String>,
     /// That person's note, or why it was cancelled.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -73,6 +77,13 @@ pub struct Request {
     pub plan: Option<PlanStep>,
     #[serde(skip)]
     pub(crate) bookkeeping: Bookkeeping,
+}
+
+impl Request {
+    /// Who resolved it, as [`Identity::label`] writes a person.
+    pub fn resolver(&self) -> Option<String> {
+        Some(label(self.resolved_by.as_ref()?, self.resolved_by_name.as_deref()))
+    }
 }
 
 /// What is stored with a request and never shown.
@@ -154,6 +165,9 @@ pub struct Requester {
 pub struct Signature {
     /// Their id.
     pub by: String,
+    /// Their name, if principals have one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     /// Who vouches for the id.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub issuer: Option<String>,
@@ -165,6 +179,13 @@ pub struct Signature {
     /// Their note.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+}
+
+impl Signature {
+    /// Who signed, as [`Identity::label`] writes a person.
+    pub fn signer(&self) -> String {
+        label(&self.by, self.name.as_deref())
+    }
 }
 
 /// The state of a [`Request`].

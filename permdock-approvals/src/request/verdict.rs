@@ -107,7 +107,7 @@ impl Request {
             Verdict::Reject => Status::Rejected,
         };
         if next.status != Status::Pending {
-            next.resolve(Some(&person.identity.id), note, now);
+            next.resolve(Some(&person.identity), note, now);
             next.bookkeeping.resolver_issuer.clone_from(&person.identity.issuer);
         }
         Ok(next)
@@ -204,6 +204,7 @@ impl Request {
         let identity = &person.identity;
         self.approvals.push(Signature {
             by: identity.id.clone(),
+            name: identity.name.clone(),
             issuer: identity.issuer.clone(),
             at: now,
             stage: None,

@@ -1,6 +1,7 @@
 //! Taking a request or a signature back, and asking again.
 
 use jiff::Timestamp;
+use permdock_core::Identity;
 use uuid::Uuid;
 
 use super::lifecycle::later;
@@ -42,7 +43,7 @@ impl Request {
     /// `None` if it has ended.
     pub(crate) fn cancelled(
         &self,
-        by: Option<&str>,
+        by: Option<&Identity>,
         why: Option<&str>,
         now: Timestamp,
     ) -> Option<Self> {
@@ -122,6 +123,7 @@ impl Request {
             expires_at: later(now, bookkeeping.ttl),
             resolved_at: None,
             resolved_by: None,
+            resolved_by_name: None,
             note: None,
             consumed_at: None,
             vouched: None,

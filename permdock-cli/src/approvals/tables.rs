@@ -39,7 +39,7 @@ pub(super) fn one(request: &Request) -> String {
         ("Asked", Some(time(request.created_at))),
         ("Expires", Some(time(request.expires_at))),
         ("Resolved", request.resolved_at.map(time)),
-        ("Resolved by", request.resolved_by.as_deref().map(inert)),
+        ("Resolved by", request.resolver().as_deref().map(inert)),
         ("Note", request.note.as_deref().map(inert)),
         ("Used", request.consumed_at.map(time)),
     ];
@@ -66,7 +66,7 @@ fn status(request: &Request) -> &'static str {
 
 fn requester(request: &Request) -> String {
     let actor = request.subject.actor.as_ref().map(|actor| format!(" through {}", actor.id));
-    inert(&format!("{}{}", request.subject.principal.id, actor.unwrap_or_default()))
+    inert(&format!("{}{}", request.subject.principal.label(), actor.unwrap_or_default()))
 }
 
 fn row(request: &Request) -> Option<String> {
@@ -83,7 +83,7 @@ fn summary(request: &Request) -> String {
 
 fn signature(signature: &Signature) -> String {
     let note = signature.note.as_ref().map(|note| format!(": {note}"));
-    inert(&format!("{} at {}{}", signature.by, time(signature.at), note.unwrap_or_default()))
+    inert(&format!("{} at {}{}", signature.signer(), time(signature.at), note.unwrap_or_default()))
 }
 
 fn time(moment: Timestamp) -> String {

@@ -97,12 +97,12 @@ impl Client {
 
 /// Says how a request ended, such as `request … was rejected by bob: not today`.
 pub(crate) fn ending(request: &Request) -> String {
-    let Request { id, status, resolved_by, note, .. } = request;
+    let Request { id, status, note, .. } = request;
     let verb = if *status == Status::Expired { "has" } else { "was" };
     let mut text = format!("request {id} {verb} {status}");
     // An approval that expired unused still names its approver.
     if *status != Status::Expired {
-        text.extend(resolved_by.as_deref().map(|by| format!(" by {}", inert(by))));
+        text.extend(request.resolver().map(|by| format!(" by {}", inert(&by))));
         text.extend(note.as_deref().map(|note| format!(": {}", inert(note))));
     }
     text

@@ -167,7 +167,8 @@ fn names(principal: Option<&Principal>) -> TokenStream {
     let id = principal
         .and_then(|principal| principal.id.as_ref())
         .map_or(quote!(&""), |id| name(&owner, id));
+    let name = optional_name(&owner, principal.and_then(|principal| principal.name.as_ref()));
     let issuer = optional_name(&owner, principal.and_then(|principal| principal.issuer.as_ref()));
     let tenant = optional_name(&owner, principal.and_then(|principal| principal.tenant.as_ref()));
-    quote!(__permdock::PrincipalNames { id: #id, issuer: #issuer, tenant: #tenant })
+    quote!(__permdock::PrincipalNames { id: #id, name: #name, issuer: #issuer, tenant: #tenant })
 }

@@ -7,7 +7,8 @@ use super::model::{Action, Principal, Resource};
 use crate::field::Field;
 
 pub fn of_principal(principal: &Principal) -> Option<TokenStream> {
-    let Principal { ty: _, id, issuer, tenant, roles, global_roles, plans, complete: _ } =
+    // A name decides nothing, so a review need not hear of it.
+    let Principal { ty: _, id, name: _, issuer, tenant, roles, global_roles, plans, complete: _ } =
         principal;
     let names = [("id", id), ("issuer", issuer), ("tenant", tenant)];
     let claims = [("roles", roles), ("global_roles", global_roles), ("plans", plans)];

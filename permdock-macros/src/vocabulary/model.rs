@@ -24,6 +24,7 @@ pub struct Vocabulary {
 pub struct Principal {
     pub ty: Type,
     pub id: Option<Field>,
+    pub name: Option<Field>,
     pub issuer: Option<Field>,
     pub tenant: Option<Field>,
     pub roles: Option<Field>,

@@ -17,7 +17,8 @@ use crate::shown::MAX_SHOWN;
 
 const TOP_KEYS: &[&str] =
     &["principal", "roles", "global_roles", "plans", "context", "approval_window"];
-const PRINCIPAL_KEYS: &[&str] = &["id", "issuer", "tenant", "roles", "global_roles", "plans"];
+const PRINCIPAL_KEYS: &[&str] =
+    &["id", "name", "issuer", "tenant", "roles", "global_roles", "plans"];
 const RESOURCE_KEYS: &[&str] =
     &["id", "tenant", "team", "version", "actions", "collection", "relations", "links"];
 
@@ -90,6 +91,7 @@ fn principal(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Princip
     let mut principal = Principal {
         ty: input.parse()?,
         id: None,
+        name: None,
         issuer: None,
         tenant: None,
         roles: None,
@@ -100,6 +102,7 @@ fn principal(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Princip
     principal.complete = entries(input, PRINCIPAL_KEYS, errors, |key, input, _| {
         let slot = match key {
             "id" => &mut principal.id,
+            "name" => &mut principal.name,
             "issuer" => &mut principal.issuer,
             "tenant" => &mut principal.tenant,
             "roles" => &mut principal.roles,

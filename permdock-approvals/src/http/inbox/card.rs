@@ -32,7 +32,7 @@ impl Heading {
             id: request.id,
             title: title(request),
             state: if request.consumed_at.is_some() { "used" } else { request.status.as_str() },
-            asker: text::line(&request.subject.principal.id),
+            asker: text::line(&request.subject.principal.label()),
             asked: Moment::of(request.created_at, now),
             fields: fields.map(|(name, value)| (text::label(name), text::value(value))).collect(),
         }
@@ -152,7 +152,7 @@ pub(super) fn title(request: &Request) -> String {
 
 fn ending(request: &Request, now: Timestamp) -> Option<String> {
     let ago = |then| Moment::of(then, now).ago;
-    let by = request.resolved_by.as_ref().map(|id| format!(" by {}", text::line(id)));
+    let by = request.resolver().map(|person| format!(" by {}", text::line(&person)));
     let rule = request.vouched.as_ref().map(|rule| format!(" under “{}”", text::line(rule)));
     let (by, rule) = (by.unwrap_or_default(), rule.unwrap_or_default());
     let when = ago(request.resolved_at.unwrap_or(request.created_at));

@@ -28,7 +28,7 @@ pub(super) struct Signed {
 impl Signed {
     fn of(signature: &Signature, remark: &'static str, now: Timestamp) -> Self {
         Self {
-            by: text::line(&signature.by),
+            by: text::line(&signature.signer()),
             at: Moment::of(signature.at, now),
             note: text::note(signature.note.as_deref()),
             remark,

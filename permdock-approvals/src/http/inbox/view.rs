@@ -68,9 +68,9 @@ impl<V: Policy> Inbox<'_, V> {
         for group in &mut groups {
             group.sort_by_key(|card| card.plan.as_ref().map(|(_, step)| *step));
         }
-        let viewer = self.subject.identity().map(|identity| match identity.tenant {
-            Some(tenant) => text::line(&format!("{} · {tenant}", identity.id)),
-            None => text::line(&identity.id),
+        let viewer = self.subject.identity().map(|identity| match &identity.tenant {
+            Some(tenant) => text::line(&format!("{} · {tenant}", identity.label())),
+            None => text::line(&identity.label()),
         });
         Page { home: self.home.clone(), title, viewer, groups, ..Page::default() }
     }

@@ -86,6 +86,7 @@ fn problems() -> Members {
 fn requests() -> Members {
     let principal = vec![
         ("id", string()),
+        ("name?", string()),
         ("issuer?", string()),
         ("tenant?", string()),
         ("roles", array(string())),
@@ -101,6 +102,7 @@ fn requests() -> Members {
         vec![("stages", array(stage)), ("distinct", boolean()), ("except?", array(string()))];
     let signature = vec![
         ("by", string()),
+        ("name?", string()),
         ("issuer?", string()),
         ("at", time()),
         ("stage?", integer()),
@@ -125,6 +127,7 @@ fn requests() -> Members {
         ("expiresAt", time()),
         ("resolvedAt?", time()),
         ("resolvedBy?", string()),
+        ("resolvedByName?", string()),
         ("note?", string()),
         ("consumedAt?", time()),
         ("repeats?", uuid()),
