@@ -2,15 +2,17 @@
 
 use std::pin::Pin;
 
-use actix_web::HttpRequest;
 use actix_web::web::{Data, ServiceConfig};
-use permdock_approvals::http::misconfigured;
+use actix_web::{FromRequest, HttpRequest};
+use permdock_approvals::http::{misconfigured, rejected_by};
 use permdock_approvals::{BoxError, ConfigError, PermDock};
 use permdock_core::{Policy, Subject};
 
 pub(crate) type LocalBoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
 
 /// Implemented by the app's state: it holds the handle and authenticates requests.
+///
+/// If an extractor already identifies the caller, [derive it](macro@crate::PermDockState).
 #[diagnostic::on_unimplemented(
     message = "the state `{Self}` does not give PermDock its handle and subject",
     note = "keep a `PermDock<All>` in the state, and add `impl PermDockState for {Self}`"
@@ -31,6 +33,22 @@ pub trait PermDockState: 'static {
         &self,
         request: &HttpRequest,
     ) -> impl Future<Output = Result<Subject<Self::Policy>, BoxError>>;
+}
+
+/// What [`PermDockState::subject`] is given.
+pub type Incoming<'a> = &'a HttpRequest;
+
+/// The body of a derived [`PermDockState::subject`].
+pub async fn extract_subject<S: PermDockState, Extractor: FromRequest>(
+    _state: &S,
+    request: &HttpRequest,
+    subject: impl FnOnce(Extractor) -> Subject<S::Policy>,
+) -> Result<Subject<S::Policy>, BoxError> {
+    match Extractor::extract(request).await.map_err(Into::<actix_web::Error>::into) {
+        Ok(extracted) => Ok(subject(extracted)),
+        // Not `status_code`, which stays 500 for an error that only overrides its response.
+        Err(error) => rejected_by::<Extractor, _>(error.error_response().status().as_u16()),
+    }
 }
 
 /// Lets the handlers of a plain `App` or scope find PermDock: `App::new().configure(install(state))`.

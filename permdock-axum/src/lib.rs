@@ -75,29 +75,26 @@ pub use declared::PublicService;
 pub use gate::gate_routes;
 pub use guard::{Guard, Refused};
 pub use layer::{Protect, ProtectLayer};
-#[cfg(feature = "postgres")]
-pub use permdock_approvals::PostgresStore;
-#[cfg(feature = "sqlite")]
-pub use permdock_approvals::SqliteStore;
-#[cfg(feature = "catalog")]
-pub use permdock_approvals::catalog;
-#[cfg(feature = "utoipa")]
-pub use permdock_approvals::document_routes;
-#[cfg(feature = "testing")]
-pub use permdock_approvals::testing;
-pub use permdock_approvals::{
-    Access, ApprovalEvent, BoxError, Clearance, ConfigError, DecisionEvent, DecisionSink,
-    Happening, Load, MemoryStore, Notifier, PermDock, Route, TracingSink, async_trait, evidence,
-    relations,
+pub use permdock_macros::{
+    AxumState as PermDockState, axum_protect as protect, axum_public as public,
 };
-#[cfg(feature = "authzen")]
-pub use permdock_approvals::{Entity, Pdp};
-#[cfg(feature = "webhook")]
-pub use permdock_approvals::{Webhook, WebhookError};
-pub use permdock_macros::{axum_protect as protect, axum_public as public};
 pub use permit::{Permit, Unspent};
 pub use router::Router;
 pub use state::PermDockState;
+
+// A web app depends on its adapter alone. Where both crates have a name, it is the handle's.
+#[cfg(feature = "agents")]
+pub use permdock_agents as agents;
+pub use permdock_approvals::Denied;
+#[cfg(feature = "catalog")]
+pub use permdock_approvals::catalog;
+#[cfg(feature = "testing")]
+pub use permdock_approvals::testing;
+pub use permdock_approvals::*;
+pub use permdock_core::*;
+
+#[allow(hidden_glob_reexports, reason = "keeps the shared flow out of the names above")]
+mod http {}
 
 /// What a policy and its handlers import.
 pub mod prelude {
@@ -117,5 +114,6 @@ pub mod __private {
     pub use crate::declared::{Public, PutDebugHandlerBelowProtectOrPublic};
     pub use crate::guard::WithGuard;
     pub use crate::protected::Protected;
+    pub use crate::state::{Incoming, extract_subject};
     pub use permdock_approvals::http::{Checked, check};
 }

@@ -2,11 +2,16 @@
 
 use std::sync::Arc;
 
+use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
+use axum::response::IntoResponse;
+use permdock_approvals::http::rejected_by;
 use permdock_approvals::{BoxError, PermDock};
 use permdock_core::{Policy, Subject};
 
 /// Implemented by the router's state: it holds the handle and authenticates requests.
+///
+/// If an extractor already identifies the caller, [derive it](macro@crate::PermDockState).
 #[diagnostic::on_unimplemented(
     message = "the router's state, `{Self}`, does not give PermDock its handle and subject",
     note = "keep a `PermDock<All>` in the state, and add `impl PermDockState for {Self}`"
@@ -42,5 +47,20 @@ impl<S: PermDockState> PermDockState for Arc<S> {
         request: &mut Parts,
     ) -> impl Future<Output = Result<Subject<S::Policy>, BoxError>> + Send {
         S::subject(self, request)
+    }
+}
+
+/// What [`PermDockState::subject`] is given.
+pub type Incoming<'a> = &'a mut Parts;
+
+/// The body of a derived [`PermDockState::subject`].
+pub async fn extract_subject<S: PermDockState, Extractor: FromRequestParts<S>>(
+    state: &S,
+    request: &mut Parts,
+    subject: impl FnOnce(Extractor) -> Subject<S::Policy>,
+) -> Result<Subject<S::Policy>, BoxError> {
+    match Extractor::from_request_parts(request, state).await {
+        Ok(extracted) => Ok(subject(extracted)),
+        Err(rejection) => rejected_by::<Extractor, _>(rejection.into_response().status().as_u16()),
     }
 }

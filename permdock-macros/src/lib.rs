@@ -13,6 +13,7 @@ mod never_panics;
 mod policy;
 mod shown;
 mod spans;
+mod state;
 mod vocabulary;
 
 use proc_macro::TokenStream;
@@ -63,4 +64,24 @@ pub fn actix_protect(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn actix_public(arguments: TokenStream, item: TokenStream) -> TokenStream {
     handler::public(Framework::Actix, arguments.into(), item.into()).into()
+}
+
+/// Implements `PermDockState` for a struct with a `PermDock<All>` field, by an axum extractor.
+///
+/// `#[permdock(subject = |user: User| Subject::new(user))]` names a function from any extractor to
+/// the subject. A request that the extractor rejects is anonymous, unless the rejection is a server
+/// error, which is an outage.
+#[proc_macro_derive(AxumState, attributes(permdock))]
+pub fn axum_state(item: TokenStream) -> TokenStream {
+    state::derive(Framework::Axum, item.into()).into()
+}
+
+/// Implements `PermDockState` for a struct with a `PermDock<All>` field, by an actix-web extractor.
+///
+/// `#[permdock(subject = |user: User| Subject::new(user))]` names a function from any extractor to
+/// the subject. A request that the extractor rejects is anonymous, unless the rejection is a server
+/// error, which is an outage.
+#[proc_macro_derive(ActixState, attributes(permdock))]
+pub fn actix_state(item: TokenStream) -> TokenStream {
+    state::derive(Framework::Actix, item.into()).into()
 }

@@ -24,7 +24,7 @@ pub enum Framework {
 
 impl Framework {
     /// Relative, so that the adapter's prelude can supply the name for a renamed dependency.
-    fn adapter(self) -> TokenStream {
+    pub fn adapter(self) -> TokenStream {
         match self {
             Self::Axum => quote!(permdock_axum),
             Self::Actix => quote!(permdock_actix),

@@ -1,0 +1,7 @@
+use permdock_axum::prelude::*;
+
+#[derive(PermDockState)]
+#[permdock(subject = |_: ()| payouts::Subject::anonymous())]
+struct App;
+
+fn main() {}

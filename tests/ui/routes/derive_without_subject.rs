@@ -1,0 +1,6 @@
+use permdock_axum::prelude::*;
+
+#[derive(PermDockState)]
+struct App(PermDock<payouts::All>);
+
+fn main() {}
