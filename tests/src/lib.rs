@@ -20,6 +20,9 @@ mod manual {
     #[doc = include_str!("../../README.md")]
     mod readme {}
 
+    #[doc = include_str!("../../docs/tutorial.md")]
+    mod tutorial {}
+
     #[doc = include_str!("../../docs/policy.md")]
     mod policy {}
 
