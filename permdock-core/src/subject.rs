@@ -3,14 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::actor::Actor;
 use crate::assurance::Assurance;
 use crate::circumstances::{Circumstances, Emergency, Scopes};
 use crate::custom_role::CustomRole;
 use crate::denial::Reason;
-use crate::label::{cut, label};
+use crate::identity::{Caller, Identity};
+use crate::label::cut;
 use crate::membership::{Membership, Via};
 use crate::roles::{Claim, Kind, RoleSet};
 use crate::vocabulary::Policy;
@@ -36,44 +35,6 @@ pub struct Subject<V: Policy> {
 enum Nature {
     Unstated,
     Human,
-}
-
-/// A principal by name, as requests and events record it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Identity {
-    /// The principal's id. With the issuer, it identifies a person.
-    pub id: String,
-    /// What people call them, cut at 200 characters. It is only shown, and never compared.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
-    /// Who vouches for the id.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub issuer: Option<String>,
-    /// The active tenant.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub tenant: Option<String>,
-    /// The known roles that the principal and its tenant-wide memberships state, without
-    /// inherited ones.
-    pub roles: Vec<String>,
-}
-
-impl Identity {
-    /// The id, then the name in brackets if there is one. Escape it, as any user's text.
-    pub fn label(&self) -> String {
-        label(&self.id, self.name.as_deref())
-    }
-}
-
-/// A subject by name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Caller {
-    /// On whose authority, unless it is anonymous.
-    pub principal: Option<Identity>,
-    /// Through which agent, if any.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub actor: Option<Actor>,
 }
 
 impl<V: Policy> Subject<V> {
