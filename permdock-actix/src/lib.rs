@@ -51,6 +51,9 @@
 //! `#[protect]` also works in a plain `App` that calls [`install`], and [`Protect`] protects scopes
 //! and services without a macro.
 
+// docs.rs builds with nightly, which marks each item with the feature that it needs.
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 mod approver;
 #[cfg(feature = "authzen")]
 mod authzen;

@@ -19,6 +19,9 @@
 //!
 //! Command rules are a guard rail, not a sandbox: a program that is allowed can do anything.
 
+// docs.rs builds with nightly, which marks each item with the feature that it needs.
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 mod gate;
 #[cfg(feature = "mcp")]
 pub mod mcp;

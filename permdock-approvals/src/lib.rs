@@ -37,6 +37,9 @@
 //! # }
 //! ```
 
+// docs.rs builds with nightly, which marks each item with the feature that it needs.
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 #[cfg(feature = "catalog")]
 pub mod catalog;
 mod deadline;

@@ -31,6 +31,9 @@
 //! [`define_permissions!`] declares the vocabulary and [`syntax`] lists what a rule can say.
 //! [`Subject::can`] and [`Subject::decide`] only answer; `permdock-approvals` enforces.
 
+// docs.rs builds with nightly, which marks each item with the feature that it needs.
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 mod actor;
 mod assurance;
 #[cfg(feature = "catalog")]

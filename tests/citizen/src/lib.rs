@@ -13,7 +13,5 @@ macro_rules! shadow {
 
 pub mod decision_model;
 pub mod handlers;
-#[cfg(test)]
-mod private_types;
 pub mod vocabulary;
 pub mod workflow;

@@ -1,4 +1,7 @@
 //! Private types, a vocabulary inside a function, and rules that a macro wrote.
+#![deny(warnings, missing_docs, missing_debug_implementations, rust_2018_idioms, unreachable_pub)]
+#![deny(clippy::pedantic, unused_qualifications, unused_results, trivial_casts)]
+#![forbid(unsafe_code)]
 
 use pd::prelude::*;
 
