@@ -67,6 +67,7 @@ mod permit;
 mod protected;
 mod router;
 pub mod routing;
+mod slash;
 mod state;
 
 pub use approver::approval_routes;
