@@ -20,6 +20,10 @@ use crate::walk::Outcome;
 /// A [`Decision`](crate::Decision) with everything read, for any permission. This is its JSON form.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "outcome", rename_all = "kebab-case")]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "a grant is the common case, and boxing it would allocate"
+)]
 pub enum Report {
     /// The call may run.
     #[non_exhaustive]
