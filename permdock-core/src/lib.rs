@@ -31,6 +31,9 @@
 //! [`define_permissions!`] declares the vocabulary and [`syntax`] lists what a rule can say.
 //! [`Subject::can`] and [`Subject::decide`] only answer; `permdock-approvals` enforces.
 
+// docs.rs builds with nightly, which marks each item with the feature that it needs.
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 mod actor;
 mod assurance;
 #[cfg(feature = "catalog")]
@@ -43,8 +46,10 @@ mod elevation;
 #[cfg(feature = "sea-query")]
 pub mod filter;
 mod holder;
+mod identity;
 mod informed;
 mod instant;
+mod label;
 mod membership;
 mod obligation;
 mod problem;
@@ -117,6 +122,7 @@ pub use decision::{ApprovalRequired, Decision, Denied, Explained, Granted};
 pub use denial::{Denial, Detail, Reason};
 pub use elevation::Activation;
 pub use fields::Fields;
+pub use identity::{Caller, Identity};
 pub use informed::Informed;
 pub use membership::{Membership, Via};
 pub use obligation::{Obligation, Quota};
@@ -125,7 +131,7 @@ pub use problem::Problem;
 pub use report::Report;
 pub use shape::Args;
 pub use signers::{NamedRelation, NamedUser, RequiredSignIn, Signers};
-pub use subject::{Caller, Identity, Subject};
+pub use subject::Subject;
 pub use support::UnknownRole;
 pub use tenant_rule::{ApprovalRule, Compare, Comparison, InvalidApprovalRule};
 pub use terms::{Approvers, Escalation, Stage};
@@ -201,6 +207,7 @@ pub mod __private {
     pub use crate::graph::*;
     pub use crate::holder::holds_permission;
     pub use crate::instant::unix_seconds;
+    pub use crate::label::label;
     pub use crate::proposal::{Proposal, Unproposable, propose};
     pub use crate::roles::*;
     pub use crate::rule::*;

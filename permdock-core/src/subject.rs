@@ -3,13 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::actor::Actor;
 use crate::assurance::Assurance;
 use crate::circumstances::{Circumstances, Emergency, Scopes};
 use crate::custom_role::CustomRole;
 use crate::denial::Reason;
+use crate::identity::{Caller, Identity};
+use crate::label::cut;
 use crate::membership::{Membership, Via};
 use crate::roles::{Claim, Kind, RoleSet};
 use crate::vocabulary::Policy;
@@ -35,34 +35,6 @@ pub struct Subject<V: Policy> {
 enum Nature {
     Unstated,
     Human,
-}
-
-/// A principal by name, as requests and events record it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Identity {
-    /// The principal's id. With the issuer, it identifies a person.
-    pub id: String,
-    /// Who vouches for the id.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub issuer: Option<String>,
-    /// The active tenant.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub tenant: Option<String>,
-    /// The known roles that the principal and its tenant-wide memberships state, without
-    /// inherited ones.
-    pub roles: Vec<String>,
-}
-
-/// A subject by name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Caller {
-    /// On whose authority, unless it is anonymous.
-    pub principal: Option<Identity>,
-    /// Through which agent, if any.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub actor: Option<Actor>,
 }
 
 impl<V: Policy> Subject<V> {
@@ -222,8 +194,10 @@ impl<V: Policy> Subject<V> {
         });
         roles.sort();
         roles.dedup();
+        let name = names.name.map(ToString::to_string).filter(|name| !name.trim().is_empty());
         Some(Identity {
             id: names.id.to_string(),
+            name: name.map(|name| cut(&name).unwrap_or(name)),
             issuer: names.issuer.map(ToString::to_string),
             tenant: names.tenant.map(ToString::to_string),
             roles,
