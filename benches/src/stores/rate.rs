@@ -27,7 +27,8 @@ fn compare(kind: Kind, label: &str, callers: &[Caller]) -> Result {
     let (permdock, mut first) = runtime.block_on(kind.empty("rate"))?;
     runtime.block_on(first.run("CREATE TABLE bare (value INTEGER)"))?;
     // SQLite has one writer at a time. Queueing for one connection is faster than its busy waits.
-    let mut connections = vec![Arc::new(Mutex::new(first)); callers.len()];
+    let shared = Arc::new(Mutex::new(first));
+    let mut connections = vec![shared; callers.len()];
     if let Kind::Postgres = kind {
         for connection in &mut connections[1..] {
             *connection = Arc::new(Mutex::new(runtime.block_on(kind.connect("rate"))?));
