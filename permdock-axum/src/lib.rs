@@ -98,6 +98,12 @@ pub use permdock_core::*;
 
 #[allow(hidden_glob_reexports, reason = "keeps the shared flow out of the names above")]
 mod http {}
+#[cfg(not(feature = "catalog"))]
+#[allow(hidden_glob_reexports, reason = "both crates have one if the app turns it on there")]
+mod catalog {}
+#[cfg(not(feature = "testing"))]
+#[allow(hidden_glob_reexports, reason = "both crates have one if the app turns it on there")]
+mod testing {}
 
 /// What a policy and its handlers import.
 pub mod prelude {
