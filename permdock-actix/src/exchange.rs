@@ -27,6 +27,7 @@ pub struct Wired<'a, V> {
 }
 
 impl<'a> Exchange<'a> {
+    #[inline(always)]
     pub(crate) fn wired<V: Policy>(self) -> Result<Wired<'a, V>, Refused> {
         let Self { request, payload } = self;
         let state = installed(request).map_err(|error| Refused::misconfigured(error, request))?;

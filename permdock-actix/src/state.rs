@@ -102,6 +102,7 @@ impl<S: PermDockState> AnyState<S::Policy> for Data<S> {
     }
 }
 
+#[inline(always)]
 pub(crate) fn installed<V: Policy>(request: &HttpRequest) -> Result<&dyn AnyState<V>, ConfigError> {
     match request.app_data::<Installed<V>>() {
         Some(Ok(state)) => Ok(state.as_ref()),

@@ -37,7 +37,7 @@ pub async fn serve<X: Exchange>(
 ) -> Reply {
     let is_form = inbox::is_form(exchange);
     let reply = async {
-        let subject = authenticate(permdock, exchange).await?;
+        let subject = authenticate(permdock, exchange).await.map_err(problems::unavailable)?;
         if subject.principal().is_none() {
             return Err(problems::request_error(
                 RequestError::Anonymous,

@@ -18,7 +18,7 @@ use super::problems::{self, Refused};
 use super::reply::Reply;
 use super::transport::{Http, stopped};
 use crate::deadline::within;
-use crate::error::ConfigError;
+use crate::error::{ConfigError, Outage};
 use crate::handle::{Clearance, PermDock};
 use crate::manifest::id_parameter;
 
@@ -37,7 +37,7 @@ where
             .asking_layers
             .refuse_inside(P::KEY, || exchange.asking_layer())
             .map_err(problems::misconfigured)?;
-        let subject = authenticate(permdock, exchange).await?;
+        let subject = authenticate(permdock, exchange).await.map_err(problems::unavailable)?;
         let (row, id_position) = match <P::Shape as Fetch<P, X, State>>::NOTHING {
             Some(nothing) => (nothing, None),
             None => Box::pin(load::<P, X, State>(permdock, exchange, &subject)).await?,
@@ -72,13 +72,12 @@ fn aside<F: Future>(future: impl FnOnce() -> F) -> Pin<Box<F>> {
     Box::pin(future())
 }
 
-pub(super) async fn authenticate<X: Exchange>(
+/// Not an `async fn`, since each layer of futures moves the subject once more.
+pub(super) fn authenticate<X: Exchange>(
     permdock: &PermDock<X::Policy>,
     exchange: &mut X,
-) -> Result<Subject<X::Policy>, Refused> {
-    let subject =
-        within(permdock.shared.ledger.deadline, "authentication", exchange.subject()).await;
-    subject.map_err(problems::unavailable)
+) -> impl Future<Output = Result<Subject<X::Policy>, Outage>> {
+    within(permdock.shared.ledger.deadline, "authentication", exchange.subject())
 }
 
 /// The row, and the position of its id among the path parameters.

@@ -75,8 +75,12 @@ impl<V: Policy, S: Chunks> Guarded<V, Tape<S>> {
         exchange: &mut X,
         body: Option<Tape<S>>,
     ) -> Result<Self, Box<Reply>> {
-        let read =
-            async { Ok((authenticate(permdock, exchange).await?, target_extras(exchange).await?)) };
+        let read = async {
+            Ok((
+                authenticate(permdock, exchange).await.map_err(problems::unavailable)?,
+                target_extras(exchange).await?,
+            ))
+        };
         let (subject, target) = read
             .await
             .map_err(|problem: Refused| Box::new(Reply::problem(*problem, exchange.path())))?;

@@ -32,7 +32,7 @@ pub async fn receive<P: Permission, T: DeserializeOwned, X: Exchange<Policy = P:
             .asking_layers
             .refuse_inside(P::KEY, || exchange.asking_layer())
             .map_err(problems::misconfigured)?;
-        let subject = authenticate(permdock, exchange).await?;
+        let subject = authenticate(permdock, exchange).await.map_err(problems::unavailable)?;
         let admitted = permdock.admit(permdock.call::<P>(&subject), X::ADAPTER).await;
         admitted.map_err(|refusal| problems::refusal(refusal, &shared.challenge))?;
         let (body, sent) = read_json(exchange, shared.body_limits, None).await?;
