@@ -3,7 +3,7 @@
 use std::fmt;
 
 use permdock_core::__private::Refused;
-use permdock_core::{Denial, Detail, Reason};
+use permdock_core::{Denial, Detail, Problem, Reason};
 
 use crate::error::{ConfigError, Outage};
 use crate::request::{Ineligible, Request, RequestId, Status};
@@ -21,6 +21,9 @@ pub enum Refusal {
     /// The principal has as many pending requests as the handle allows.
     #[error("Too many of your requests are waiting for approval; try again once some have ended.")]
     TooManyPending,
+    /// The call itself is malformed or too large, as this problem says.
+    #[error("{}", .0.detail)]
+    Invalid(Box<Problem>),
     /// Something that the check depends on is down.
     #[error(transparent)]
     Unavailable(#[from] Outage),

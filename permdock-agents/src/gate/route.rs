@@ -75,7 +75,7 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall, Row: Sync>>
         let passed = if body.observe {
             self.observe(permdock, &subject, &gated, ruling.answer).await
         } else {
-            let arguments = Arguments { input: Some(&sent), extras: &[] };
+            let arguments = Arguments { input: Some(&sent), ..Arguments::default() };
             let attempt =
                 Attempt { adapter: X::ADAPTER, presented, arguments, imposed: imposed(&ruling) };
             let cleared = permdock.attempt::<P>(&subject, &gated, attempt).await;

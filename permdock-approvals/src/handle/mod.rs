@@ -2,6 +2,7 @@
 
 mod announce;
 mod answer;
+mod ask;
 #[allow(missing_docs)]
 mod attempt;
 mod auditors;

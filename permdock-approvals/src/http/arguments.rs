@@ -31,6 +31,14 @@ pub(super) async fn target_extras(exchange: &mut impl Exchange) -> Result<Extras
     Ok(extras)
 }
 
+/// The path and query, as the client sent them.
+pub(super) fn address(exchange: &impl Exchange) -> String {
+    match exchange.query() {
+        "" => exchange.path().to_owned(),
+        query => format!("{}?{query}", exchange.path()),
+    }
+}
+
 /// The row's own id is bound already. Another spelling of it stays, since the handler can read it.
 pub(super) fn drop_row_id(extras: &mut Extras, row_id: Option<&RowId>) {
     if let Some((position, id)) = row_id

@@ -156,8 +156,14 @@ async fn judge<P: Permission, X: Exchange>(
 ) -> Result<(Clearance, Option<Box<Unspent<P::Policy>>>), Refused> {
     let (facts, sent) = earlier.map(|earlier| *earlier).unzip();
     let row_id = id_position.zip(call.place().row.map(|(_, id)| id.to_string()));
-    let mut http =
-        Http { exchange, sent, row_id, limits: permdock.shared.body_limits, extras: Vec::new() };
+    let mut http = Http {
+        exchange,
+        sent,
+        row_id,
+        limits: permdock.shared.body_limits,
+        extras: Vec::new(),
+        address: String::new(),
+    };
     let challenge = &permdock.shared.challenge;
     let due = permdock
         .prepare(call, facts.unwrap_or_default(), &mut http)

@@ -4,7 +4,9 @@ use permdock_core::__private::{Arguments, Facts, has_input};
 use permdock_core::{Args, Check, Informed, Permission, Policy, Problem, Subject};
 use serde::Serialize;
 
-use super::arguments::{BodyHead, Extras, beside_input, drop_row_id, presented, target_extras};
+use super::arguments::{
+    BodyHead, Extras, address, beside_input, drop_row_id, presented, target_extras,
+};
 use super::exchange::Exchange;
 use super::flow::authenticate;
 use super::problems::{self, Refused};
@@ -23,6 +25,7 @@ pub struct Guarded<V: Policy, Body> {
     adapter: &'static str,
     method: String,
     path: String,
+    address: String,
     is_routed: bool,
     presented: Presented,
     target: Extras,
@@ -65,7 +68,12 @@ impl<V: Policy, S: Chunks, Input: Serialize> Transport for Assertion<'_, V, Tape
             Some(input) => beside_input(body, input),
             None => body,
         });
-        Ok(Arguments { input: None, extras: &self.extras })
+        Ok(Arguments {
+            input: None,
+            extras: &self.extras,
+            address: Some(&self.request.address),
+            has_secret: false,
+        })
     }
 }
 
@@ -90,6 +98,7 @@ impl<V: Policy, S: Chunks> Guarded<V, Tape<S>> {
             adapter: X::ADAPTER,
             method: exchange.method().to_owned(),
             path: exchange.path().to_owned(),
+            address: address(exchange),
             is_routed: exchange.is_routed(),
             presented: presented(exchange),
             target,

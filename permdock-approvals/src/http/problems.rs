@@ -88,6 +88,7 @@ pub(super) fn refusal(refusal: Refusal, challenge: &str) -> Refused {
             .named("rate-limited")
             .header("retry-after", "60")
             .into(),
+        Refusal::Invalid(problem) => problem,
         Refusal::Unavailable(outage) => unavailable(outage),
         Refusal::Misconfigured(error) => misconfigured(error),
     }

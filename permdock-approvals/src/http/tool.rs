@@ -119,7 +119,7 @@ pub async fn judge<P: Permission, T: PermitFor<P>>(
     let mut attempt = Attempt {
         adapter: ADAPTER,
         presented: Presented::Itself,
-        arguments: Arguments { input: Some(&sent), extras: &extras },
+        arguments: Arguments { input: Some(&sent), extras: &extras, ..Arguments::default() },
         imposed: None,
     };
     let due = permdock.prepare(call, facts, &mut attempt).await;

@@ -2,7 +2,7 @@
 
 use permdock_core::__private::Arguments;
 
-use super::arguments::{BodyHead, Extras, RowId, drop_row_id, presented, target_extras};
+use super::arguments::{BodyHead, Extras, RowId, address, drop_row_id, presented, target_extras};
 use super::exchange::Exchange;
 use super::problems::{self, Refused};
 use crate::handle::BodyLimits;
@@ -15,6 +15,7 @@ pub(super) struct Http<'a, X> {
     pub(super) row_id: Option<RowId>,
     pub(super) limits: BodyLimits,
     pub(super) extras: Extras,
+    pub(super) address: String,
 }
 
 impl<X: Exchange> Transport for Http<'_, X> {
@@ -34,13 +35,19 @@ impl<X: Exchange> Transport for Http<'_, X> {
 
     async fn arguments(&mut self) -> Result<Arguments<'_>, Refused> {
         self.extras = target_extras(self.exchange).await?;
+        self.address = address(self.exchange);
         drop_row_id(&mut self.extras, self.row_id.as_ref());
         if self.sent.is_none() {
             let head = BodyHead::of(self.exchange);
             self.extras
                 .extend(head.extras(self.limits, self.exchange.body(self.limits.bytes)).await?);
         }
-        Ok(Arguments { input: self.sent.as_deref(), extras: &self.extras })
+        Ok(Arguments {
+            input: self.sent.as_deref(),
+            extras: &self.extras,
+            address: Some(&self.address),
+            has_secret: false,
+        })
     }
 }
 

@@ -27,6 +27,10 @@ pub struct Arguments<'a> {
     pub input: Option<&'a [u8]>,
     /// Whatever else the handler could read, as names and values.
     pub extras: &'a [(String, Vec<u8>)],
+    /// The path and query that an HTTP call was sent to, for approvers. The token does not read it.
+    pub address: Option<&'a str>,
+    /// Whether the arguments hold a secret that approvers are not shown.
+    pub has_secret: bool,
 }
 
 /// The token of a call that is made in process.

@@ -65,7 +65,7 @@ fn bound(input: &Input) -> Token {
 fn sent(text: &[u8]) -> Token {
     let (subject, unread) = (Subject::new(user(&[])), Input::Wide(0));
     let text = canonical_text(text).unwrap();
-    let arguments = Arguments { input: Some(&text), extras: &[] };
+    let arguments = Arguments { input: Some(&text), ..Arguments::default() };
     propose(Call::<job::Run>::new(&subject, &unread), arguments).unwrap().token
 }
 
