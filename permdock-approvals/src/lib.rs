@@ -58,6 +58,8 @@ mod refusal;
 pub mod relations;
 mod request;
 mod rules;
+#[doc(hidden)]
+pub mod secrets;
 #[allow(missing_docs)]
 mod stacking;
 pub mod store;

@@ -9,6 +9,7 @@ mod properties;
 mod shell;
 mod showing;
 mod unclear;
+mod urls;
 
 use permdock_agents::{Answer, ToolCall, ToolRules, Workspace};
 use serde_json::json;
