@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use crate::binding::Arguments;
 use crate::call::Call;
 use crate::denial::{Denial, Reason};
-use crate::evaluate::outcome;
+use crate::evaluate::Evaluation;
 use crate::facts::Facts;
 use crate::instant::unix_seconds;
 use crate::proposal::{Proposal, Unproposable, propose};
@@ -14,7 +14,8 @@ use crate::report::Report;
 use crate::shape::{Args, has_input, has_row};
 use crate::subject::Subject;
 use crate::vocabulary::{Permission, PermissionVisitor, Policy, Resource, ResourceVisitor, Shape};
-use crate::wanted::{Wanted, wanted};
+use crate::walk::Outcome;
+use crate::wanted::Wanted;
 
 /// A permission with its arguments, so that different permissions fit in one list.
 pub struct Check<'a, V>(Box<dyn Checkable<V> + Send + Sync + 'a>);
@@ -30,20 +31,24 @@ pub struct Scene<'a, V: Policy> {
 pub trait AnyCall {
     fn report(&self) -> Report;
     fn wanted(&self) -> Wanted;
-    fn propose(&self) -> Result<Proposal, Unproposable>;
+    /// The report, with what to ask for if the call needs approval.
+    fn plan(&self) -> Result<(Report, Option<Proposal>), Unproposable>;
 }
 
 impl<P: Permission> AnyCall for Call<'_, P> {
     fn report(&self) -> Report {
-        Report::of(*self, outcome(*self))
+        Report::of(&Evaluation::of(*self))
     }
 
     fn wanted(&self) -> Wanted {
-        wanted(*self)
+        Evaluation::of(*self).wanted()
     }
 
-    fn propose(&self) -> Result<Proposal, Unproposable> {
-        propose(*self, Arguments::default())
+    fn plan(&self) -> Result<(Report, Option<Proposal>), Unproposable> {
+        let evaluation = Evaluation::of(*self);
+        let asks = evaluation.outcome == Outcome::ApprovalRequired;
+        let proposal = asks.then(|| propose(&evaluation, Arguments::default())).transpose()?;
+        Ok((Report::of(&evaluation), proposal))
     }
 }
 

@@ -4,13 +4,11 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use crate::binding::token;
+use crate::answers::Answers;
 use crate::call::Call;
 use crate::denial::Denial;
-use crate::diagnose::{alternatives, denials};
-use crate::evaluate::outcome;
+use crate::evaluate::{Evaluation, outcome, outcome_noting};
 use crate::fields::Fields;
-use crate::grant::Grant;
 use crate::obligation::{Obligation, Quota};
 use crate::report::Report;
 use crate::shape::{Args, OnRow};
@@ -34,13 +32,22 @@ pub enum Decision<'a, P: Permission> {
 }
 
 /// A granted call.
-pub struct Granted<'a, P: Permission>(Call<'a, P>);
+pub struct Granted<'a, P: Permission>(Decided<'a, P>);
 
 /// A denied call.
-pub struct Denied<'a, P: Permission>(Call<'a, P>);
+pub struct Denied<'a, P: Permission>(Decided<'a, P>);
 
 /// A call that needs approval.
-pub struct ApprovalRequired<'a, P: Permission>(Call<'a, P>);
+pub struct ApprovalRequired<'a, P: Permission>(Decided<'a, P>);
+
+/// A call, with the answers that its outcome rests on.
+struct Decided<'a, P: Permission>(Call<'a, P>, Answers);
+
+impl<'a, P: Permission> Decided<'a, P> {
+    fn evaluation(&self) -> Evaluation<'a, P> {
+        Evaluation::recalling(self.0, &mut self.1.clone())
+    }
+}
 
 /// The answer to [`Subject::explain`]. It prints the decision, then one line per rule.
 #[derive(Serialize)]
@@ -104,67 +111,78 @@ impl<V: Policy> Subject<V> {
 impl<'a, P: Permission> Decision<'a, P> {
     #[inline(always)]
     pub(crate) fn of(call: Call<'a, P>) -> Self {
-        match outcome(call) {
-            Outcome::Granted => Self::Granted(Granted(call)),
-            Outcome::Denied => Self::Denied(Denied(call)),
-            Outcome::ApprovalRequired => Self::ApprovalRequired(ApprovalRequired(call)),
+        let mut answers = Answers::default();
+        let outcome = outcome_noting(call, &mut answers);
+        Self::new(outcome, Decided(call, answers))
+    }
+
+    #[inline(always)]
+    fn new(outcome: Outcome, decided: Decided<'a, P>) -> Self {
+        match outcome {
+            Outcome::Granted => Self::Granted(Granted(decided)),
+            Outcome::Denied => Self::Denied(Denied(decided)),
+            Outcome::ApprovalRequired => Self::ApprovalRequired(ApprovalRequired(decided)),
         }
     }
 
     /// Reads everything, into a value that can be kept.
     pub fn report(&self) -> Report {
-        match self {
-            Self::Granted(granted) => Report::of(granted.0, Outcome::Granted),
-            Self::Denied(denied) => Report::of(denied.0, Outcome::Denied),
-            Self::ApprovalRequired(ask) => Report::of(ask.0, Outcome::ApprovalRequired),
-        }
+        let (Self::Granted(Granted(decided))
+        | Self::Denied(Denied(decided))
+        | Self::ApprovalRequired(ApprovalRequired(decided))) = self;
+        Report::of(&decided.evaluation())
     }
 }
 
 impl<'a, P: Permission> Explained<'a, P> {
     pub(crate) fn of(call: Call<'a, P>) -> Self {
-        Self { decision: Decision::of(call), trace: Trace::of(call) }
+        let evaluation = Evaluation::of(call);
+        let trace = Trace::of(&evaluation);
+        Self {
+            decision: Decision::new(evaluation.outcome, Decided(call, evaluation.answers)),
+            trace,
+        }
     }
 }
 
 impl<P: Permission> Granted<'_, P> {
     /// Identifies this very call. It is not a capability: holding it grants nothing.
     pub fn token(&self) -> Token {
-        token(self.0)
+        self.0.evaluation().token()
     }
 
     /// What the caller owes, from every matching allow.
     pub fn obligations(&self) -> Vec<Obligation> {
-        Grant::of(self.0).terms(None).1
+        self.0.evaluation().grant.terms(None).1
     }
 
     /// The quota that the call would count against.
     pub fn quota(&self) -> Option<Quota> {
-        Grant::of(self.0).terms(None).0
+        self.0.evaluation().grant.terms(None).0
     }
 
     /// The fields that are covered.
     pub fn fields(&self) -> Fields {
-        Grant::of(self.0).fields()
+        self.0.evaluation().grant.fields
     }
 }
 
 impl<P: Permission> ApprovalRequired<'_, P> {
     /// Binds an approval to this very call: subject, row, arguments, rules and shown fields.
     pub fn token(&self) -> Token {
-        token(self.0)
+        self.0.evaluation().token()
     }
 }
 
 impl<P: Permission> Denied<'_, P> {
     /// Why each consulted role did not grant. Never empty.
     pub fn denials(&self) -> Vec<Denial> {
-        denials(self.0)
+        self.0.evaluation().denials()
     }
 
     /// The keys of the resource's other permissions that the subject does hold here.
     pub fn alternatives(&self) -> Vec<&'static str> {
-        alternatives(self.0)
+        self.0.evaluation().alternatives()
     }
 }
 
@@ -199,8 +217,8 @@ macro_rules! debug_as {
 
 debug_as! {
     Decision: |decision| decision.report(),
-    Granted: |granted| Report::of(granted.0, Outcome::Granted),
-    Denied: |denied| Report::of(denied.0, Outcome::Denied),
-    ApprovalRequired: |ask| Report::of(ask.0, Outcome::ApprovalRequired),
+    Granted: |granted| Report::of(&granted.0.evaluation()),
+    Denied: |denied| Report::of(&denied.0.evaluation()),
+    ApprovalRequired: |ask| Report::of(&ask.0.evaluation()),
     Explained: |explained| (&explained.decision, &explained.trace),
 }

@@ -1,11 +1,11 @@
-//! Puts a denial into words, by evaluating again with an observer.
+//! Puts a denial into words.
 
 use std::collections::HashSet;
 
+use crate::answers::Answers;
 use crate::call::Call;
 use crate::denial::{Denial, Detail, Reason};
-use crate::evaluate::outcome;
-use crate::grant::Grant;
+use crate::evaluate::{Evaluation, outcome_noting};
 use crate::roles::{RoleSet, has_role};
 use crate::rule::{Demand, Effect, Missing, Rule};
 use crate::shape::has_row;
@@ -13,8 +13,8 @@ use crate::standing::{Finding, Fit, Standing};
 use crate::subject::{Meaning, role_name};
 use crate::tenure::{Place, Tenure, lapse};
 use crate::tightening::applying;
-use crate::vocabulary::{Permission, PermissionVisitor, Policy, Resource};
-use crate::walk::{Findings, Outcome, findings};
+use crate::vocabulary::{Permission, PermissionVisitor, Policy, Resource, tables};
+use crate::walk::{Findings, Outcome, own_rules_start};
 
 /// A denial that owns its words.
 #[derive(Clone, Debug)]
@@ -28,30 +28,66 @@ pub struct Refused {
     pub concealed: bool,
 }
 
-/// Describes the refusal of `call`: for the policy's own reasons, or for the one given.
-pub fn refused<P: Permission>(call: Call<'_, P>, denial: Option<Denial>) -> Refused {
-    let by_policy = denial.is_none();
-    let denials = denial.map_or_else(|| denials(call), |denial| vec![denial]);
-    let foreign = has_row::<P>()
-        && P::Resource::TENANT_SCOPED
-        && !(call.row_in_tenant() && Standing::of(call).member);
-    // Whoever has used up a quota was allowed, and knows of the row.
-    let over_quota = denials.iter().any(|denial| denial.reason == Reason::Limit);
-    Refused {
-        permission: P::KEY,
-        scope: P::SCOPE,
-        resource: P::RESOURCE,
-        concealed: by_policy && !over_quota && (foreign || P::Resource::HIDDEN),
-        denials,
-        alternatives: alternatives(call),
+impl<P: Permission> Evaluation<'_, P> {
+    /// Describes the call's refusal: for the policy's own reasons, or for the one given.
+    pub fn refused(&self, denial: Option<Denial>) -> Refused {
+        let (call, by_policy) = (self.call, denial.is_none());
+        let denials = denial.map_or_else(|| self.denials(), |denial| vec![denial]);
+        let foreign = has_row::<P>()
+            && P::Resource::TENANT_SCOPED
+            && !(call.row_in_tenant() && Standing::of(call).member);
+        // Whoever has used up a quota was allowed, and knows of the row.
+        let over_quota = denials.iter().any(|denial| denial.reason == Reason::Limit);
+        Refused {
+            permission: P::KEY,
+            scope: P::SCOPE,
+            resource: P::RESOURCE,
+            concealed: by_policy && !over_quota && (foreign || P::Resource::HIDDEN),
+            denials,
+            alternatives: self.alternatives(),
+        }
+    }
+
+    /// Whether the call could be allowed once its missing row or input is known.
+    pub fn could_allow(&self) -> bool {
+        (is_allowed(&self.findings) || awaits_team(self.call, &self.findings))
+            && self.call.subject.undelegated(P::SCOPE, P::READ_ONLY).is_none()
+    }
+
+    /// Why the policy denies the call. Never empty.
+    pub fn denials(&self) -> Vec<Denial> {
+        let diagnosis = Diagnosis {
+            findings: &self.findings,
+            objection: self.objection.as_ref(),
+            standing: Standing::of(self.call),
+        };
+        let mut seen = HashSet::new();
+        let mut denials = diagnosis.denials();
+        denials.retain(|denial| seen.insert(denial.clone()));
+        if denials.is_empty() {
+            denials.push(Denial::new(Reason::NoGrant, None));
+        }
+        denials
+    }
+
+    /// The resource's other permissions that are granted on this row, whatever their input.
+    pub(crate) fn alternatives(&self) -> Vec<&'static str> {
+        let mut search =
+            Alternatives { call: self.call, answers: self.answers.clone(), keys: Vec::new() };
+        P::Resource::each_permission(&mut search);
+        search.keys
     }
 }
 
-/// Whether the call could be allowed once its missing row or input is known.
-pub fn could_allow<P: Permission>(call: Call<'_, P>) -> bool {
-    let findings = findings(call);
-    (is_allowed(&findings) || awaits_team(call, &findings))
-        && call.subject.undelegated(P::SCOPE, P::READ_ONLY).is_none()
+/// Whether some allow might be for this caller, on some row. It runs no condition.
+pub fn is_addressed<P: Permission>(call: Call<'_, P>) -> bool {
+    let standing = Standing::of(call);
+    let mut allows =
+        tables::<P>().into_iter().flatten().filter(|rule| rule.effect == Effect::Allow);
+    let mut memberships = call.subject.memberships().iter();
+    call.subject.undelegated(P::SCOPE, P::READ_ONLY).is_none()
+        && (allows.any(|rule| standing.is_addressed(rule))
+            || memberships.any(|one| one.team.is_some() || one.row.is_some()))
 }
 
 /// Whether an allow is for a team's members, and the input that names the team is still to come.
@@ -78,28 +114,18 @@ fn awaits_data(finding: Finding) -> bool {
     matches!(finding, Finding::Missing(Missing::Row | Missing::Input))
 }
 
-pub(crate) fn denials<P: Permission>(call: Call<'_, P>) -> Vec<Denial> {
-    let diagnosis = Diagnosis { findings: findings(call), standing: Standing::of(call) };
-    let mut seen = HashSet::new();
-    let mut denials = diagnosis.denials();
-    denials.retain(|denial| seen.insert(denial.clone()));
-    if denials.is_empty() {
-        denials.push(Denial::new(Reason::NoGrant, None));
-    }
-    denials
-}
-
 struct Diagnosis<'a, P: Permission> {
-    findings: Findings,
+    findings: &'a Findings,
+    objection: Option<&'a Denial>,
     standing: Standing<'a, P>,
 }
 
 impl<P: Permission> Diagnosis<'_, P> {
     /// Only the first kind of obstacle is named, since mending a later one would not help.
     fn denials(&self) -> Vec<Denial> {
-        let (call, allowed) = (self.standing.call, is_allowed(&self.findings));
+        let (call, allowed) = (self.standing.call, is_allowed(self.findings));
         let (denies, mut misses) = (self.denies(allowed), self.misses());
-        let objection = || allowed.then(|| Grant::of(call).objection()).flatten();
+        let objection = || self.objection.filter(|_| allowed).cloned();
         if call.subject.principal().is_none() {
             let certain = self.of(Effect::Deny).any(|(_, finding)| finding == Finding::Matched);
             let anonymous = Denial::new(Reason::Anonymous, None);
@@ -300,29 +326,23 @@ pub(crate) fn addressed_role<P: Permission>(
     clause.roles.first().map(|&role| role_name::<P::Policy>(role))
 }
 
-/// The resource's other permissions that are granted on this row, whatever their input.
-pub(crate) fn alternatives<P: Permission>(call: Call<'_, P>) -> Vec<&'static str> {
-    struct Search<'a, P: Permission> {
-        call: Call<'a, P>,
-        keys: Vec<&'static str>,
-    }
+struct Alternatives<'a, P: Permission> {
+    call: Call<'a, P>,
+    answers: Answers,
+    keys: Vec<&'static str>,
+}
 
-    impl<P: Permission> PermissionVisitor<P::Resource> for Search<'_, P> {
-        fn visit<Q: Permission<Resource = P::Resource, Policy = P::Policy, Row = P::Row>>(
-            &mut self,
-        ) {
-            let mut other = self.call.sibling::<Q>();
-            other.row = self.call.row.filter(|_| has_row::<Q>());
-            if Q::KEY != P::KEY
-                && other.row.is_some() == has_row::<Q>()
-                && outcome(other) == Outcome::Granted
-            {
-                self.keys.push(Q::KEY);
-            }
+impl<P: Permission> PermissionVisitor<P::Resource> for Alternatives<'_, P> {
+    fn visit<Q: Permission<Resource = P::Resource, Policy = P::Policy, Row = P::Row>>(&mut self) {
+        let mut other = self.call.sibling::<Q>();
+        other.row = self.call.row.filter(|_| has_row::<Q>());
+        // The wildcards' conditions read the same values for each permission of the resource.
+        self.answers.truncate(own_rules_start::<P>());
+        if Q::KEY != P::KEY
+            && other.row.is_some() == has_row::<Q>()
+            && outcome_noting(other, &mut self.answers) == Outcome::Granted
+        {
+            self.keys.push(Q::KEY);
         }
     }
-
-    let mut search = Search { call, keys: Vec::new() };
-    P::Resource::each_permission(&mut search);
-    search.keys
 }

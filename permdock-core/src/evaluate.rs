@@ -1,32 +1,76 @@
 //! The one evaluator: the rules first, then the terms of what they grant, then the tenant's rules.
 
+use crate::answers::Answers;
 use crate::call::Call;
-use crate::features::may_object;
+use crate::denial::Denial;
+use crate::features::{has_grant_terms, may_object};
 use crate::grant::Grant;
 use crate::tightening::applying;
 use crate::vocabulary::Permission;
-use crate::walk::{Observer, Outcome, walk};
+use crate::walk::{Findings, Outcome, findings, walk};
 
+/// The outcome alone, for a caller who will ask nothing more about the call.
 #[inline(always)]
 pub fn outcome<P: Permission>(call: Call<'_, P>) -> Outcome {
-    evaluate(call, &mut ())
+    match const { rules_settle::<P>() } {
+        true => walk(call, &mut ()),
+        false => outcome_noting(call, &mut Answers::default()),
+    }
 }
 
+/// The outcome alone. An [`Evaluation`] that is given the same `answers` will agree with it.
 #[inline(always)]
-pub(crate) fn evaluate<P: Permission>(call: Call<'_, P>, observer: &mut impl Observer) -> Outcome {
-    let outcome = walk(call, observer);
-    if const { may_object::<P>() }
-        && outcome != Outcome::Denied
-        && Grant::of(call).objection().is_some()
-    {
-        return Outcome::Denied;
+pub fn outcome_noting<P: Permission>(call: Call<'_, P>, answers: &mut Answers) -> Outcome {
+    let by_rules = walk(call, answers);
+    match const { rules_settle::<P>() } || by_rules == Outcome::Denied {
+        true => by_rules,
+        false => Evaluation::recalling(call, answers).outcome,
     }
-    if P::RULE_FIELDS.is_none() || outcome == Outcome::Denied {
-        return outcome;
+}
+
+/// Whether nothing after the walk over the rules can change its outcome.
+const fn rules_settle<P: Permission>() -> bool {
+    !may_object::<P>() && P::RULE_FIELDS.is_none()
+}
+
+/// One call, decided once. Its terms, token, denials and trace are all read from this, and reading
+/// them runs none of the call's conditions.
+pub struct Evaluation<'a, P: Permission> {
+    pub call: Call<'a, P>,
+    pub outcome: Outcome,
+    /// The terms on which the matching allows would grant the call.
+    pub grant: Grant,
+    /// The outcome before the grant's terms and the tenant's rules.
+    pub(crate) by_rules: Outcome,
+    /// Why those terms refuse the call, if they do.
+    pub(crate) objection: Option<Denial>,
+    pub(crate) findings: Findings,
+    pub(crate) answers: Answers,
+}
+
+impl<'a, P: Permission> Evaluation<'a, P> {
+    pub fn of(call: Call<'a, P>) -> Self {
+        Self::recalling(call, &mut Answers::default())
     }
-    match applying(call) {
-        Some(rules) if rules.is_empty() => outcome,
-        Some(_) if call.subject.principal().is_some() => Outcome::ApprovalRequired,
-        _ => Outcome::Denied,
+
+    /// Runs only the conditions that `answers` lacks. They must be for the same subject, row and
+    /// input; the facts may have grown since.
+    pub fn recalling(call: Call<'a, P>, answers: &mut Answers) -> Self {
+        let (by_rules, findings) = findings(call, answers);
+        let grant = match const { has_grant_terms::<P>() } {
+            true => Grant::of(call, &findings),
+            false => Grant::default(),
+        };
+        let objection = const { may_object::<P>() }.then(|| grant.objection(call)).flatten();
+        let outcome = if by_rules == Outcome::Denied || objection.is_some() {
+            Outcome::Denied
+        } else {
+            match applying(call) {
+                Some(rules) if rules.is_empty() => by_rules,
+                Some(_) if call.subject.principal().is_some() => Outcome::ApprovalRequired,
+                _ => Outcome::Denied,
+            }
+        };
+        Self { call, outcome, grant, by_rules, objection, findings, answers: answers.clone() }
     }
 }

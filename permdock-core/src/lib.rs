@@ -35,6 +35,7 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod actor;
+mod answers;
 mod assurance;
 #[cfg(feature = "catalog")]
 pub mod catalog;
@@ -190,20 +191,21 @@ pub mod __private {
     pub use permdock_macros::define_permissions;
     pub use serde;
 
-    pub use crate::binding::{Arguments, token};
+    pub use crate::answers::Answers;
+    pub use crate::binding::Arguments;
     pub use crate::call::Call;
     pub use crate::canonical::{Bindable, Unbindable, canonical_text};
     pub use crate::check::{AnyCall, Scene};
     pub use crate::circumstances::Circumstances;
-    pub use crate::diagnose::{Refused, could_allow, refused};
+    pub use crate::diagnose::{Refused, is_addressed};
     pub use crate::elevation::{Activation, elevated};
-    pub use crate::evaluate::outcome;
+    pub use crate::evaluate::{Evaluation, outcome, outcome_noting};
     pub use crate::facts::*;
     pub use crate::features::*;
     pub use crate::fields::{Input, NotReadable, Reader, Sent};
     #[cfg(feature = "sea-query")]
     pub use crate::filter::generated as sql;
-    pub use crate::grant::Grant;
+    pub use crate::grant::{Grant, Metered};
     pub use crate::graph::*;
     pub use crate::holder::holds_permission;
     pub use crate::instant::unix_seconds;
@@ -214,8 +216,7 @@ pub mod __private {
     pub use crate::shape::*;
     pub use crate::support::*;
     pub use crate::tenure::{Place, Tenure};
-    pub use crate::trace::deciding_rule;
     pub use crate::vocabulary::*;
     pub use crate::walk::Outcome;
-    pub use crate::wanted::{Wanted, wanted};
+    pub use crate::wanted::Wanted;
 }

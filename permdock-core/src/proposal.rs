@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use crate::actor::Actor;
 use crate::binding::{Arguments, Binding};
-use crate::call::Call;
 use crate::canonical::{Bindable, Unbindable};
 use crate::elevation::asked;
+use crate::evaluate::Evaluation;
 use crate::identity::Identity;
 use crate::label::cut;
 use crate::rule::{Approval, ApprovalStage, Clause};
@@ -53,21 +53,22 @@ pub struct Proposal {
 pub enum Unproposable {
     #[error("its arguments or shown fields cannot be serialised: {0}")]
     Unbindable(#[from] Unbindable),
-    #[error("a condition changed its answer; conditions must depend on their parameters only")]
-    Unstable,
+    #[error("the call was not decided to need approval")]
+    NotAsked,
 }
 
 pub fn propose<P: Permission>(
-    call: Call<'_, P>,
+    evaluation: &Evaluation<'_, P>,
     arguments: Arguments<'_>,
 ) -> Result<Proposal, Unproposable> {
-    let mut binding = Binding::of(call, arguments);
+    let (call, mut binding) = (evaluation.call, Binding::of(evaluation, arguments));
     if let Some(failure) = binding.take_failure() {
         return Err(failure.into());
     }
-    let (Outcome::ApprovalRequired, Some(principal)) = (binding.outcome, call.subject.identity())
+    let (Outcome::ApprovalRequired, Some(principal)) =
+        (evaluation.outcome, call.subject.identity())
     else {
-        return Err(Unproposable::Unstable);
+        return Err(Unproposable::NotAsked);
     };
     let approvals: Vec<_> =
         binding.deciding.rules.iter().filter_map(|deciding| deciding.rule.approval).collect();

@@ -4,16 +4,13 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::binding::token;
-use crate::call::Call;
 use crate::denial::Denial;
-use crate::diagnose::{alternatives, denials};
+use crate::evaluate::Evaluation;
 use crate::fields::Fields;
-use crate::grant::Grant;
 use crate::identity::Caller;
 use crate::obligation::{Obligation, Quota};
 use crate::token::Token;
-use crate::trace::{RuleRef, deciding_rule};
+use crate::trace::RuleRef;
 use crate::vocabulary::Permission;
 use crate::walk::Outcome;
 
@@ -68,27 +65,26 @@ pub enum Report {
 }
 
 impl Report {
-    pub(crate) fn of<P: Permission>(call: Call<'_, P>, outcome: Outcome) -> Self {
-        match (outcome, deciding_rule(call, outcome)) {
+    pub(crate) fn of<P: Permission>(evaluation: &Evaluation<'_, P>) -> Self {
+        match (evaluation.outcome, evaluation.deciding_rule()) {
             (Outcome::Granted, Some(matched)) => {
-                let grant = Grant::of(call);
-                let (quota, obligations) = grant.terms(None);
+                let (quota, obligations) = evaluation.grant.terms(None);
                 Self::Granted {
-                    subject: call.subject.caller(),
+                    subject: evaluation.call.subject.caller(),
                     matched,
-                    token: token(call),
+                    token: evaluation.token(),
                     quota,
                     obligations,
-                    fields: grant.fields(),
+                    fields: evaluation.grant.fields.clone(),
                 }
             }
             (Outcome::ApprovalRequired, Some(grant)) => {
-                Self::ApprovalRequired { grant, reason: "human", token: token(call) }
+                Self::ApprovalRequired { grant, reason: "human", token: evaluation.token() }
             }
             _ => Self::Denied {
                 permission: Some(P::KEY),
-                denials: denials(call),
-                alternatives: alternatives(call),
+                denials: evaluation.denials(),
+                alternatives: evaluation.alternatives(),
             },
         }
     }

@@ -91,17 +91,12 @@ impl<'a, P: Permission> Standing<'a, P> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn find<T: Target>(
-        &self,
-        rule: &Rule,
-        code: &CodeOf<T>,
-        given: &GivenOf<'_, T>,
-    ) -> Finding {
+    pub(crate) fn find(&self, rule: &Rule, condition: impl FnOnce() -> Ran) -> Finding {
         let addressed = self.is_addressed(rule);
         if !(addressed & self.is_reached(rule)) {
             return if addressed { Finding::OtherTenant } else { Finding::NotAddressed };
         }
-        self.examine::<T>(rule, code, given)
+        self.examine(rule, condition)
     }
 
     /// Whether the subject holds the roles of some clause.
@@ -120,19 +115,9 @@ impl<'a, P: Permission> Standing<'a, P> {
 
     /// What becomes of a rule that addresses and reaches the subject.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn examine<T: Target>(
-        &self,
-        rule: &Rule,
-        code: &CodeOf<T>,
-        given: &GivenOf<'_, T>,
-    ) -> Finding {
+    pub(crate) fn examine(&self, rule: &Rule, condition: impl FnOnce() -> Ran) -> Finding {
         let fit = if has_demands(rule) { self.best_fit(rule).0 } else { Fit::Yes };
-        self.judge(
-            rule,
-            fit,
-            #[inline(always)]
-            || run::<T>(code, given),
-        )
+        self.judge(rule, fit, condition)
     }
 
     /// The same, given how well the subject fits. The condition is run only if it matters.

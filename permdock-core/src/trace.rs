@@ -4,13 +4,13 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::call::Call;
 use crate::diagnose::addressed_role;
+use crate::evaluate::Evaluation;
 use crate::rule::{Effect, Missing, Rule};
 use crate::standing::{Finding, Standing};
 use crate::subject::role_name;
 use crate::vocabulary::Permission;
-use crate::walk::{Outcome, findings};
+use crate::walk::Outcome;
 
 /// One rule, and where it is written.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -64,8 +64,8 @@ pub struct Trace {
 }
 
 impl Trace {
-    pub(crate) fn of<P: Permission>(call: Call<'_, P>) -> Self {
-        let (mut findings, standing) = (findings(call), Standing::of(call));
+    pub(crate) fn of<P: Permission>(evaluation: &Evaluation<'_, P>) -> Self {
+        let (mut findings, standing) = (evaluation.findings.clone(), Standing::of(evaluation.call));
         findings.sort_by_key(|(rule, _)| (rule.origin.file, rule.origin.line));
         let mut trace = Self { evaluated: findings.len(), ..Self::default() };
         let mut lifted = Vec::new();
@@ -89,24 +89,24 @@ impl Trace {
     }
 }
 
-/// The first rule, as written, that an outcome is owed to. A denial may have none.
-pub fn deciding_rule<P: Permission>(call: Call<'_, P>, outcome: Outcome) -> Option<RuleRef> {
-    let findings = findings(call);
-    let deciding = findings.iter().filter(|(rule, finding)| {
-        finding.applies(rule.effect)
-            && match outcome {
-                Outcome::Granted => rule.effect == Effect::Allow,
-                Outcome::Denied => rule.effect == Effect::Deny,
-                Outcome::ApprovalRequired => rule.approval.is_some() && *finding != Finding::Waived,
-            }
-    });
-    match deciding
-        .min_by_key(|(rule, _)| (rule.glass.is_none(), rule.origin.file, rule.origin.line))
-    {
-        Some((first, _)) => Some(RuleRef::of(&Standing::of(call), first)),
-        // Only a tenant's rule asks, and it has no place in the source, so the allow stands for it.
-        None if outcome == Outcome::ApprovalRequired => deciding_rule(call, Outcome::Granted),
-        None => None,
+impl<P: Permission> Evaluation<'_, P> {
+    /// The first rule, as written, that the outcome is owed to. A denial may have none.
+    pub fn deciding_rule(&self) -> Option<RuleRef> {
+        // A tenant's rule that asks has no place in the source, so the allow stands for it.
+        let outcome = if self.outcome == Outcome::Denied { Outcome::Denied } else { self.by_rules };
+        let deciding = self.findings.iter().filter(|(rule, finding)| {
+            finding.applies(rule.effect)
+                && match outcome {
+                    Outcome::Granted => rule.effect == Effect::Allow,
+                    Outcome::Denied => rule.effect == Effect::Deny,
+                    Outcome::ApprovalRequired => {
+                        rule.approval.is_some() && *finding != Finding::Waived
+                    }
+                }
+        });
+        let (first, _) = deciding
+            .min_by_key(|(rule, _)| (rule.glass.is_none(), rule.origin.file, rule.origin.line))?;
+        Some(RuleRef::of(&Standing::of(self.call), first))
     }
 }
 

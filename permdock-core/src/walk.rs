@@ -4,11 +4,12 @@
 //! away and leave the comparisons that a person would have written by hand. What is left of the
 //! time is mispredicted branches, so flags that vary between calls are joined with `&` and `|`.
 
+use crate::answers::Answers;
 use crate::call::Call;
 use crate::features::features;
 use crate::rule::{Effect, Rule};
-use crate::standing::{Finding, Standing, has_demands};
-use crate::vocabulary::{CodeOf, GivenOf, Permission, Target};
+use crate::standing::{Finding, Ran, Standing, has_demands, run};
+use crate::vocabulary::{GivenOf, Permission, Target};
 
 /// In a table of at most this many rules, running every plain condition costs less than the
 /// mispredicted branches that would skip some.
@@ -22,67 +23,73 @@ pub enum Outcome {
     ApprovalRequired,
 }
 
-/// Hears of each rule as it is evaluated.
-pub(crate) trait Observer {
+/// What a walk keeps, beside its outcome.
+pub(crate) trait Notes {
     /// Whether to go on when the remaining rules cannot change the outcome.
-    const THOROUGH: bool = true;
-
-    fn observe<T: Target>(
-        &mut self,
-        rule: &'static Rule,
-        finding: Finding,
-        code: &CodeOf<T>,
-        given: &GivenOf<'_, T>,
-    );
-}
-
-impl Observer for () {
     const THOROUGH: bool = false;
 
+    /// The answer of the condition at this position.
+    fn answer(&mut self, position: usize, condition: impl FnOnce() -> Ran) -> Ran;
+
     #[inline(always)]
-    fn observe<T: Target>(
-        &mut self,
-        _: &'static Rule,
-        _: Finding,
-        _: &CodeOf<T>,
-        _: &GivenOf<'_, T>,
-    ) {
+    fn found(&mut self, _rule: &'static Rule, _finding: Finding) {}
+}
+
+impl Notes for () {
+    #[inline(always)]
+    fn answer(&mut self, _: usize, condition: impl FnOnce() -> Ran) -> Ran {
+        condition()
     }
 }
 
-/// Every rule of a permission, with what became of it.
+impl Notes for Answers {
+    #[inline(always)]
+    fn answer(&mut self, position: usize, condition: impl FnOnce() -> Ran) -> Ran {
+        self.recall(position, condition)
+    }
+}
+
+/// Every rule of a permission, with what became of it: its own, its resource's, then `All`'s.
 pub(crate) type Findings = Vec<(&'static Rule, Finding)>;
 
-impl Observer for Findings {
-    fn observe<T: Target>(
-        &mut self,
-        rule: &'static Rule,
-        finding: Finding,
-        _: &CodeOf<T>,
-        _: &GivenOf<'_, T>,
-    ) {
-        self.push((rule, finding));
+impl Notes for (&mut Answers, Findings) {
+    const THOROUGH: bool = true;
+
+    fn answer(&mut self, position: usize, condition: impl FnOnce() -> Ran) -> Ran {
+        self.0.recall(position, condition)
+    }
+
+    fn found(&mut self, rule: &'static Rule, finding: Finding) {
+        self.1.push((rule, finding));
     }
 }
 
-pub(crate) fn findings<P: Permission>(call: Call<'_, P>) -> Findings {
-    let mut findings = Findings::new();
-    walk(call, &mut findings);
-    findings
+pub(crate) fn findings<P: Permission>(
+    call: Call<'_, P>,
+    answers: &mut Answers,
+) -> (Outcome, Findings) {
+    let mut notes = (answers, Findings::with_capacity(own_rules_start::<P>() + P::RULES.len()));
+    (walk(call, &mut notes), notes.1)
+}
+
+/// Positions count `All`'s rules, then the resource's, then the permission's own. So all the
+/// permissions of a resource agree on those before this one.
+pub(crate) const fn own_rules_start<P: Permission>() -> usize {
+    <P::Policy as Target>::RULES.len() + <P::Resource as Target>::RULES.len()
 }
 
 #[inline(always)]
-pub(crate) fn walk<P: Permission>(call: Call<'_, P>, observer: &mut impl Observer) -> Outcome {
+pub(crate) fn walk<P: Permission>(call: Call<'_, P>, notes: &mut impl Notes) -> Outcome {
     let mut walk = Walk {
         standing: Standing::of(call),
-        observer,
+        notes,
         denied: false,
         allowed: false,
         needs_approval: false,
     };
-    walk.table::<P>(&call.given());
-    walk.table::<P::Resource>(&call.given_to_resource());
-    walk.table::<P::Policy>(&call.given_to_all());
+    walk.table::<P>(own_rules_start::<P>(), &call.given());
+    walk.table::<P::Resource>(P::Policy::RULES.len(), &call.given_to_resource());
+    walk.table::<P::Policy>(0, &call.given_to_all());
 
     if call.subject.undelegated(P::SCOPE, P::READ_ONLY).is_some() | walk.denied | !walk.allowed {
         Outcome::Denied
@@ -98,25 +105,25 @@ pub(crate) fn walk<P: Permission>(call: Call<'_, P>, observer: &mut impl Observe
 
 struct Walk<'a, P: Permission, O> {
     standing: Standing<'a, P>,
-    observer: &'a mut O,
+    notes: &'a mut O,
     denied: bool,
     allowed: bool,
     needs_approval: bool,
 }
 
-impl<P: Permission, O: Observer> Walk<'_, P, O> {
+impl<P: Permission, O: Notes> Walk<'_, P, O> {
     /// Unrolls the first rules by hand: the optimiser does not unroll a loop that has loops in it.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn table<T: Target<Policy = P::Policy>>(&mut self, given: &GivenOf<'_, T>) {
+    fn table<T: Target<Policy = P::Policy>>(&mut self, start: usize, given: &GivenOf<'_, T>) {
         macro_rules! unroll {
             ($($position:literal)*; $rest:literal) => {
                 if const { !O::THOROUGH } {
                     $(if const { $position < T::RULES.len() } {
-                        self.rule::<T>($position, given);
+                        self.rule::<T>(start, $position, given);
                     })*
                 }
                 for position in (if O::THOROUGH { 0 } else { $rest })..T::RULES.len() {
-                    self.rule::<T>(position, given);
+                    self.rule::<T>(start, position, given);
                 }
             };
         }
@@ -124,11 +131,23 @@ impl<P: Permission, O: Observer> Walk<'_, P, O> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn rule<T: Target<Policy = P::Policy>>(&mut self, position: usize, given: &GivenOf<'_, T>) {
+    fn rule<T: Target<Policy = P::Policy>>(
+        &mut self,
+        start: usize,
+        position: usize,
+        given: &GivenOf<'_, T>,
+    ) {
         let (rule, code) = (&T::RULES[position], &T::CODE[position]);
         let eager = const { !O::THOROUGH && T::RULES.len() <= FEW && !features::<P>().glass };
         if eager && code.plain && rule.approval.is_none() && !has_demands(rule) {
-            let applies = self.standing.examine::<T>(rule, code, given).applies(rule.effect)
+            let applies = self
+                .standing
+                .examine(
+                    rule,
+                    #[inline(always)]
+                    || answer::<T>(self.notes, start, position, given),
+                )
+                .applies(rule.effect)
                 & self.standing.is_addressed(rule)
                 & self.standing.is_reached(rule);
             self.denied |= applies & (rule.effect == Effect::Deny);
@@ -141,13 +160,17 @@ impl<P: Permission, O: Observer> Walk<'_, P, O> {
         if !O::THOROUGH && worth_skipping && (self.denied | adds_nothing) {
             return;
         }
-        let mut finding = self.standing.find::<T>(rule, code, given);
+        let mut finding = self.standing.find(
+            rule,
+            #[inline(always)]
+            || answer::<T>(self.notes, start, position, given),
+        );
         let can_be_set_aside = rule.approval.is_some()
             || rule.effect == Effect::Deny && const { features::<P>().glass };
         if let Some(name) = rule.name
             && can_be_set_aside
             && finding.applies(rule.effect)
-            && is_set_aside(self.standing.call, rule.effect, name)
+            && is_set_aside(self.standing.call, self.notes, rule.effect, name)
         {
             finding = if rule.effect == Effect::Deny { Finding::Lifted } else { Finding::Waived };
         }
@@ -156,7 +179,24 @@ impl<P: Permission, O: Observer> Walk<'_, P, O> {
             self.allowed |= rule.effect == Effect::Allow;
             self.needs_approval |= rule.approval.is_some() && finding != Finding::Waived;
         }
-        self.observer.observe::<T>(rule, finding, code, given);
+        self.notes.found(rule, finding);
+    }
+}
+
+#[inline(always)]
+fn answer<T: Target>(
+    notes: &mut impl Notes,
+    start: usize,
+    position: usize,
+    given: &GivenOf<'_, T>,
+) -> Ran {
+    match T::CODE[position].when {
+        None => Ok(Ok(true)),
+        Some(_) => notes.answer(
+            start + position,
+            #[inline(always)]
+            || run::<T>(&T::CODE[position], given),
+        ),
     }
 }
 
@@ -168,21 +208,29 @@ pub(crate) fn sets_aside(allow: &Rule, effect: Effect, name: &str) -> bool {
     }
 }
 
-fn is_set_aside<P: Permission>(call: Call<'_, P>, effect: Effect, name: &str) -> bool {
+fn is_set_aside<P: Permission>(
+    call: Call<'_, P>,
+    notes: &mut impl Notes,
+    effect: Effect,
+    name: &str,
+) -> bool {
     fn in_table<P: Permission, T: Target>(
         standing: &Standing<'_, P>,
+        notes: &mut impl Notes,
+        start: usize,
         given: &GivenOf<'_, T>,
-        effect: Effect,
-        name: &str,
+        is_wanted: impl Fn(&Rule) -> bool,
     ) -> bool {
-        (T::RULES.iter().zip(T::CODE)).any(|(rule, code)| {
-            sets_aside(rule, effect, name)
-                && standing.find::<T>(rule, code, given) == Finding::Matched
+        T::RULES.iter().enumerate().any(|(position, rule)| {
+            is_wanted(rule)
+                && standing.find(rule, || answer::<T>(notes, start, position, given))
+                    == Finding::Matched
         })
     }
 
-    let standing = Standing::of(call);
-    in_table::<P, P>(&standing, &call.given(), effect, name)
-        || in_table::<P, P::Resource>(&standing, &call.given_to_resource(), effect, name)
-        || in_table::<P, P::Policy>(&standing, &call.given_to_all(), effect, name)
+    let (standing, wanted) = (Standing::of(call), |rule: &Rule| sets_aside(rule, effect, name));
+    let (own, resource) = (own_rules_start::<P>(), P::Policy::RULES.len());
+    in_table::<P, P>(&standing, notes, own, &call.given(), wanted)
+        || in_table::<P, P::Resource>(&standing, notes, resource, &call.given_to_resource(), wanted)
+        || in_table::<P, P::Policy>(&standing, notes, 0, &call.given_to_all(), wanted)
 }

@@ -1,14 +1,13 @@
 //! Which facts a call still lacks, and could be changed by.
 
-use crate::call::Call;
+use crate::evaluate::Evaluation;
 use crate::facts::{Counter, Root, RulesKey};
 use crate::features::features;
-use crate::grant::Grant;
 use crate::rule::{Demand, Effect, Missing, Rule};
 use crate::standing::{Finding, Fit, Standing};
 use crate::tightening::{applying, tenant_of};
 use crate::vocabulary::Permission;
-use crate::walk::{Outcome, findings, walk};
+use crate::walk::Outcome;
 
 /// What to load next. A quota depends on which allows match, so it comes after the relations.
 #[derive(Debug, Default)]
@@ -18,22 +17,26 @@ pub struct Wanted {
     pub approval_rules: Option<RulesKey>,
 }
 
-pub fn wanted<P: Permission>(call: Call<'_, P>) -> Wanted {
-    let has = const { features::<P>() };
-    let relations = if has.stored_relations { relations(call) } else { Vec::new() };
-    let allowed = (has.quotas || has.tenant_rules)
-        && relations.is_empty()
-        && walk(call, &mut ()) != Outcome::Denied;
-    let approval_rules = (allowed && applying(call).is_none()).then(|| (tenant_of(call), P::KEY));
-    let counts = allowed && has.quotas;
-    let counter = counts.then(|| Grant::of(call).counter()).flatten().map(|(_, counter)| counter);
-    let is_new =
-        |counter: &Counter| call.facts.is_none_or(|facts| !facts.usage.contains_key(counter));
-    Wanted { relations, counter: counter.filter(is_new), approval_rules }
+impl<P: Permission> Evaluation<'_, P> {
+    pub fn wanted(&self) -> Wanted {
+        let has = const { features::<P>() };
+        let relations = if has.stored_relations { relations(self) } else { Vec::new() };
+        let allowed = relations.is_empty() && self.by_rules != Outcome::Denied;
+        let approval_rules =
+            (allowed && applying(self.call).is_none()).then(|| (tenant_of(self.call), P::KEY));
+        let unknown =
+            self.grant.metered.as_ref().filter(|metered| allowed && metered.used.is_none());
+        Wanted {
+            relations,
+            counter: unknown.map(|metered| metered.counter.clone()),
+            approval_rules,
+        }
+    }
 }
 
-fn relations<P: Permission>(call: Call<'_, P>) -> Vec<Root> {
-    let (findings, standing) = (findings(call), Standing::of(call));
+fn relations<P: Permission>(evaluation: &Evaluation<'_, P>) -> Vec<Root> {
+    let (call, findings) = (evaluation.call, &evaluation.findings);
+    let standing = Standing::of(call);
     let matched = |test: fn(&Rule) -> bool| {
         findings.iter().any(|(rule, finding)| *finding == Finding::Matched && test(rule))
     };

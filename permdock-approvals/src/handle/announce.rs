@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use permdock_core::__private::{Call, Outcome as Decided, deciding_rule, token};
+use permdock_core::__private::{Call, Evaluation};
 use permdock_core::{Permission, Token};
 
 use super::clearance::Clearance;
@@ -12,11 +12,10 @@ use crate::refusal::Refusal;
 use crate::request::ResourceRef;
 
 impl Shared {
-    /// `decided` is what the policy said, and `bound` the token if the call needed approval.
+    /// `bound` is the token if the call needed approval.
     pub(super) fn announce<P: Permission>(
         &self,
         call: Call<'_, P>,
-        decided: Decided,
         result: Result<&Clearance, &Refusal>,
         bound: Option<Token>,
         adapter: &'static str,
@@ -44,10 +43,11 @@ impl Shared {
                 kind: P::RESOURCE.to_owned(),
                 id: call.place().row.map(|(_, id)| id.to_string()),
             },
-            rule: deciding_rule(call, decided),
+            rule: Evaluation::of(call).deciding_rule(),
             principal: call.subject.identity(),
             actor: call.subject.actor().cloned(),
-            token: bound.or_else(|| (outcome == Outcome::Granted).then(|| token(call))),
+            token: bound
+                .or_else(|| (outcome == Outcome::Granted).then(|| Evaluation::of(call).token())),
             request,
             denials,
             obligations: result

@@ -1,6 +1,6 @@
 //! Who may read the history.
 
-use permdock_core::__private::{Call, OnCollection, Outcome, Tenure, outcome, refused};
+use permdock_core::__private::{Call, Evaluation, OnCollection, Outcome, Tenure};
 use permdock_core::{Denial, Permission, Policy, Reason, Subject};
 
 use crate::refusal::{Denied, RequestError};
@@ -17,11 +17,12 @@ pub(super) fn holders_of<P: Permission<Shape = OnCollection, Input = ()>>(
     let has_tenant = subject
         .identity()
         .is_some_and(|identity| identity.tenant.is_some() == P::Policy::MULTI_TENANT);
-    let denial = match outcome(call) {
+    let evaluation = Evaluation::of(call);
+    let denial = match evaluation.outcome {
         Outcome::Granted if has_tenant && Tenure::of(subject, call.place()).member => return Ok(()),
         Outcome::Granted => Some(Denial::new(Reason::NoMembership, None)),
         Outcome::ApprovalRequired => Some(Denial::new(Reason::Approval, None)),
         Outcome::Denied => None,
     };
-    Err(RequestError::Denied(Denied::new(refused(call, denial), None, false, now)))
+    Err(RequestError::Denied(Denied::new(evaluation.refused(denial), None, false, now)))
 }

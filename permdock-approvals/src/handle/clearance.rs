@@ -1,6 +1,6 @@
 //! What an enforced call gets when it may run.
 
-use permdock_core::__private::{Call, Grant, elevated, has_grant_terms};
+use permdock_core::__private::{Call, Evaluation, elevated, has_grant_terms};
 use permdock_core::{Fields, Membership, Obligation, Permission, Quota};
 
 use crate::request::RequestId;
@@ -30,14 +30,9 @@ impl Clearance {
         spent: Option<u64>,
     ) -> Self {
         let terms = const { has_grant_terms::<P>() }.then(|| {
-            let grant = Grant::of(call);
+            let grant = Evaluation::of(call).grant;
             let (quota, obligations) = grant.terms(spent);
-            Box::new(Terms {
-                obligations,
-                quota,
-                fields: grant.fields(),
-                elevation: elevated(call),
-            })
+            Box::new(Terms { obligations, quota, fields: grant.fields, elevation: elevated(call) })
         });
         Self { request, terms }
     }

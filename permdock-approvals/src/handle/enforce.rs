@@ -3,8 +3,7 @@
 use std::convert::Infallible;
 
 use permdock_core::__private::{
-    Arguments, Call, Facts, Grant, Outcome, could_allow, features, has_grant_terms, outcome,
-    propose, refused, wanted,
+    Arguments, Call, Evaluation, Facts, Outcome, features, has_grant_terms, outcome, propose,
 };
 use permdock_core::{Args, Denial, Permission, Policy, Subject, Token};
 
@@ -135,7 +134,7 @@ impl<V: Policy> PermDock<V> {
             self.complete(call, &mut facts).await?;
         }
         let call = call.knowing(&facts);
-        if could_allow(call) { Ok(facts) } else { Err(self.deny(call, adapter)) }
+        if Evaluation::of(call).could_allow() { Ok(facts) } else { Err(self.deny(call, adapter)) }
     }
 
     pub(crate) async fn judge<P: Permission<Policy = V>, T: Transport>(
@@ -171,7 +170,7 @@ impl<V: Policy> PermDock<V> {
         if decided == Outcome::ApprovalRequired {
             let presented = transport.presented();
             let arguments = transport.arguments().await.map_err(Stop::Transport)?;
-            let mut proposal = propose(call, arguments).map_err(|cause| {
+            let mut proposal = propose(&Evaluation::of(call), arguments).map_err(|cause| {
                 ConfigError::Wiring(format!("`{}` needs approval, but {cause}", P::KEY))
             })?;
             proposal.ttl = proposal.ttl.min(self.window);
@@ -199,7 +198,7 @@ impl<V: Policy> PermDock<V> {
             request,
             spent.map_err(|halt| self.halted(call, halt, token, adapter))?,
         );
-        self.shared.announce(call, allowed_as(token), Ok(&clearance), token, adapter);
+        self.shared.announce(call, Ok(&clearance), token, adapter);
         Ok(clearance)
     }
 
@@ -213,10 +212,14 @@ impl<V: Policy> PermDock<V> {
     ) -> Refusal {
         let refusal = match halt {
             Halt::Denied(denial, request) => self.refusal(call, Some(denial), request),
-            Halt::Exhausted => self.refusal(call, Grant::of(call).exhausted(), None),
+            Halt::Exhausted => self.refusal(
+                call,
+                Evaluation::of(call).grant.metered.map(|metered| metered.exhausted()),
+                None,
+            ),
             Halt::Refused(refusal) => refusal,
         };
-        self.shared.announce(call, allowed_as(token), Err(&refusal), token, adapter);
+        self.shared.announce(call, Err(&refusal), token, adapter);
         refusal
     }
 
@@ -225,7 +228,9 @@ impl<V: Policy> PermDock<V> {
         call: Call<'_, P>,
         facts: &mut Facts,
     ) -> Result<(), Outage> {
-        self.shared.load(call.subject, facts, |facts| vec![wanted(call.knowing(facts))]).await
+        self.shared
+            .load(call.subject, facts, |facts| vec![Evaluation::of(call.knowing(facts)).wanted()])
+            .await
     }
 
     /// The policy's own denial.
@@ -236,7 +241,7 @@ impl<V: Policy> PermDock<V> {
         adapter: &'static str,
     ) -> Refusal {
         let refusal = self.refusal(call, None, None);
-        self.shared.announce(call, Outcome::Denied, Err(&refusal), None, adapter);
+        self.shared.announce(call, Err(&refusal), None, adapter);
         refusal
     }
 
@@ -247,7 +252,7 @@ impl<V: Policy> PermDock<V> {
         request: Option<RequestId>,
     ) -> Refusal {
         Refusal::Denied(Denied::new(
-            refused(call, denial),
+            Evaluation::of(call).refused(denial),
             request,
             call.subject.principal().is_none(),
             call.now(),
@@ -255,12 +260,9 @@ impl<V: Policy> PermDock<V> {
     }
 }
 
-fn allowed_as(token: Option<Token>) -> Outcome {
-    if token.is_some() { Outcome::ApprovalRequired } else { Outcome::Granted }
-}
-
 fn charge<P: Permission>(call: Call<'_, P>) -> Option<Charge> {
-    let (limit, counter) = Grant::of(call).counter()?;
+    let permdock_core::__private::Metered { limit, counter, .. } =
+        Evaluation::of(call).grant.metered?;
     Some(Charge {
         counter: counter.key,
         resets_at: counter.resets_at,

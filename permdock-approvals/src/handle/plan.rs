@@ -36,11 +36,10 @@ impl<V: Policy> PermDock<V> {
             (Scene { subject, facts: Some(&facts), now }, Uuid::new_v4().to_string());
         let mut steps = Vec::new();
         for (check, step) in checks.iter().zip(1..) {
-            let report = check.report(&scene);
-            let asks = matches!(report, Report::ApprovalRequired { .. });
-            let proposal =
-                check.call(&scene).filter(|_| asks).map(|call| call.propose()).transpose();
-            let proposal = proposal.map_err(|cause| {
+            let planned = check
+                .call(&scene)
+                .map_or_else(|| Ok((check.report(&scene), None)), |call| call.plan());
+            let (report, proposal) = planned.map_err(|cause| {
                 ConfigError::Wiring(format!("step {step} needs approval, but {cause}"))
             })?;
             let mut request = None;

@@ -3,7 +3,7 @@
 use std::pin::Pin;
 
 use permdock_core::__private::{
-    Call, Facts, Loaded, Outcome, Sent, Shape, could_allow, features, has_input, outcome,
+    Call, Evaluation, Facts, Loaded, Outcome, Sent, Shape, features, has_input, outcome,
 };
 use permdock_core::{Permission, Subject};
 use serde::Deserialize;
@@ -105,7 +105,7 @@ where
             route: "this route".to_owned(),
         })
     })?;
-    if anonymous && !could_allow(rowless) {
+    if anonymous && !Evaluation::of(rowless).could_allow() {
         return Err(deny());
     }
     let loading =

@@ -1,7 +1,7 @@
 //! The steps of the flow for a call to an MCP tool, which carries no token.
 
 use permdock_core::__private::{
-    Arguments, Facts, Loaded, Sent, Shape, could_allow, features, has_row, refused,
+    Arguments, Evaluation, Facts, Loaded, Sent, Shape, features, has_row,
 };
 use permdock_core::{Permission, Policy, Problem, Reason, Subject};
 use serde::de::DeserializeOwned;
@@ -33,13 +33,13 @@ pub fn could_use<P: Permission>(
     subject: &Subject<P::Policy>,
 ) -> bool {
     let call = permdock.call::<P>(subject);
-    let denials = refused(call, None).denials;
+    let denials = Evaluation::of(call).denials();
     let has = |reason| denials.iter().any(|denial| denial.reason == reason);
     // Only a row can tell whether a relation, or a membership of one team or row, holds.
     let awaits_row = has_row::<P>()
         && (has(Reason::RelationUnavailable) || has(Reason::Scope))
         && subject.undelegated(P::SCOPE, P::READ_ONLY).is_none();
-    !has(Reason::Deny) && (could_allow(call) || awaits_row)
+    !has(Reason::Deny) && (Evaluation::of(call).could_allow() || awaits_row)
 }
 
 /// `loading` is `None` if the argument `name` holds no id.
@@ -51,7 +51,7 @@ pub async fn load<P: Permission>(
 ) -> Result<Loaded<P>, Box<Problem>> {
     let rowless = permdock.call::<P>(subject);
     let missing = || missing_row(permdock, rowless, ADAPTER);
-    if subject.principal().is_none() && !could_allow(rowless) {
+    if subject.principal().is_none() && !Evaluation::of(rowless).could_allow() {
         return Err(missing());
     }
     let Some(loading) = loading else {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use permdock_core::__private::{Arguments, Call, propose};
+use permdock_core::__private::{Arguments, Call, Evaluation, propose};
 use permdock_core::Decision;
 use serde_json::{Map, Value};
 
@@ -47,7 +47,7 @@ macro_rules! variant {
                 Decision::Denied(_) => 0,
                 Decision::ApprovalRequired(_) => {
                     let call = Call::<declared::bill::Pay>::new(&subject, &bill);
-                    let stages = propose(call, Arguments::default()).unwrap().approvers.stages;
+                    let stages = propose(&Evaluation::of(call), Arguments::default()).unwrap().approvers.stages;
                     9 - stages.iter().map(|stage| usize::from(stage.quorum)).sum::<usize>()
                 }
                 Decision::Granted(_) => 9,

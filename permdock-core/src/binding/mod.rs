@@ -10,15 +10,15 @@ use self::frames::Frames;
 use crate::call::Call;
 use crate::canonical::{Bindable, Unbindable};
 use crate::elevation::asked;
-use crate::evaluate::evaluate;
+use crate::evaluate::Evaluation;
 use crate::rule::{Effect, Missing, Rule, Values};
 use crate::shape::has_input;
 use crate::standing::Finding;
 use crate::tenant_rule::ApprovalRule;
 use crate::tightening::applying;
 use crate::token::Token;
-use crate::vocabulary::{CodeOf, GivenOf, Permission, Policy, Resource, Target};
-use crate::walk::{Observer, Outcome};
+use crate::vocabulary::{GivenOf, Permission, Policy, Resource, Target};
+use crate::walk::Outcome;
 
 /// What a transport adds to a call's arguments. The default is a call made in process.
 #[derive(Clone, Copy, Default)]
@@ -33,13 +33,14 @@ pub struct Arguments<'a> {
     pub has_secret: bool,
 }
 
-/// The token of a call that is made in process.
-pub fn token<P: Permission>(call: Call<'_, P>) -> Token {
-    Binding::of(call, Arguments::default()).token()
+impl<P: Permission> Evaluation<'_, P> {
+    /// The token of the call, as it is made in process.
+    pub fn token(&self) -> Token {
+        Binding::of(self, Arguments::default()).token()
+    }
 }
 
 pub(crate) struct Binding {
-    pub(crate) outcome: Outcome,
     pub(crate) deciding: Deciding,
     pub(crate) tenant_rules: Vec<ApprovalRule>,
     frames: Frames,
@@ -63,31 +64,34 @@ pub(crate) struct DecidingRule {
     asks: bool,
 }
 
-impl Observer for Deciding {
-    fn observe<T: Target>(
+impl Deciding {
+    /// Takes from `findings` one for each rule of `T`.
+    fn add_table<T: Target>(
         &mut self,
-        rule: &'static Rule,
-        finding: Finding,
-        code: &CodeOf<T>,
+        findings: &mut impl Iterator<Item = (&'static Rule, Finding)>,
         given: &GivenOf<'_, T>,
     ) {
-        let approval = rule.approval.filter(|_| finding != Finding::Waived);
-        if !finding.applies(rule.effect) || rule.effect != Effect::Allow && approval.is_none() {
-            return;
-        }
-        self.rules.push(DecidingRule { rule, constants: code.constants, asks: approval.is_some() });
-        if let (Some(approval), Some(show)) = (approval, code.show) {
-            self.show_all(approval.shown, |values| show(given, values));
-        }
-        if let (Some(_), Some(except)) = (approval, code.except)
-            && except(given, &mut |id| _ = self.except.insert(id.to_string())).is_err()
-        {
-            self.values.fail(Unbindable::new("the data that `except` reads is missing"));
+        for (code, (rule, finding)) in T::CODE.iter().zip(findings) {
+            let approval = rule.approval.filter(|_| finding != Finding::Waived);
+            if !finding.applies(rule.effect) || rule.effect != Effect::Allow && approval.is_none() {
+                continue;
+            }
+            self.rules.push(DecidingRule {
+                rule,
+                constants: code.constants,
+                asks: approval.is_some(),
+            });
+            if let (Some(approval), Some(show)) = (approval, code.show) {
+                self.show_all(approval.shown, |values| show(given, values));
+            }
+            if let (Some(_), Some(except)) = (approval, code.except)
+                && except(given, &mut |id| _ = self.except.insert(id.to_string())).is_err()
+            {
+                self.values.fail(Unbindable::new("the data that `except` reads is missing"));
+            }
         }
     }
-}
 
-impl Deciding {
     fn show_all(
         &mut self,
         labels: &[&'static str],
@@ -122,11 +126,16 @@ impl Deciding {
 }
 
 impl Binding {
-    /// Evaluates `call` once, so that the outcome and what is bound cannot disagree.
-    pub(crate) fn of<P: Permission>(call: Call<'_, P>, arguments: Arguments<'_>) -> Self {
+    pub(crate) fn of<P: Permission>(
+        evaluation: &Evaluation<'_, P>,
+        arguments: Arguments<'_>,
+    ) -> Self {
+        let (call, findings) = (evaluation.call, &mut evaluation.findings.iter().copied());
         let mut deciding = Deciding::default();
-        let outcome = evaluate(call, &mut deciding);
-        if outcome == Outcome::ApprovalRequired {
+        deciding.add_table::<P>(findings, &call.given());
+        deciding.add_table::<P::Resource>(findings, &call.given_to_resource());
+        deciding.add_table::<P::Policy>(findings, &call.given_to_all());
+        if evaluation.outcome == Outcome::ApprovalRequired {
             // Gaining or losing a plain allow must not void an approval.
             deciding.rules.retain(|rule| rule.asks);
         }
@@ -156,7 +165,7 @@ impl Binding {
             frames.bytes.push(b't');
             sorted.into_iter().flatten().for_each(|rule| frames.field(rule));
         }
-        Self { outcome, deciding, tenant_rules, frames, state }
+        Self { deciding, tenant_rules, frames, state }
     }
 
     pub(crate) fn token(&self) -> Token {

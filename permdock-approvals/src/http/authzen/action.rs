@@ -3,8 +3,8 @@
 use std::any::Any;
 
 use permdock_core::__private::{
-    Call, Grant, Outcome, PermissionVisitor, Resource, ResourceVisitor, Scene, Wanted, has_input,
-    has_row, outcome, refused, wanted,
+    Call, Evaluation, Grant, Outcome, PermissionVisitor, Resource, ResourceVisitor, Scene, Wanted,
+    has_input, has_row,
 };
 use permdock_core::{Permission, Policy};
 use serde::Serialize;
@@ -85,7 +85,7 @@ impl<R: Resource> PermissionVisitor<R> for Found<R::Policy> {
             has_row: has_row::<P>(),
             has_input: has_input::<P>(),
             read_input: None,
-            wanted: |scene, data| wanted(call::<P>(scene, data)),
+            wanted: |scene, data| Evaluation::of(call::<P>(scene, data)).wanted(),
             decide: |scene, data| decide(call::<P>(scene, data)),
         });
     }
@@ -103,11 +103,12 @@ fn call<'a, P: Permission>(scene: &Scene<'a, P::Policy>, data: Data<'a>) -> Call
 }
 
 fn decide<P: Permission>(call: Call<'_, P>) -> Answer {
-    match outcome(call) {
-        Outcome::Granted => granted(&Grant::of(call)),
+    let evaluation = Evaluation::of(call);
+    match evaluation.outcome {
+        Outcome::Granted => granted(&evaluation.grant),
         Outcome::ApprovalRequired => Answer::no("approval-required"),
         Outcome::Denied => {
-            let refused = refused(call, None);
+            let refused = evaluation.refused(None);
             if refused.concealed {
                 return Answer::not_found();
             }
@@ -122,8 +123,8 @@ fn decide<P: Permission>(call: Call<'_, P>) -> Answer {
     }
 }
 
-fn granted<P: Permission>(grant: &Grant<'_, P>) -> Answer {
-    let ((quota, obligations), fields) = (grant.terms(None), grant.fields());
+fn granted(grant: &Grant) -> Answer {
+    let ((quota, obligations), fields) = (grant.terms(None), &grant.fields);
     let terms = [
         ("quota", quota.map(|quota| json!(quota))),
         ("obligations", (!obligations.is_empty()).then(|| json!(obligations))),
