@@ -1,9 +1,13 @@
 //! Events in the life of a request.
 
+use std::sync::{Mutex, PoisonError};
+use std::{future, io, thread};
+
 use async_trait::async_trait;
 use jiff::Timestamp;
 use permdock_core::Token;
 use serde::Serialize;
+use tokio::runtime::{Builder, Handle};
 use uuid::Uuid;
 
 use super::queue::Queue;
@@ -107,9 +111,10 @@ impl ApprovalEvent {
 
 /// Tells people about requests, by chat or mail for instance.
 ///
-/// Each notifier gets this process's events one at a time, on a thread and a Tokio runtime of its
-/// own, so it never delays or fails a call. While it is more than 4,096 events behind, new ones are
-/// dropped and counted. Those still queued when the process ends are lost.
+/// Each notifier gets this process's events one at a time, on a thread of its own, so it never
+/// delays or fails a call. It may use the app's pools and clients. While it is more than 4,096
+/// events behind, new ones are dropped and counted. Those still queued when the process ends are
+/// lost.
 #[async_trait]
 pub trait Notifier: Send + Sync + 'static {
     /// Handles one event. An error is logged, and the event is not offered again.
@@ -117,15 +122,22 @@ pub trait Notifier: Send + Sync + 'static {
 }
 
 pub(crate) fn start(notifier: Box<dyn Notifier>) -> Result<Queue<ApprovalEvent>, ConfigError> {
-    // Built on the queue's thread, because a runtime must not be dropped inside another.
-    let mut runtime = None;
-    Queue::start(move |event| {
-        let runtime = match &mut runtime {
-            Some(runtime) => runtime,
-            none => {
-                none.insert(tokio::runtime::Builder::new_current_thread().enable_all().build()?)
-            }
-        };
-        runtime.block_on(notifier.notify(event))
-    })
+    Queue::start(move |event| runtime()?.block_on(notifier.notify(event)))
+}
+
+/// Drives the sockets, timers and tasks that notifiers start, until the process ends.
+///
+/// A connection that a notifier opens or gives back stays in the app's pool, and works only while
+/// its runtime is driven: between events, while the notifier blocks, and after the handle is gone.
+fn runtime() -> io::Result<Handle> {
+    static RUNNING: Mutex<Option<Handle>> = Mutex::new(None);
+    let mut running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(handle) = &*running {
+        return Ok(handle.clone());
+    }
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    let handle = runtime.handle().clone();
+    let drive = move || runtime.block_on(future::pending::<()>());
+    thread::Builder::new().name("permdock-notifiers".to_owned()).spawn(drive)?;
+    Ok(running.insert(handle).clone())
 }

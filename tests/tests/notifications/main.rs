@@ -1,6 +1,7 @@
 //! Waiting on a request, and being told about it.
 
 mod events;
+mod pools;
 mod support;
 mod waiting;
 mod webhook;
