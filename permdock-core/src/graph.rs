@@ -6,6 +6,15 @@ pub struct Graph {
     pub links: &'static [LinkInfo],
 }
 
+impl Graph {
+    /// The relation of this name, and all on the same row that confer it.
+    pub fn included(self, name: &str) -> impl Iterator<Item = &'static RelationInfo> + use<> {
+        let own = self.relations.iter().find(|relation| relation.name == name);
+        let positions = own.into_iter().flat_map(|relation| relation.includes);
+        positions.filter_map(move |&position| self.relations.get(usize::from(position)))
+    }
+}
+
 #[derive(Debug)]
 pub struct RelationInfo {
     pub name: &'static str,

@@ -71,6 +71,10 @@ impl RelationSource for FaultyRelations {
         self.health.pass().await?;
         self.inner.holders(principal, lookups).await
     }
+
+    fn answers_field(&self, resource: &str, name: &str) -> bool {
+        self.inner.answers_field(resource, name)
+    }
 }
 
 /// A store whose reads and writes fail separately.

@@ -212,6 +212,7 @@ impl<V: Policy> Builder<V> {
         } else if !trusted_origins.iter().all(is_origin) {
             "a trusted origin is a scheme and a host with no path, such as `https://app.example.com`"
         } else {
+            self.shared.relations.check_source::<V>()?;
             for mut sink in self.sinks.drain(..) {
                 self.shared.sinks.push(Queue::start(move |event| sink.record(event))?);
             }

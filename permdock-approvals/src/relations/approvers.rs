@@ -44,7 +44,13 @@ impl Relations {
                     let link = graph.links.iter().find(|known| known.name == link)?;
                     Some((
                         (at, link.target),
-                        Lookup { resource, id, name: link.name, is_link: true },
+                        Lookup {
+                            resource,
+                            id,
+                            name: link.name,
+                            is_link: true,
+                            vocabulary: self.vocabulary,
+                        },
                     ))
                 }));
             }

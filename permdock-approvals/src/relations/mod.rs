@@ -4,6 +4,7 @@
 //! answers only who is directly related to what, and the handle does the walking.
 
 mod approvers;
+mod gaps;
 mod memory;
 mod search;
 mod source;

@@ -1,11 +1,12 @@
 //! Walks the relation graph breadth first, with one batch of lookups for each level.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use permdock_core::__private::{Graph, Held, LinkInfo, Links, Node};
 use permdock_core::{Identity, Policy};
 
-use super::source::{Holder, Lookup, RelationSource};
+use super::gaps::{Gap, Named, restricting};
+use super::source::{Holder, Lookup, RelationSource, Vocabulary};
 use super::verdicts::{Vertex, verdicts};
 use crate::error::BoxError;
 
@@ -21,6 +22,9 @@ pub(crate) struct Relations {
     pub(crate) source: Option<Box<dyn RelationSource>>,
     pub(crate) max_depth: u32,
     pub(super) graphs: HashMap<&'static str, Graph>,
+    pub(super) vocabulary: Vocabulary,
+    /// The relations that a `deny` or an `ask` is for.
+    pub(super) restricting: HashSet<Named>,
 }
 
 impl Relations {
@@ -32,6 +36,8 @@ impl Relations {
             source: None,
             max_depth: 32,
             graphs: graphs.map(|resource| (resource.name, resource.graph)).collect(),
+            vocabulary: Vocabulary(V::COVERS),
+            restricting: restricting::<V>(),
         }
     }
 
@@ -80,12 +86,11 @@ impl Relations {
                 break;
             }
         }
-        Ok(search
-            .nodes
-            .into_iter()
-            .zip(verdicts(&search.vertices, self.max_depth))
-            .take(roots)
-            .collect())
+        let held: Vec<Held> = verdicts(&search.vertices, self.max_depth).take(roots).collect();
+        if let Some(gap) = search.gap(source, &held) {
+            return Err(gap.into());
+        }
+        Ok(search.nodes.into_iter().zip(held).collect())
     }
 
     pub(super) fn node(
@@ -141,20 +146,40 @@ impl Search<'_> {
         self.vertices[other].confers.push(at);
     }
 
+    /// A gap behind a restricting relation that was not found to be held. Groups are data, so
+    /// where they lead is not known at start-up.
+    fn gap(&self, source: &dyn RelationSource, held: &[Held]) -> Option<Gap> {
+        let named = |at: usize| (self.nodes[at].0.resource, self.nodes[at].0.relation);
+        let mut next: Vec<usize> = (0..held.len())
+            .filter(|&at| held[at] == Held::No && self.relations.restricting.contains(&named(at)))
+            .collect();
+        let (mut seen, mut kinds) = (HashSet::new(), BTreeSet::new());
+        while let Some(at) = next.pop() {
+            for &other in self.vertices[at].conferred_by.iter().filter(|&&other| seen.insert(other))
+            {
+                kinds.insert(named(other));
+                next.push(other);
+            }
+        }
+        kinds.into_iter().find_map(|named| {
+            Gap::on_far_row(source, *self.relations.graphs.get(named.0)?, named).next()
+        })
+    }
+
     fn steps(&self, at: usize) -> Vec<Step> {
         let (node, row) = &self.nodes[at];
-        let lookup =
-            |name, is_link| Lookup { resource: node.resource, id: node.id.clone(), name, is_link };
+        let lookup = |name, is_link| Lookup {
+            resource: node.resource,
+            id: node.id.clone(),
+            name,
+            is_link,
+            vocabulary: self.relations.vocabulary,
+        };
         let Some(graph) = self.relations.graphs.get(node.resource) else {
             return Vec::new();
         };
-        let includes = graph
-            .relations
-            .iter()
-            .filter(|relation| relation.name == node.relation)
-            .flat_map(|relation| relation.includes);
         let mut steps = Vec::new();
-        for relation in includes.map(|&position| &graph.relations[usize::from(position)]) {
+        for relation in graph.included(node.relation) {
             if relation.stored || relation.field && row.is_none() {
                 steps.push(Step::Holders(lookup(relation.name, false)));
             }

@@ -3,6 +3,7 @@
 mod batches;
 mod failures;
 mod fields;
+mod gaps;
 mod limits;
 mod loading;
 mod oracle;
