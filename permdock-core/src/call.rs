@@ -1,14 +1,17 @@
 //! Everything that one decision is about.
 
+use std::fmt::Display;
 use std::time::SystemTime;
 
 use crate::facts::Facts;
 use crate::features::features;
+use crate::fields::{Path, each_value};
 use crate::instant::unix_seconds;
 use crate::rule::Given;
 use crate::shape::Args;
 use crate::subject::Subject;
 use crate::tenure::Place;
+use crate::text::same_text;
 use crate::vocabulary::{GivenOf, Permission, Policy, Resource, Shape};
 
 /// A subject, a permission and as much of its data as is known.
@@ -114,11 +117,11 @@ impl<'a, P: Permission> Call<'a, P> {
         Place {
             team: match (self.row, self.input.and_then(P::input_team)) {
                 (None, named) => named,
-                (Some(_), None) => row.team,
                 // A call that moves a row between teams is within neither.
-                (Some(_), Some(named)) => {
-                    row.team.filter(|own| own.to_string() == named.to_string())
+                (Some(_), None) => {
+                    row.team.filter(|&own| self.names_only(P::UNDECLARED_TEAM, Some(own)))
                 }
+                (Some(_), Some(named)) => row.team.filter(|own| same_text(*own, named)),
             },
             row: row.id.map(|id| (P::RESOURCE, id)),
             now: self.now(),
@@ -154,7 +157,45 @@ impl<'a, P: Permission> Call<'a, P> {
             (Some(input), Some(principal)) if P::INPUT_SCOPED => {
                 P::input_in_tenant(input, principal)
             }
+            (Some(_), Some(principal)) if !P::UNDECLARED_TENANT.is_empty() => {
+                self.names_only(P::UNDECLARED_TENANT, P::Policy::names(principal).tenant)
+            }
             _ => true,
+        }
+    }
+
+    /// The tenant that the input names, whether or not the vocabulary declares its field.
+    pub(crate) fn input_tenant(&self) -> Option<String> {
+        let mut named = P::input_tenant(self.input?).map(ToString::to_string);
+        self.each_undeclared(P::UNDECLARED_TENANT, &mut |value| {
+            named = named.take().or_else(|| value.map(ToString::to_string));
+        });
+        named
+    }
+
+    /// Whether the input has nothing but `own` at these paths.
+    #[inline(always)]
+    fn names_only(&self, paths: &[Path], own: Option<&dyn Display>) -> bool {
+        let mut only = true;
+        self.each_undeclared(paths, &mut |value| {
+            only &= value.zip(own).is_some_and(|(value, own)| same_text(value, own));
+        });
+        only
+    }
+
+    #[inline(always)]
+    fn each_undeclared(&self, paths: &[Path], hear: &mut dyn FnMut(Option<&dyn Display>)) {
+        if const { !P::UNDECLARED_TENANT.is_empty() || !P::UNDECLARED_TEAM.is_empty() }
+            && let Some(input) = self.input
+        {
+            // As a constant, so that the rest of the reader is not compiled for this.
+            let names = const {
+                match P::INPUT_READER {
+                    Some(reader) => Some(reader.names),
+                    None => None,
+                }
+            };
+            each_value(input, names, paths, hear);
         }
     }
 }

@@ -58,10 +58,13 @@ impl Grant {
         // The call needs one allow of each of these groups.
         let needed: Vec<Allows> = std::iter::once(allows.clone()).chain(lifters).collect();
         let covered = needed.iter().filter_map(|group| covered_by(group));
-        let fields = Fields(covered.reduce(|mut common, other| {
-            common.retain(|field| other.contains(field));
-            common
-        }));
+        let fields = Fields::of(
+            call,
+            covered.reduce(|mut common, other| {
+                common.retain(|field| other.contains(field));
+                common
+            }),
+        );
         Self {
             metered: governing(&needed, &fields).map(|limit| Metered::of(call, limit)),
             fields,
@@ -141,7 +144,7 @@ impl Metered {
 fn governing(needed: &[Allows], fields: &Fields) -> Option<&'static Limit> {
     // `None` stands for the fields that no allow lists.
     let fields: Vec<Option<&str>> =
-        fields.0.as_ref().map_or(vec![None], |fields| fields.iter().copied().map(Some).collect());
+        fields.listed().map_or(vec![None], |fields| fields.iter().copied().map(Some).collect());
     let most_generous = |group: &[&'static Rule], field: Option<&str>| {
         let covering = group.iter().filter(|rule| {
             rule.fields.is_none_or(|own| field.is_some_and(|field| own.contains(&field)))

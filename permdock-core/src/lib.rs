@@ -62,6 +62,7 @@ mod tenant_rule;
 mod terms;
 #[cfg(feature = "testing")]
 pub mod testing;
+mod text;
 mod tightening;
 mod token;
 mod trace;
@@ -202,7 +203,7 @@ pub mod __private {
     pub use crate::evaluate::{Evaluation, outcome, outcome_noting};
     pub use crate::facts::*;
     pub use crate::features::*;
-    pub use crate::fields::{Input, NotReadable, Reader, Sent};
+    pub use crate::fields::{Input, Layout, NotReadable, NotWritten, Owner, Path, Reader, Sent};
     #[cfg(feature = "sea-query")]
     pub use crate::filter::generated as sql;
     pub use crate::grant::{Grant, Metered};

@@ -2,6 +2,7 @@
 
 use crate::canonical::Bindable;
 use crate::circumstances::Circumstances;
+use crate::fields::Layout;
 
 /// What a matching rule does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -209,6 +210,7 @@ pub type Values<'a> = &'a mut dyn FnMut(&dyn Bindable);
 
 type Condition<R, I, U> = fn(&Given<'_, R, I, U>) -> Result<bool, Missing>;
 type Show<R, I, U> = fn(&Given<'_, R, I, U>, Values<'_>) -> Result<(), Missing>;
+type Describe<R, I, U> = fn(&Given<'_, R, I, U>, &mut Layout) -> Result<(), Missing>;
 pub type Ids<'a> = &'a mut dyn FnMut(&dyn std::fmt::Display);
 type Except<R, I, U> = fn(&Given<'_, R, I, U>, Ids<'_>) -> Result<(), Missing>;
 
@@ -223,9 +225,11 @@ pub struct Code<Row, Input, Principal> {
     pub show: Option<Show<Row, Input, Principal>>,
     /// Yields the ids of those who may not sign.
     pub except: Option<Except<Row, Input, Principal>>,
+    /// Says where the fields of [`Rule::fields`] lie in the row or the input.
+    pub fields: Option<Describe<Row, Input, Principal>>,
 }
 
 impl<Row, Input, Principal> Code<Row, Input, Principal> {
     pub const NONE: Self =
-        Self { when: None, plain: true, constants: None, show: None, except: None };
+        Self { when: None, plain: true, constants: None, show: None, except: None, fields: None };
 }

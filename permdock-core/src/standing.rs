@@ -72,7 +72,7 @@ impl<'a, P: Permission> Standing<'a, P> {
     #[inline(always)]
     pub(crate) fn of(call: Call<'a, P>) -> Self {
         let tenure = match call.subject.circumstances {
-            None => Tenure { roles: call.subject.roles, member: true },
+            None => Tenure::plain(call.subject),
             Some(_) => tenure(call),
         };
         Self::holding(call, tenure, call.row_in_tenant())

@@ -134,7 +134,8 @@ impl<V: Policy> Subject<V> {
     /// Gives the principal's memberships, of which those in the active tenant count.
     ///
     /// From then on, the principal belongs to its active tenant only as far as one of them says
-    /// so. A caller may therefore choose the active tenant.
+    /// so. A caller may therefore choose the active tenant. Under `roles: none`, that also holds
+    /// without this call.
     #[must_use]
     pub fn with_memberships(self, memberships: impl IntoIterator<Item = Membership>) -> Self {
         self.with_elevations(memberships).with(|known| known.needs_membership = V::MULTI_TENANT)

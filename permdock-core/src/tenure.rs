@@ -1,12 +1,13 @@
 //! What a subject's memberships and custom roles come to, in one place at one time.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::Display;
 
 use crate::circumstances::Circumstances;
 use crate::denial::Reason;
 use crate::membership::{Membership, Via};
 use crate::roles::{Claim, Kind, RoleSet};
 use crate::subject::{Meaning, Subject, resolve};
+use crate::text::spells;
 use crate::vocabulary::Policy;
 
 /// Where in the active tenant something happens, and when.
@@ -35,14 +36,20 @@ impl<V: Policy> Tenure<V> {
         Self::among(subject, place, subject.memberships().iter())
     }
 
-    /// The same, given every membership that could hold in this place.
+    /// Of a subject that carries nothing beside its principal.
+    #[inline(always)]
+    pub(crate) fn plain(subject: &Subject<V>) -> Self {
+        Self { roles: subject.roles, member: !V::NEEDS_MEMBERSHIP }
+    }
+
+    /// As [`of`](Self::of), given every membership that could hold in this place.
     #[inline]
     pub(crate) fn among<'a>(
         subject: &Subject<V>,
         place: Place<'_>,
         memberships: impl Iterator<Item = &'a Membership> + Clone,
     ) -> Self {
-        let mut tenure = Self { roles: subject.roles, member: true };
+        let mut tenure = Self::plain(subject);
         let Some(known) = subject.circumstances.as_deref() else {
             return tenure;
         };
@@ -71,10 +78,10 @@ impl<V: Policy> Tenure<V> {
         // An activated role adds to a membership, and does not outlive it.
         let belongs =
             || memberships.clone().filter(holds).any(|one| one.via != Some(Via::Elevated));
-        if known.needs_membership && !belongs() {
+        if (V::NEEDS_MEMBERSHIP || known.needs_membership) && !belongs() {
             return Self { roles: subject.roles, member: false };
         }
-        tenure
+        Self { member: true, ..tenure }
     }
 
     /// Whether the declared role of this wire name is held.
@@ -105,19 +112,4 @@ pub(crate) fn lapse(
     } else {
         (is_support && known.actor.is_none()).then_some(Reason::ActorRequired)
     }
-}
-
-/// `value.to_string() == text`, without allocating.
-fn spells(value: &dyn Display, text: &str) -> bool {
-    struct Rest<'a>(&'a str);
-
-    impl Write for Rest<'_> {
-        fn write_str(&mut self, piece: &str) -> fmt::Result {
-            self.0 = self.0.strip_prefix(piece).ok_or(fmt::Error)?;
-            Ok(())
-        }
-    }
-
-    let mut rest = Rest(text);
-    write!(rest, "{value}").is_ok() && rest.0.is_empty()
 }

@@ -13,10 +13,9 @@ pub(crate) fn tenant_of<P: Permission>(call: Call<'_, P>) -> Option<String> {
     // A caller who only chose a tenant must not reach its inbox.
     let of_principal =
         || P::Policy::names(call.subject.principal()?).tenant.filter(|_| Standing::of(call).member);
-    of_row
-        .or_else(|| call.input.and_then(P::input_tenant))
-        .or_else(of_principal)
-        .map(ToString::to_string)
+    (of_row.map(ToString::to_string))
+        .or_else(|| call.input_tenant())
+        .or_else(|| of_principal().map(ToString::to_string))
 }
 
 /// `None` if the rules were not loaded.

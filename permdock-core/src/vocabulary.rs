@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use crate::fields::Reader;
+use crate::fields::{Path, Reader};
 use crate::graph::Graph;
 use crate::membership::Named;
 use crate::roles::{Claim, Kind, RoleInfo, RoleSet};
@@ -88,6 +88,9 @@ pub trait Policy: Target<Policy = Self, Row = (), Input = ()> + Copy + Send + Sy
     const WINDOW: u32;
     #[doc(hidden)]
     const MULTI_TENANT: bool;
+    /// Whether the caller chooses its tenant, so that only a membership makes it a member.
+    #[doc(hidden)]
+    const NEEDS_MEMBERSHIP: bool;
     #[doc(hidden)]
     const HAS_GLOBAL_ROLES: bool;
 
@@ -200,6 +203,12 @@ pub trait Permission: Target + Copy + Send + Sync {
     /// Whether the input declares a tenant field.
     #[doc(hidden)]
     const INPUT_SCOPED: bool = false;
+    /// Where an input that declares no tenant would have one, going by the row's field.
+    #[doc(hidden)]
+    const UNDECLARED_TENANT: &'static [Path] = &[];
+    /// The same for the team, on a row action.
+    #[doc(hidden)]
+    const UNDECLARED_TEAM: &'static [Path] = &[];
     /// The input's `Deserialize`, if it has one.
     #[doc(hidden)]
     const INPUT_READER: Option<Reader> = None;

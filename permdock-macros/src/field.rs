@@ -20,6 +20,15 @@ impl Field {
         parts.collect::<Vec<_>>().join(".")
     }
 
+    /// The named parts of the path. Serde writes a newtype as what it holds, so `.0` is no part.
+    pub fn names(&self) -> Vec<String> {
+        let named = self.0.iter().filter_map(|member| match member {
+            Member::Named(name) => Some(name.unraw().to_string()),
+            Member::Unnamed(_) => None,
+        });
+        named.collect()
+    }
+
     /// The word `none`, which says that there is no such field.
     pub fn is_none(&self) -> bool {
         self.to_token_stream().to_string() == "none"

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::Fields;
 use super::readable::Reader;
-use super::written::Members;
+use super::written::{Member, State};
+use super::{Covered, Fields};
 
 /// The top level of the JSON that an input was read from.
 #[derive(Clone, Debug)]
@@ -33,28 +33,40 @@ impl Fields {
         reader: Option<Reader>,
         sent: Option<&Sent>,
     ) -> Option<String> {
-        let covered = self.0.as_ref()?;
-        let Some(Members { set, unset, .. }) = Members::of(input) else {
+        let Covered { listed, layout } = self.0.as_deref()?;
+        let Some(members) = &layout.members else {
             return Some(String::new());
         };
-        if let Some(name) = set.into_iter().find(|name| !self.covers(name)) {
-            return Some(name);
+        let (covered, others): (Vec<_>, Vec<_>) =
+            members.iter().partition(|member| member.field.is_some());
+        let set = others.iter().copied().find(|member| member.state == State::Set);
+        if let Some(member) = set.or_else(|| cleared(input, &others, reader?)) {
+            return Some(member.name.to_string());
         }
 
         // `Serialize` says nothing of a field that it always skips.
-        let declared = reader.and_then(Reader::declared);
-        let is_same = |one: &str, other: &str| match &declared {
-            Some(declared) => declared.is_same(one, other),
-            None => one == other,
+        let declared = reader.and_then(|reader| reader.names.declared());
+        let covered = covered.iter().map(|member| &*member.name);
+        let covered =
+            covered.chain(listed.iter().copied().filter(|name| layout.covers(listed, name)));
+        let covered: BTreeSet<&str> = covered.collect();
+        // An alias is resolved by the derived `Deserialize`, so only a declared member has one.
+        let is_among = |names: &BTreeSet<&str>, name: &str| {
+            names.contains(name)
+                || declared
+                    .as_ref()
+                    .is_some_and(|declared| names.iter().any(|own| declared.is_same(name, own)))
         };
-        let is_covered =
-            |name: &str| self.covers(name) || covered.iter().any(|field| is_same(name, field));
         // A flattened map can have as many members as the caller likes.
-        let unset: BTreeSet<String> = unset.into_iter().collect();
-        let is_unset = |name: &str| {
-            unset.contains(name)
-                || declared.is_some() && unset.iter().any(|field| is_same(name, field))
-        };
+        let unset = members.iter().filter(|member| match member.state {
+            State::Set => false,
+            // In a body, a type of the app's own may take `null` for an order to clear the field.
+            State::Null => sent.is_none() || !layout.owner.holds(member.extent),
+            State::None | State::Skipped => true,
+        });
+        let unset: BTreeSet<&str> = unset.map(|member| &*member.name).collect();
+        let is_unset = |name: &str| is_among(&unset, name);
+        let is_covered = |name: &str| is_among(&covered, name) || layout.covers(listed, name);
         match (sent.map(|sent| &sent.members), &declared) {
             (Some(Some(members)), _) => {
                 let sets_nothing = |name: &str, is_null: bool| {
@@ -73,4 +85,26 @@ impl Fields {
             _ => Some(String::new()),
         }
     }
+}
+
+/// A member that is written as `None`, and that the input would not write so had it been left out.
+/// Such a `None` tells the handler something, as a `Some(None)` under serde_with does.
+fn cleared<'a>(
+    input: &impl Serialize,
+    uncovered: &[&'a Member],
+    reader: Reader,
+) -> Option<&'a Member> {
+    let mut nulls = uncovered
+        .iter()
+        .copied()
+        .filter(|member| member.is_declared && member.state == State::Null);
+    nulls.find(|null| {
+        let without = serde_json::to_value(input).ok().and_then(|mut json| {
+            json.as_object_mut()?.remove(&*null.name);
+            (reader.members)(json)
+        });
+        without.is_some_and(|members| {
+            !members.iter().any(|member| member.name == null.name && member.state == State::Null)
+        })
+    })
 }

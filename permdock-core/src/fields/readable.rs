@@ -5,17 +5,31 @@ use std::marker::PhantomData;
 use std::mem::discriminant;
 
 use serde::de::{self, DeserializeSeed, IntoDeserializer, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
+use serde::{Deserialize, Deserializer, Serialize, forward_to_deserialize_any};
+use serde_json::Value;
+
+use super::written::{Member, members_of};
+
+/// An input's `Deserialize`.
+#[derive(Clone, Copy)]
+pub struct Reader {
+    pub(crate) names: Names,
+    /// The members of the input that this JSON is read as.
+    pub(super) members: fn(Value) -> Option<Vec<Member>>,
+}
 
 /// Starts to deserialise an input, and stops at its first key.
 #[derive(Clone, Copy)]
-pub struct Reader(fn(Probe<'_>));
+pub(crate) struct Names(fn(Probe<'_>));
 
 /// Finds the [`Reader`] of a concrete type: an inherent constant is preferred to a trait's.
 pub struct Input<T>(PhantomData<T>);
 
-impl<T: Deserialize<'static>> Input<T> {
-    pub const READER: Option<Reader> = Some(Reader(|probe| _ = T::deserialize(probe)));
+impl<T: Deserialize<'static> + Serialize> Input<T> {
+    pub const READER: Option<Reader> = Some(Reader {
+        names: Names(|probe| _ = T::deserialize(probe)),
+        members: |json| members_of(&T::deserialize(json).ok()?),
+    });
 }
 
 pub trait NotReadable {
@@ -24,7 +38,13 @@ pub trait NotReadable {
 
 impl<T> NotReadable for Input<T> {}
 
-impl Reader {
+impl Names {
+    /// Those of the struct's members, if it lists them.
+    #[inline]
+    pub(super) fn get(self) -> &'static [&'static str] {
+        self.read(Key::None).names.unwrap_or_default()
+    }
+
     /// `None` unless it reads a struct that lists its members, which one with `flatten` does not.
     pub(super) fn declared(self) -> Option<Declared> {
         let first = self.read(Key::Position(0));
@@ -32,6 +52,7 @@ impl Reader {
         Some(Declared { names: first.names?, reader: is_telling.then_some(self) })
     }
 
+    #[inline]
     fn read(self, key: Key<'_>) -> Found {
         let mut found = Found::default();
         self.0(Probe { key, found: &mut found });
@@ -44,7 +65,7 @@ pub(super) struct Declared {
     /// Aliases included.
     pub(super) names: &'static [&'static str],
     /// Only if keys tell its fields apart, as those of a derived `Deserialize` do.
-    reader: Option<Reader>,
+    reader: Option<Names>,
 }
 
 impl Declared {
@@ -67,6 +88,7 @@ impl Declared {
 
 #[derive(Clone, Copy)]
 enum Key<'a> {
+    None,
     Name(&'a str),
     Position(u64),
 }
@@ -133,6 +155,7 @@ impl<'de> MapAccess<'de> for Probe<'_> {
         seed: K,
     ) -> Result<Option<K::Value>, Stop> {
         let key: Result<K::Value, Stop> = match self.key {
+            Key::None => Err(Stop),
             Key::Name(name) => seed.deserialize(name.into_deserializer()),
             Key::Position(position) => seed.deserialize(position.into_deserializer()),
         };

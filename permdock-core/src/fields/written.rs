@@ -1,26 +1,52 @@
 //! What an input's `Serialize` shows of it.
 
+use std::any::type_name;
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::ser::{Impossible, SerializeMap, SerializeStruct};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
+use super::layout::Extent;
+
 /// Finds the members that a value sets. JSON cannot say: there, `Some(None)` and a NaN are as null
 /// as `None`. Whatever is neither `None` nor has members is an error.
 struct Probe;
 
-pub(super) enum Probed {
+enum Probed {
     Unset,
     Members(Members),
 }
 
 #[derive(Default)]
-pub(super) struct Members {
-    pub(super) set: Vec<String>,
-    /// Those that are `None`, or that `skip_serializing_if` left out.
-    pub(super) unset: Vec<String>,
-    key: String,
+struct Members {
+    found: Vec<Member>,
+    /// The map's key that was read last, and whether a struct declares it.
+    key: (String, bool),
+}
+
+#[derive(Clone)]
+pub(super) struct Member {
+    pub(super) name: Cow<'static, str>,
+    pub(super) state: State,
+    /// Of the value that serde was given; empty if there was none.
+    pub(super) extent: Extent,
+    /// Whether a struct declares it, as opposed to a map holding it.
+    pub(super) is_declared: bool,
+    /// The covered field that it comes from, once a layout has assigned it.
+    pub(super) field: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum State {
+    Set,
+    /// An `Option` that is `None`.
+    None,
+    /// Written as `None` by a function or by a type of the app's, which may mean more by it.
+    Null,
+    /// Left out by `skip_serializing_if`.
+    Skipped,
 }
 
 macro_rules! plain_values {
@@ -104,34 +130,64 @@ impl Serializer for Probe {
     }
 }
 
-impl Members {
-    /// `None` if the value has no members.
-    pub(super) fn of(value: &impl Serialize) -> Option<Self> {
-        match value.serialize(Probe) {
-            Ok(Probed::Members(members)) => Some(members),
-            _ => None,
-        }
+/// `None` if the value has no members.
+pub(super) fn members_of(value: &impl Serialize) -> Option<Vec<Member>> {
+    match value.serialize(Probe) {
+        Ok(Probed::Members(members)) => Some(members.found),
+        _ => None,
     }
+}
 
-    fn add(&mut self, name: String, value: &(impl Serialize + ?Sized)) {
-        match value.serialize(Probe) {
-            Ok(Probed::Unset) => self.unset.push(name),
-            _ => self.set.push(name),
-        }
+impl Members {
+    fn add<T: Serialize + ?Sized>(
+        &mut self,
+        name: Cow<'static, str>,
+        is_declared: bool,
+        value: &T,
+    ) {
+        let state = match value.serialize(Probe) {
+            Ok(Probed::Unset) if is_option::<T>() => State::None,
+            Ok(Probed::Unset) => State::Null,
+            _ => State::Set,
+        };
+        self.found.push(Member {
+            name,
+            state,
+            extent: Extent::of(value),
+            is_declared,
+            field: None,
+        });
     }
+}
+
+/// `T` need not be `'static`, so it has no `TypeId`.
+fn is_option<T: ?Sized>() -> bool {
+    let outermost = |name: &'static str| name.split('<').next();
+    outermost(type_name::<T>()) == outermost(type_name::<Option<()>>())
 }
 
 impl SerializeStruct for Members {
     type Ok = Probed;
     type Error = fmt::Error;
 
-    fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> fmt::Result {
-        self.add(name.to_owned(), value);
+    fn serialize_field<T: Serialize + ?Sized>(
+        &mut self,
+        name: &'static str,
+        value: &T,
+    ) -> fmt::Result {
+        self.add(name.into(), true, value);
         Ok(())
     }
 
     fn skip_field(&mut self, name: &'static str) -> fmt::Result {
-        self.unset.push(name.to_owned());
+        let (state, extent) = (State::Skipped, Extent::default());
+        self.found.push(Member {
+            name: name.into(),
+            state,
+            extent,
+            is_declared: true,
+            field: None,
+        });
         Ok(())
     }
 
@@ -149,13 +205,14 @@ impl SerializeMap for Members {
         let Ok(Value::String(key)) = serde_json::to_value(key) else {
             return Err(fmt::Error);
         };
-        self.key = key;
+        // A derived `Serialize` gives a literal, and a map its own key type.
+        self.key = (key, type_name::<T>() == type_name::<str>());
         Ok(())
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> fmt::Result {
-        let name = std::mem::take(&mut self.key);
-        self.add(name, value);
+        let (name, is_declared) = std::mem::take(&mut self.key);
+        self.add(name.into(), is_declared, value);
         Ok(())
     }
 

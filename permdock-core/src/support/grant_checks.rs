@@ -1,10 +1,9 @@
 //! Compile-time checks of grantees, quotas, fields and obligations.
 
 use super::{each, require, same_text};
-use crate::rule::{Demand, Duty, Rule};
+use crate::rule::{Demand, Duty, Missing, Rule};
 use crate::shape::has_row;
-use crate::vocabulary::Relation;
-use crate::vocabulary::Target;
+use crate::vocabulary::{GivenOf, Relation, Target};
 
 pub const fn relation<T: Target, R: Relation<Resource: Target<Policy = T::Policy>> + Copy>(
     _: R,
@@ -108,25 +107,30 @@ pub const fn check_word(text: &str) {
 )]
 pub trait HasFields<T: Target> {
     type Owner;
+    fn owner<'a>(given: &GivenOf<'a, T>) -> Result<&'a Self::Owner, Missing>;
 }
 
-#[diagnostic::do_not_recommend]
-impl<T: Target> HasFields<T> for crate::shape::OnRow {
-    type Owner = T::Row;
+macro_rules! has_fields {
+    ($shape:ident: $part:ident, $field:ident) => {
+        #[diagnostic::do_not_recommend]
+        impl<T: Target> HasFields<T> for crate::shape::$shape {
+            type Owner = T::$part;
+
+            fn owner<'a>(given: &GivenOf<'a, T>) -> Result<&'a T::$part, Missing> {
+                given.$field.ok_or(Missing::$part)
+            }
+        }
+    };
 }
 
-#[diagnostic::do_not_recommend]
-impl<T: Target> HasFields<T> for crate::shape::OnRowWithInput {
-    type Owner = T::Input;
-}
+has_fields!(OnRow: Row, row);
+has_fields!(OnRowWithInput: Input, input);
+has_fields!(OnCollectionWithInput: Input, input);
 
-#[diagnostic::do_not_recommend]
-impl<T: Target> HasFields<T> for crate::shape::OnCollectionWithInput {
-    type Owner = T::Input;
-}
-
-/// Compiles if `read` does. It is never called.
-pub const fn check_fields<T: Target<Shape: HasFields<T, Owner = Owner>>, Owner>(_read: fn(&Owner)) {
+pub fn owner<'a, T: Target<Shape: HasFields<T, Owner = O>>, O>(
+    given: &GivenOf<'a, T>,
+) -> Result<&'a O, Missing> {
+    T::Shape::owner(given)
 }
 
 #[track_caller]

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream};
 use quote::quote;
+use syn::ext::IdentExt;
 
 use super::approval::Except;
 use super::condition::{Condition, Parameter};
@@ -14,7 +15,7 @@ pub fn code(rule: &Rule, target: &Ident) -> TokenStream {
     let shown =
         rule.approval.as_ref().map(|approval| &approval.shown).filter(|shown| !shown.is_empty());
     let excepted = rule.approval.as_ref().and_then(|approval| approval.except.as_ref());
-    if rule.when.is_none() && shown.is_none() && excepted.is_none() {
+    if rule.when.is_none() && shown.is_none() && excepted.is_none() && rule.fields.is_none() {
         return quote!(__permdock::Code::NONE);
     }
     let when = optional(rule.when.as_ref().map(|condition| when(condition, target)));
@@ -25,9 +26,10 @@ pub fn code(rule: &Rule, target: &Ident) -> TokenStream {
             .map(|read| quote!(|__given, __values| #read)),
     );
     let except = optional(excepted.map(|excepted| except(excepted, target)));
+    let fields = optional(rule.fields.as_ref().map(|listed| fields(listed, target)));
     let plain = rule.when.as_ref().is_none_or(|condition| condition.plain);
     quote! {
-        __permdock::Code { when: #when, plain: #plain, constants: #constants, show: #show, except: #except }
+        __permdock::Code { when: #when, plain: #plain, constants: #constants, show: #show, except: #except, fields: #fields }
     }
 }
 
@@ -75,6 +77,21 @@ fn constants(condition: &Condition) -> Option<TokenStream> {
             }
         }
     })
+}
+
+fn fields(listed: &[Ident], target: &Ident) -> TokenStream {
+    let owner = located(&quote!(#(#listed)*), quote!(__permdock::owner::<#target, _>));
+    let names = listed.iter().map(|field| field.unraw().to_string());
+    quote! {
+        |__given, __layout| {
+            #[allow(unused_imports)]
+            use __permdock::NotWritten as _;
+            let __owner = #owner(__given)?;
+            #(__layout.field(#names, &__owner.#listed);)*
+            __permdock::Owner(__owner).describe(__layout);
+            ::core::result::Result::Ok(())
+        }
+    }
 }
 
 fn except(Except { parameter, ids, .. }: &Except, target: &Ident) -> TokenStream {

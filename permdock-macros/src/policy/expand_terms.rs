@@ -51,14 +51,7 @@ impl Emitter<'_> {
     }
 
     fn fields(&mut self, fields: &[Ident]) -> TokenStream {
-        let all = quote!(#(#fields)*);
-        let checks = self.targets.iter().map(|alias| {
-            let read = quote!(|__owner| { #(let _ = &__owner.#fields;)* });
-            let exist = located(&all, quote!(__permdock::check_fields::<#alias, _>(#read)));
-            let of_one = located(&all, quote!(__permdock::check_fields_of_one::<#alias>()));
-            quote!(#exist; #of_one;)
-        });
-        self.items.push(quote!(const _: () = { #(#checks)* };));
+        self.check_each(&quote!(#(#fields)*), quote!(check_fields_of_one), quote!());
         let names = fields.iter().map(|field| field.unraw().to_string());
         quote!(fields: ::core::option::Option::Some(&[#(#names),*]),)
     }

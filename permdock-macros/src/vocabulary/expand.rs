@@ -6,6 +6,7 @@ use quote::{ToTokens, quote};
 use super::expand_parts::{carries, name, optional_name, own_rules};
 use super::model::{Kind, Principal, Vocabulary};
 use super::{expand_fields, expand_resource, expand_roles};
+use crate::field::Field;
 use crate::spans::located;
 
 pub fn vocabulary(vocabulary: &Vocabulary, core: &TokenStream) -> TokenStream {
@@ -91,6 +92,8 @@ fn policy(vocabulary: &Vocabulary) -> TokenStream {
         None => (quote!("1h"), None),
     };
     let multi_tenant = principal.is_some_and(|principal| principal.tenant.is_some());
+    let needs_membership = multi_tenant
+        && principal.and_then(|principal| principal.roles.as_ref()).is_some_and(Field::is_none);
     let (claims, names) = (principal.map(claims), names(principal));
     let visits = vocabulary.resources.iter().map(|resource| {
         let (module, cfg) = (&resource.declared.ident, &resource.declared.attributes.cfg);
@@ -109,6 +112,7 @@ fn policy(vocabulary: &Vocabulary) -> TokenStream {
             #roles
             const WINDOW: u32 = __permdock::seconds(__PERMDOCK_WINDOW);
             const MULTI_TENANT: bool = #multi_tenant;
+            const NEEDS_MEMBERSHIP: bool = #needs_membership;
 
             #[inline]
             #[allow(unused_mut)]

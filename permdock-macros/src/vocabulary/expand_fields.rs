@@ -29,7 +29,13 @@ pub fn of_row(resource: &Resource) -> Option<TokenStream> {
 }
 
 pub fn of_input(action: &Action) -> Option<TokenStream> {
-    constant(stated([("tenant", &action.input_tenant), ("team", &action.input_team)]))
+    // `none` lifts a check, so a review must see it.
+    let fields = [("tenant", &action.input_tenant), ("team", &action.input_team)];
+    constant(
+        fields
+            .into_iter()
+            .filter_map(|(meaning, field)| Some((meaning.to_owned(), field.as_ref()?))),
+    )
 }
 
 fn stated<'a, const N: usize>(
@@ -41,8 +47,10 @@ fn stated<'a, const N: usize>(
 }
 
 fn constant<'a>(fields: impl Iterator<Item = (String, &'a Field)>) -> Option<TokenStream> {
+    let label =
+        |field: &Field| if field.is_none() { "(unchecked)".to_owned() } else { field.label() };
     let (meanings, labels): (Vec<_>, Vec<_>) =
-        fields.map(|(meaning, field)| (meaning, field.label())).unzip();
+        fields.map(|(meaning, field)| (meaning, label(field))).unzip();
     (!meanings.is_empty()).then(|| {
         quote!(const FIELDS: &'static [(&'static str, &'static str)] = &[#((#meanings, #labels)),*];)
     })

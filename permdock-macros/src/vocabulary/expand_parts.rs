@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
+use super::model::Vocabulary;
 use crate::field::Field;
 use crate::spans::located;
 
@@ -40,4 +41,15 @@ pub fn optional_name(owner: &TokenStream, field: Option<&Field>) -> TokenStream 
     };
     let present = present(owner, field);
     located(field, quote!(__permdock::optional_name(#present)))
+}
+
+/// Whether the field names the principal's tenant, if both have one.
+pub fn same_tenant(
+    owner: &TokenStream,
+    field: Option<&Field>,
+    vocabulary: &Vocabulary,
+) -> Option<TokenStream> {
+    let principal = present(&quote!(__principal), vocabulary.principal.as_ref()?.tenant.as_ref()?);
+    let own = present(owner, field?);
+    Some(quote!(__permdock::same_tenant(#own, #principal)))
 }

@@ -3,9 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::expand_parts::{carries, name, optional_name, own_rules, present};
+use super::expand_parts::{carries, name, optional_name, own_rules, same_tenant};
 use super::model::{Action, Elevation, Resource, Vocabulary};
-use super::{expand_columns, expand_fields, expand_relations};
+use super::{expand_columns, expand_fields, expand_input, expand_relations};
 use crate::field::Field;
 use crate::shown;
 use crate::spans::located;
@@ -149,28 +149,7 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
     };
     let shape = shape(action.on_row, action.input.is_some());
     let rules = own_rules();
-    let owner = quote!(__input);
-    let input_tenant = same_tenant(&owner, action.input_tenant.as_ref(), vocabulary).map(|same| {
-        let tenant = optional_name(&owner, action.input_tenant.as_ref());
-        quote! {
-            const INPUT_SCOPED: bool = true;
-
-            #[inline]
-            fn input_in_tenant(__input: &Self::Input, __principal: &__permdock::PrincipalOf<Self>) -> bool { #same }
-
-            fn input_tenant(__input: &Self::Input) -> ::core::option::Option<&dyn ::core::fmt::Display> { #tenant }
-        }
-    });
-    let input_team = action.input_team.as_ref().map(|field| {
-        let team = optional_name(&owner, Some(field));
-        quote!(fn input_team(__input: &Self::Input) -> ::core::option::Option<&dyn ::core::fmt::Display> { #team })
-    });
-    let input_reader = action.input.as_ref().map(|_| {
-        quote!(
-            const INPUT_READER: ::core::option::Option<__permdock::Reader> =
-                __permdock::Input::<Self::Input>::READER;
-        )
-    });
+    let input_items = expand_input::items(action, resource, vocabulary);
     let rule_fields = action.rule_fields.as_ref().map(|fields| {
         let (labels, read) = (fields.iter().map(Field::label), shown::read(fields, &path));
         quote! {
@@ -207,9 +186,7 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
             const KEY: &'static str = #key;
             const SCOPE: &'static str = #scope;
             type Resource = #module::All;
-            #input_tenant
-            #input_team
-            #input_reader
+            #input_items
             #(#marks)*
         }
         #(#cfg #checks)*
@@ -255,14 +232,4 @@ fn shape(has_row: bool, has_input: bool) -> TokenStream {
         (false, false) => quote!(__permdock::OnCollection),
         (false, true) => quote!(__permdock::OnCollectionWithInput),
     }
-}
-
-fn same_tenant(
-    owner: &TokenStream,
-    field: Option<&Field>,
-    vocabulary: &Vocabulary,
-) -> Option<TokenStream> {
-    let principal = present(&quote!(__principal), vocabulary.principal.as_ref()?.tenant.as_ref()?);
-    let own = present(owner, field?);
-    Some(quote!(__permdock::same_tenant(#own, #principal)))
 }

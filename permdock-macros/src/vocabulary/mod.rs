@@ -3,6 +3,7 @@
 mod expand;
 mod expand_columns;
 mod expand_fields;
+mod expand_input;
 mod expand_parts;
 mod expand_relations;
 mod expand_resource;

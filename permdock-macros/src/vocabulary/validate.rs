@@ -128,6 +128,7 @@ fn check_tenants(resource: &mut Resource, principal: Option<&Principal>, errors:
     let own = resource.tenant_field().cloned();
     resource.tenant = None;
     let inputs = resource.actions.iter_mut().filter_map(|action| action.input_tenant.take());
+    let inputs = inputs.filter(|field| !field.is_none());
     for field in own.into_iter().chain(inputs) {
         // One missing key is one mistake, however many resources reveal it.
         if principal.is_some_and(|principal| principal.complete) && errors.first_time("tenant") {

@@ -30,6 +30,11 @@ pub struct Secret {
 pub struct Change {
     pub title: Option<String>,
     pub budget: Option<u64>,
+    /// The rows' tenant field, which the vocabulary does not declare for this input.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub org: Option<String>,
+    #[serde(rename = "due", skip_serializing_if = "Option::is_none")]
+    pub due_date: Option<u32>,
 }
 
 define_permissions! {
@@ -61,6 +66,7 @@ fn wiki() {
     allow(page::Read).to(Role::Viewer).fields([id, title]);
     allow(page::Read).to(Role::Lead);
     allow(page::Edit).to(Role::Editor).fields([title]);
+    allow(page::Edit).to(Role::Admin).fields([org, due_date]);
     allow([page::Comment, page::Discuss]).to(relation(page::Commenter));
     allow([page::Publish, page::Fund]).to(Role::Editor).approval(by(Role::Lead));
     allow(page::Export)

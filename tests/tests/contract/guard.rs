@@ -91,7 +91,7 @@ async fn assert_has_the_token_of_protect_and_of_a_call_in_process(framework: Fra
     }
 
     let (ed, page) = (wiki.user("ed", "acme"), wiki.page(1).unwrap());
-    let change = Change { title: None, budget: Some(5) };
+    let change = Change { budget: Some(5), ..Change::default() };
     for (rest, direct) in [
         ("publish", wiki.permdock.enforce(&ed, page::Publish, &page).await),
         ("fund", wiki.permdock.enforce(&ed, page::Fund, (&page, &change)).await),

@@ -39,6 +39,8 @@ pub struct Book {
 pub struct Edit {
     title: Option<String>,
     binding: Option<Binding>,
+    #[serde(rename = "org")]
+    library: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -67,7 +69,7 @@ define_permissions! {
 #[policy]
 fn library() {
     allow(book::Read).to(Role::Reader);
-    allow(book::Change).to(Role::Keeper).fields([title]);
+    allow(book::Change).to(Role::Keeper).fields([title, library]);
     allow(book::Renew).to(relation(book::Borrower));
     allow(shelf::Search).to(Role::Reader).limit(quota(1, "1d"));
     allow(shelf::Purge).to(Role::Keeper).approval(by(Role::Head));

@@ -172,3 +172,14 @@ fn an_outage_says_so_and_keeps_its_cause_for_the_log() {
         assert!(error.contains("unavailable") && !error.contains("list-secret"), "{error}");
     });
 }
+
+#[test]
+fn a_renamed_field_is_covered_and_names_no_other_tenant() {
+    run_case(async {
+        let library = Library::start();
+        let ann = library.client("ann").await;
+        let to = |org| json!({ "book_id": 1, "org": org, "why": "" });
+        assert!(ann.call("edit", to("city")).await.ran());
+        assert!(!ann.call("edit", to("county")).await.ran());
+    });
+}

@@ -60,7 +60,7 @@ fn a_schema_has_the_id_the_input_and_the_tools_own_parameters() {
         let edit = ann.schema("edit").await;
         let mut names: Vec<_> = edit["properties"].as_object().unwrap().keys().collect();
         names.sort();
-        assert_eq!(names, ["binding", "book_id", "title", "why"]);
+        assert_eq!(names, ["binding", "book_id", "org", "title", "why"]);
         assert_eq!(edit["required"], json!(["why", "book_id"]));
         assert_eq!(edit["properties"]["book_id"]["type"], "integer");
         assert_eq!(edit["properties"]["binding"]["anyOf"][0]["$ref"], "#/$defs/Binding");

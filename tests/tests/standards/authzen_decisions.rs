@@ -13,6 +13,7 @@ on_both! {
     a_decision_says_why,
     policies_see_properties_and_context,
     an_input_is_never_passed_over,
+    an_undeclared_tenant_field_is_confined,
     a_grant_of_some_fields_says_which,
     actions_can_be_renamed,
     nothing_is_asked_or_spent,
@@ -77,6 +78,17 @@ async fn an_input_is_never_passed_over(framework: Framework) {
     let app = shop.serve(framework, |shop| shop.pdp().input(order::Create));
     assert_eq!(evaluate(&app, create("acme")).await, yes());
     let foreign = evaluate(&app, create("globex")).await;
+    assert_eq!(foreign["context"]["denials"][0]["reason"], "tenant-mismatch");
+}
+
+async fn an_undeclared_tenant_field_is_confined(framework: Framework) {
+    let (_, app) = Shop::start(framework);
+    let refund = |org| {
+        let input = json!({ "amount": 5, "org": org });
+        with(question("ann", "order.refund", "1"), "action.properties", input)
+    };
+    assert_eq!(evaluate(&app, refund("acme")).await, yes());
+    let foreign = evaluate(&app, refund("globex")).await;
     assert_eq!(foreign["context"]["denials"][0]["reason"], "tenant-mismatch");
 }
 

@@ -38,6 +38,8 @@ pub struct Note {
 #[derive(Serialize, Deserialize)]
 pub struct Refund {
     amount: u64,
+    /// The rows' tenant field, which the vocabulary does not declare for this input.
+    org: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
