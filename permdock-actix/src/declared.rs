@@ -6,6 +6,7 @@ use std::future::{Ready, ready};
 use actix_web::dev::{HttpServiceFactory, Payload};
 use actix_web::{FromRequest, HttpRequest};
 use permdock_approvals::Access;
+use permdock_approvals::http::AnyPermit;
 use permdock_core::Permission;
 
 use crate::permit::{Permit, Unspent};
@@ -38,7 +39,7 @@ impl<P: Permission> Declaration for Permit<P> {
 }
 
 impl<P: Permission> Declaration for Unspent<P> {
-    const ACCESS: Access = Access::of::<P>();
+    const ACCESS: Access = Access::protected::<P>(true);
 }
 
 /// Implemented by the parameter lists that the macros leave.
@@ -58,7 +59,7 @@ impl<Rest> Declared for ((Public, Rest),) {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Declaration, Rest, Gate> Declared for (Protected<T, Rest, Gate>,) {
+impl<T: Declaration + AnyPermit, Rest, Gate> Declared for (Protected<T, Rest, Gate>,) {
     const ACCESS: Access = T::ACCESS;
 }
 

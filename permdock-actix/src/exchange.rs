@@ -2,12 +2,15 @@
 
 use actix_web::dev::Payload;
 use actix_web::error::JsonPayloadError;
+use actix_web::http::Method;
 use actix_web::web::{self, Bytes, Data, JsonBody};
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
 use percent_encoding::percent_decode_str;
-use permdock_approvals::http::{AskingLayer, BodyError, Provide};
+use permdock_approvals::flow::{Provide, may_spend};
+use permdock_approvals::http::{BodyError, Exchange as _, Passage};
 use permdock_approvals::{BoxError, ConfigError};
-use permdock_core::{Policy, Subject};
+use permdock_core::__private::{has_input, has_row};
+use permdock_core::{Permission, Policy, Subject};
 use serde_json::value::RawValue;
 
 use crate::reply::Refused;
@@ -22,7 +25,7 @@ pub struct Exchange<'a> {
 /// An [`Exchange`] with the state that was installed for the policy `V`.
 pub struct Wired<'a, V> {
     request: &'a HttpRequest,
-    payload: &'a mut Payload,
+    pub(crate) payload: &'a mut Payload,
     pub(crate) state: &'a dyn AnyState<V>,
 }
 
@@ -32,6 +35,18 @@ impl<'a> Exchange<'a> {
         let Self { request, payload } = self;
         let state = installed(request).map_err(|error| Refused::misconfigured(error, request))?;
         Ok(Wired { request, payload, state })
+    }
+}
+
+impl<V: Policy> Wired<'_, V> {
+    /// actix-web polls a handler as soon as it has parsed the headers. Yielding lets it parse a body
+    /// that came with them, which would otherwise look like one that the client is holding back.
+    #[inline]
+    pub(crate) async fn take_in_what_has_arrived<P: Permission>(&mut self) {
+        let reads_body = const { has_row::<P>() || has_input::<P>() || may_spend::<P>() };
+        if reads_body && self.has_body() {
+            actix_web::rt::task::yield_now().await;
+        }
     }
 }
 
@@ -70,8 +85,16 @@ impl<V: Policy> permdock_approvals::http::Exchange for Wired<'_, V> {
             || !rest.contains('{') && self.request.match_pattern().is_some_and(spells_out)
     }
 
-    fn asking_layer(&self) -> Option<AskingLayer> {
+    fn asking_layer(&self) -> Option<Passage> {
         self.request.extensions().get().cloned()
+    }
+
+    fn has_body(&self) -> bool {
+        // Over HTTP/2, and for a WebSocket, even a plain `GET` has a payload.
+        let is_framed =
+            || self.header("content-length").or(self.header("transfer-encoding")).is_some();
+        !matches!(self.payload, Payload::None)
+            && (self.request.method() != Method::GET || is_framed())
     }
 
     async fn parameters(&mut self) -> Option<Vec<(String, String)>> {

@@ -70,6 +70,7 @@ mod router;
 pub mod routing;
 mod state;
 mod table;
+mod watched;
 
 pub use approver::approval_routes;
 #[cfg(feature = "authzen")]
@@ -99,6 +100,8 @@ pub use permdock_core::*;
 
 #[allow(hidden_glob_reexports, reason = "keeps the shared flow out of the names above")]
 mod http {}
+#[allow(hidden_glob_reexports, reason = "keeps the shared flow out of the names above")]
+mod flow {}
 #[cfg(not(feature = "catalog"))]
 #[allow(hidden_glob_reexports, reason = "both crates have one if the app turns it on there")]
 mod catalog {}
@@ -124,7 +127,8 @@ pub mod __private {
     pub use crate::declared::{Declaration, DeclaredService, Public};
     pub use crate::exchange::Exchange;
     pub use crate::guard::WithGuard;
-    pub use crate::protected::{Gate, Opening, Protected, authorize};
+    pub use crate::protected::{Answered, Gate, Opening, Protected, authorize};
     pub use crate::state::{Incoming, extract_subject};
-    pub use permdock_approvals::http::{Checked, check};
+    pub use actix_web::Responder as Respond;
+    pub use permdock_approvals::http::{Checked, NotAPermit, Parameter, check};
 }

@@ -2,32 +2,35 @@
 
 use std::fmt;
 use std::future::{Ready, ready};
+use std::marker::PhantomData;
 use std::rc::Rc;
 
 use actix_web::body::EitherBody;
 use actix_web::dev::{Service, ServiceRequest, ServiceResponse, Transform, forward_ready};
-use actix_web::{Error, HttpMessage};
-use permdock_approvals::http::{DeserializeOwned, Fetch, Layered};
+use actix_web::{Error, HttpMessage, ResponseError};
+use permdock_approvals::flow::{Commitment, Fetch, Finishing, may_spend, on_this_thread};
+use permdock_approvals::http::{DeserializeOwned, Exit, Layered, Left, enter_layer};
 use permdock_core::Permission;
 
 use crate::exchange::{Exchange, Wired};
-use crate::permit::Permit;
-use crate::protected::authorize;
 use crate::reply::Refused;
-use crate::state::{LocalBoxFuture, installed};
+use crate::state::LocalBoxFuture;
+use crate::watched::watched;
 
-type Check<P> = for<'a> fn(Exchange<'a>) -> LocalBoxFuture<'a, Result<Permit<P>, Refused>>;
+type Check =
+    for<'a> fn(Exchange<'a>, Option<Commitment>) -> LocalBoxFuture<'a, Result<Exit, Refused>>;
 
 /// Enforces one permission on a route, a resource, a scope or a foreign service.
 ///
-/// Behind it, a handler may take a [`Permit<P>`]. A refusal is an ordinary response, so outer
+/// Behind it, a handler may take a [`Permit<P>`](crate::Permit). A refusal is an ordinary response, so outer
 /// middleware such as CORS still sees it. A row's id must be in the path that the wrapped thing
 /// matches: a scope does not know the parameters of the routes inside it, so name the one in its
 /// prefix `<resource>_id`.
 ///
 /// If `P` can ask for approval, no check of another permission may be behind it.
 pub struct Protect<P: Permission> {
-    check: Check<P>,
+    check: Check,
+    permission: PhantomData<P>,
 }
 
 impl<P: Permission> Protect<P> {
@@ -38,32 +41,46 @@ impl<P: Permission> Protect<P> {
         P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
     {
         Layered::of::<P>().announce();
-        Self { check: |exchange| Box::pin(check::<P, State>(exchange)) }
+        let check: Check = |exchange, commitment| Box::pin(check::<P, State>(exchange, commitment));
+        Self { check, permission: PhantomData }
     }
 }
 
-async fn check<P, State>(exchange: Exchange<'_>) -> Result<Permit<P>, Refused>
+/// Checks and spends, and leaves the permit in the request.
+async fn check<P, State>(
+    exchange: Exchange<'_>,
+    commitment: Option<Commitment>,
+) -> Result<Exit, Refused>
 where
     P: Permission<Input: DeserializeOwned>,
     P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
 {
-    let request = exchange.request;
-    let mark = installed::<P::Policy>(request)
-        .and_then(|state| {
-            state.handle().enter_layer(const { Layered::of::<P>() }, || request.match_pattern())
-        })
-        .map_err(|error| Refused::misconfigured(error, request))?;
-    let permit = authorize::<P, _, State>(exchange).await?;
-    if let Some(mark) = mark {
-        request.extensions_mut().insert(mark);
+    let Exchange { request, payload } = exchange;
+    // Middleware further out has checked the same permission, and spent it.
+    if const { may_spend::<P>() } && request.extensions().contains::<Left<P>>() {
+        return Ok(Exit::default());
     }
-    Ok(permit)
+    let mut wired = Exchange { request, payload }.wired::<P::Policy>()?;
+    wired.take_in_what_has_arrived::<P>().await;
+    let permdock = wired.state.handle();
+    let entering = enter_layer::<P, _, State>(permdock, &mut wired, |_| request.match_pattern());
+    let mut entered = entering.await.map_err(Refused)?;
+    if let Some(watch) = entered.watch(permdock) {
+        *wired.payload = watched(wired.payload.take(), watch);
+    }
+    let (left, exit) = entered.spend(permdock, commitment.as_ref()).await.map_err(Refused)?;
+    let mut extensions = request.extensions_mut();
+    if let Some(mark) = left.mark() {
+        extensions.insert(mark);
+    }
+    extensions.insert(left);
+    Ok(exit)
 }
 
 impl<P: Permission> Clone for Protect<P> {
     fn clone(&self) -> Self {
         Layered::of::<P>().announce();
-        Self { check: self.check }
+        Self { ..*self }
     }
 }
 
@@ -76,6 +93,7 @@ impl<P: Permission> fmt::Debug for Protect<P> {
 impl<Inner, B, P: Permission> Transform<Inner, ServiceRequest> for Protect<P>
 where
     Inner: Service<ServiceRequest, Response = ServiceResponse<B>, Error = Error> + 'static,
+    B: 'static,
 {
     type Response = ServiceResponse<EitherBody<B>>;
     type Error = Error;
@@ -84,19 +102,25 @@ where
     type Future = Ready<Result<Self::Transform, ()>>;
 
     fn new_transform(&self, inner: Inner) -> Self::Future {
-        ready(Ok(ProtectService { inner: Rc::new(inner), check: self.check }))
+        ready(Ok(ProtectService {
+            inner: Rc::new(inner),
+            check: self.check,
+            permission: PhantomData,
+        }))
     }
 }
 
 /// The service of [`Protect`].
 pub struct ProtectService<Inner, P: Permission> {
     inner: Rc<Inner>,
-    check: Check<P>,
+    check: Check,
+    permission: PhantomData<P>,
 }
 
 impl<Inner, B, P: Permission> Service<ServiceRequest> for ProtectService<Inner, P>
 where
     Inner: Service<ServiceRequest, Response = ServiceResponse<B>, Error = Error> + 'static,
+    B: 'static,
 {
     type Response = ServiceResponse<EitherBody<B>>;
     type Error = Error;
@@ -106,15 +130,25 @@ where
 
     fn call(&self, mut request: ServiceRequest) -> Self::Future {
         let (inner, check) = (Rc::clone(&self.inner), self.check);
-        Box::pin(async move {
+        let commitment = const { may_spend::<P>() }.then(Commitment::default);
+        let made_by_check = commitment.clone();
+        let call = async move {
             let (head, payload) = request.parts_mut();
-            match check(Exchange { request: head, payload }).await {
-                Ok(permit) => {
-                    request.extensions_mut().insert(permit);
-                    Ok(inner.call(request).await?.map_into_left_body())
+            let exit = match check(Exchange { request: head, payload }, made_by_check).await {
+                Ok(exit) => exit,
+                Err(refusal) => return Ok(request.error_response(refusal).map_into_right_body()),
+            };
+            let response = inner.call(request).await?;
+            Ok(match exit.leave(response.status().as_u16()).await {
+                Some(reply) => {
+                    response.into_response(Refused(reply).error_response()).map_into_right_body()
                 }
-                Err(refusal) => Ok(request.error_response(refusal).map_into_right_body()),
-            }
-        })
+                None => response.map_into_left_body(),
+            })
+        };
+        match commitment {
+            Some(commitment) => Box::pin(Finishing::new(commitment, on_this_thread, call)),
+            None => Box::pin(call),
+        }
     }
 }

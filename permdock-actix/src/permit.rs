@@ -4,7 +4,7 @@ use std::future::{Ready, ready};
 
 use actix_web::dev::Payload;
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
-use permdock_approvals::http::no_permit;
+use permdock_approvals::http::{Left, no_permit};
 use permdock_core::Permission;
 
 use crate::reply::Refused;
@@ -17,9 +17,11 @@ impl<P: Permission> FromRequest for Permit<P> {
     type Future = Ready<Result<Self, Self::Error>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        let permit = request.extensions_mut().remove();
-        ready(
-            permit.ok_or_else(|| Refused::misconfigured(no_permit::<P>("Protect"), request).into()),
-        )
+        let left = request.extensions_mut().remove::<Left<P>>();
+        let permit = match left {
+            Some(left) => left.into_permit(request.path()).map_err(Refused),
+            None => Err(Refused::misconfigured(no_permit::<P>("Protect"), request)),
+        };
+        ready(permit.map_err(Into::into))
     }
 }

@@ -5,49 +5,88 @@
 use std::marker::PhantomData;
 
 use actix_web::dev::Payload;
-use actix_web::{FromRequest, HttpMessage, HttpRequest};
-use permdock_approvals::http::{self, DeserializeOwned, Fetch, PermitFor, may_spend};
-use permdock_core::Permission;
+use actix_web::{
+    Either, FromRequest, HttpMessage, HttpRequest, HttpResponse, Responder, ResponseError,
+};
+use permdock_approvals::flow::{Commitment, Fetch, Finishing, may_spend, on_this_thread};
+use permdock_approvals::http::{AnyPermit, DeserializeOwned, Passed, PermitFor, check_request};
+use permdock_core::{Permission, Policy};
 
 use crate::exchange::{Exchange, Wired};
-use crate::permit::Permit;
 use crate::reply::Refused;
-use crate::state::LocalBoxFuture;
+use crate::state::{LocalBoxFuture, installed};
+use crate::watched::watched;
 
 /// A check under way.
-pub trait Opening<Permit>: Future<Output = Result<Permit, Refused>> {}
+pub trait Opening<T: AnyPermit>: Future<Output = Result<Passed<T::Permission>, Refused>> {}
 
-impl<Permit, F: Future<Output = Result<Permit, Refused>>> Opening<Permit> for F {}
+impl<T: AnyPermit, F: Future<Output = Result<Passed<T::Permission>, Refused>>> Opening<T> for F {}
 
 /// Implemented by `#[protect]`, where the compiler can infer the loader's state.
-pub trait Gate<Permit> {
+pub trait Gate<T: AnyPermit> {
     /// Checks the request.
-    fn open(exchange: Exchange<'_>) -> impl Opening<Permit>;
+    fn open(exchange: Exchange<'_>) -> impl Opening<T>;
 }
 
-/// Enforces `P` for a handler that takes the permit `T`, loading the row with a `State`.
+/// Checks `P` for a handler that takes the permit `T`, loading the row with a `State`.
 pub async fn authorize<P, T: PermitFor<P> + 'static, State>(
     exchange: Exchange<'_>,
-) -> Result<T, Refused>
+) -> Result<Passed<P>, Refused>
 where
     P: Permission<Input: DeserializeOwned>,
     P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
 {
     // Middleware that checked the same permission has spent the approval or the quota already.
-    let earlier =
-        if const { may_spend::<P>() } { exchange.request.extensions_mut().remove() } else { None };
-    if let Some(permit) = earlier {
-        return Ok(Permit::<P>::pass_on(permit));
+    let request = exchange.request;
+    let left = if const { may_spend::<P>() } { request.extensions_mut().remove() } else { None };
+    if let Some(left) = left {
+        return Passed::behind::<T>(left, request.path()).map_err(Refused);
     }
     let mut wired = exchange.wired()?;
-    http::authorize::<P, T, _, State>(wired.state.handle(), &mut wired).await.map_err(Refused)
+    wired.take_in_what_has_arrived::<P>().await;
+    check_request::<P, _, State>(wired.state.handle(), &mut wired, false).await.map_err(Refused)
 }
 
-/// Passes the gate `G` first, then extracts `Rest`.
-pub struct Protected<Permit, Rest, G>(pub Permit, pub Rest, pub PhantomData<G>);
+/// A call that has passed the gate `G`, with the handler's other parameters.
+pub struct Protected<T: AnyPermit, Rest, G> {
+    passed: Passed<T::Permission>,
+    /// The other parameters.
+    pub rest: Rest,
+    request: HttpRequest,
+    gate: PhantomData<G>,
+}
 
-impl<Permit: 'static, Rest: FromRequest + 'static, G: Gate<Permit> + 'static> FromRequest
-    for Protected<Permit, Rest, G>
+/// What a protected handler that is written to return `R` does return.
+pub type Answered<R> = Either<R, HttpResponse>;
+
+impl<T: AnyPermit + 'static, Rest: 'static, G> Protected<T, Rest, G> {
+    /// Spends the call, and runs the handler's body.
+    #[inline]
+    pub async fn run<Body: Future<Output: Responder> + 'static>(
+        self,
+        handler: impl FnOnce(T, Rest) -> Body + 'static,
+    ) -> Answered<Body::Output> {
+        let Self { passed, rest, request, .. } = self;
+        let passed = match passed.into_permit() {
+            Ok(permit) => return Either::Left(handler(permit, rest).await),
+            Err(passed) => passed,
+        };
+        let commitment = Commitment::default();
+        let handler = async move |permit| {
+            handler(permit, rest).await.respond_to(&request).map_into_boxed_body()
+        };
+        let succeeded = |response: &HttpResponse| response.status().as_u16() < 400;
+        let running = Finishing::new(
+            commitment.clone(),
+            on_this_thread,
+            passed.run(commitment, handler, succeeded),
+        );
+        Either::Right(running.await.unwrap_or_else(|reply| Refused(reply).error_response()))
+    }
+}
+
+impl<T: AnyPermit + 'static, Rest: FromRequest + 'static, G: Gate<T> + 'static> FromRequest
+    for Protected<T, Rest, G>
 {
     type Error = actix_web::Error;
     type Future = LocalBoxFuture<'static, Result<Self, Self::Error>>;
@@ -55,9 +94,29 @@ impl<Permit: 'static, Rest: FromRequest + 'static, G: Gate<Permit> + 'static> Fr
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
         let (request, mut payload) = (request.clone(), payload.take());
         Box::pin(async move {
-            let permit = G::open(Exchange { request: &request, payload: &mut payload }).await?;
-            let rest = Rest::from_request(&request, &mut payload).await.map_err(Into::into)?;
-            Ok(Self(permit, rest, PhantomData))
+            let mut passed = G::open(Exchange { request: &request, payload: &mut payload }).await?;
+            if let Some(watch) = passed.watch() {
+                payload = watched(payload, watch);
+            }
+            let rest = match Rest::from_request(&request, &mut payload).await {
+                Ok(rest) => rest,
+                Err(rejection) => {
+                    passed.rejected();
+                    return Err(rejection.into());
+                }
+            };
+            if passed.is_stale() {
+                refresh(&mut passed, &request).await?;
+            }
+            Ok(Self { passed, rest, request, gate: PhantomData })
         })
     }
+}
+
+async fn refresh<V: Policy>(
+    passed: &mut Passed<impl Permission<Policy = V>>,
+    request: &HttpRequest,
+) -> Result<(), Refused> {
+    let state = installed::<V>(request).map_err(|error| Refused::misconfigured(error, request))?;
+    passed.refresh(state.handle()).await.map_err(Refused)
 }

@@ -48,6 +48,8 @@ mod deadline;
 mod error;
 mod events;
 pub mod evidence;
+#[doc(hidden)]
+pub mod flow;
 mod handle;
 #[doc(hidden)]
 #[allow(missing_docs)]
@@ -60,8 +62,6 @@ mod request;
 mod rules;
 #[doc(hidden)]
 pub mod secrets;
-#[allow(missing_docs)]
-mod stacking;
 pub mod store;
 #[cfg(feature = "testing")]
 pub mod testing;
@@ -75,7 +75,8 @@ pub use events::{
 };
 #[cfg(feature = "webhook")]
 pub use events::{Webhook, WebhookError};
-pub use handle::{Builder, Claim, Clearance, Page, Paging, PermDock, Step};
+pub use flow::{Claim, Clearance};
+pub use handle::{Builder, Page, Paging, PermDock, Step};
 #[cfg(feature = "authzen")]
 #[doc(inline)]
 pub use http::authzen::{Entity, Pdp};

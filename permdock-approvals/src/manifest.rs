@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::access::Access;
 use crate::error::ConfigError;
-use crate::stacking::Stack;
+use crate::http::Stack;
 
 /// One entry of a checked router's manifest.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,7 +62,7 @@ impl Manifest {
     /// Finds, at start-up, a row permission on a route without an id, and layers that conflict.
     pub fn check(&self) -> Result<(), ConfigError> {
         for Route { method, path, access } in &self.0 {
-            if let Access::Protected { permission, row: Some(resource) } = *access
+            if let Access::Protected { permission, row: Some(resource), .. } = *access
                 && id_parameter(resource, &parameter_names(path), || !path.ends_with("/*"))
                     .is_none()
             {

@@ -21,6 +21,12 @@ pub enum Refusal {
     /// The principal has as many pending requests as the handle allows.
     #[error("Too many of your requests are waiting for approval; try again once some have ended.")]
     TooManyPending,
+    /// The row that the call names does not exist.
+    #[error("There is no such row.")]
+    NotFound,
+    /// While the call waited for its body, it came to need an approval that it had not asked for.
+    #[error("While this call was being sent, it came to need approval; send it again.")]
+    Changed,
     /// The call itself is malformed or too large, as this problem says.
     #[error("{}", .0.detail)]
     Invalid(Box<Problem>),
@@ -30,6 +36,12 @@ pub enum Refusal {
     /// The app is wired wrongly.
     #[error(transparent)]
     Misconfigured(#[from] ConfigError),
+}
+
+impl From<Box<Problem>> for Refusal {
+    fn from(problem: Box<Problem>) -> Self {
+        Self::Invalid(problem)
+    }
 }
 
 /// A denial with its reasons. It prints as one sentence that says what to do next.

@@ -1,13 +1,14 @@
 //! Translates axum's requests and responses to and from the shared flow.
 
-use axum::body::{Body, Bytes};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::rejection::RawPathParamsRejection;
 use axum::extract::{FromRef, FromRequestParts, MatchedPath, OriginalUri, RawPathParams};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use permdock_approvals::http::{AskingLayer, BodyError, Provide, Reply};
+use permdock_approvals::flow::Provide;
+use permdock_approvals::http::{BodyError, Passage, Reply};
 use permdock_approvals::{BoxError, ConfigError};
 use permdock_core::Subject;
 
@@ -53,8 +54,12 @@ impl<S: PermDockState> permdock_approvals::http::Exchange for Exchange<'_, S> {
         self.parts.extensions.get::<MatchedPath>().is_some()
     }
 
-    fn asking_layer(&self) -> Option<AskingLayer> {
+    fn asking_layer(&self) -> Option<Passage> {
         self.parts.extensions.get().cloned()
+    }
+
+    fn has_body(&self) -> bool {
+        !self.body.is_end_stream()
     }
 
     async fn parameters(&mut self) -> Option<Vec<(String, String)>> {
@@ -84,7 +89,7 @@ impl<S: PermDockState> permdock_approvals::http::Exchange for Exchange<'_, S> {
     }
 }
 
-impl<S, State: FromRef<S> + Send + 'static> Provide<State> for Exchange<'_, S> {
+impl<S, State: FromRef<S> + Send + Sync + 'static> Provide<State> for Exchange<'_, S> {
     type Held = State;
 
     fn provide(&self) -> Result<State, ConfigError> {

@@ -3,23 +3,27 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::pin::Pin;
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll};
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{MatchedPath, Request};
 use axum::response::{IntoResponse, Response};
 use permdock_approvals::BoxError;
-use permdock_approvals::http::{Layered, Reply, misconfigured};
+use permdock_approvals::flow::{Commitment, Fetch, Finishing, may_spend, on_any_thread};
+use permdock_approvals::http::{DeserializeOwned, Layered, Loaded, enter_layer};
+use permdock_core::Permission;
 use tower::{Layer, Service};
 
-use crate::exchange::{respond, whole_path};
-use crate::permit::Permit;
+use crate::exchange::{Exchange, respond};
+use crate::permit::Slot;
 use crate::protected::Enforceable;
 use crate::state::PermDockState;
+use crate::watched::watched;
 
 /// Enforces one permission on a route, a whole router or any tower service.
 ///
-/// Behind it, a handler may take a [`Permit<P>`]. Add it with `route_layer`, so that an unknown
+/// Behind it, a handler may take a [`Permit<P>`](crate::Permit). Add it with `route_layer`, so that an unknown
 /// path stays a 404. As with every axum layer, routes that are added later are not covered.
 ///
 /// If `P` can ask for approval, no check of another permission may be behind it.
@@ -78,7 +82,6 @@ where
     Inner: Service<Request, Response: IntoResponse, Future: Send> + Clone + Send + 'static,
     S: PermDockState + Clone,
     P: Enforceable<S, State>,
-    Permit<P>: Send,
     State: 'static,
     B: HttpBody<Data = Bytes, Error: Into<BoxError>> + Send + 'static,
 {
@@ -94,24 +97,57 @@ where
         // The instance that was polled is the one that is ready, so the clone stays behind.
         let clone = self.inner.clone();
         let mut inner = std::mem::replace(&mut self.inner, clone);
-        let (state, (mut parts, mut body)) =
-            (self.layer.state.clone(), request.map(Body::new).into_parts());
-        Box::pin(async move {
-            let route = || Some(parts.extensions.get::<MatchedPath>()?.as_str().to_owned());
-            let mark = match state.permdock().enter_layer(const { Layered::of::<P>() }, route) {
-                Ok(mark) => mark,
-                Err(error) => {
-                    return Ok(respond(Reply::problem(*misconfigured(error), whole_path(&parts))));
-                }
-            };
-            match P::enforce::<Permit<P>>(&mut parts, &mut body, &state).await {
-                Ok(permit) => permit.leave_in(&mut parts.extensions),
-                Err(refusal) => return Ok(respond(*refusal)),
-            }
-            if let Some(mark) = mark {
-                parts.extensions.insert(mark);
-            }
-            inner.call(Request::from_parts(parts, body)).await.map(IntoResponse::into_response)
-        })
+        let inner = move |request| {
+            let answering = inner.call(request);
+            async { answering.await.map(IntoResponse::into_response) }
+        };
+        let commitment = const { may_spend::<P>() }.then(Commitment::default);
+        let call =
+            P::around(request.map(Body::new), self.layer.state.clone(), commitment.clone(), inner);
+        match commitment {
+            Some(commitment) => Box::pin(Finishing::new(commitment, on_any_thread, call)),
+            None => Box::pin(call),
+        }
     }
+}
+
+pub(crate) async fn pass_through<P, S, State, Inner, Error>(
+    request: Request,
+    state: S,
+    commitment: Option<Commitment>,
+    inner: impl FnOnce(Request) -> Inner,
+) -> Result<Response, Error>
+where
+    S: PermDockState,
+    P: Permission<Policy = S::Policy, Row: Sync, Input: DeserializeOwned + Send + Sync>,
+    P::Shape: for<'a> Fetch<P, Exchange<'a, S>, State>,
+    Loaded<P>: Send + Sync,
+    Inner: Future<Output = Result<Response, Error>>,
+{
+    // A layer further out has checked the same permission, and spent it.
+    if const { may_spend::<P>() } && request.extensions().get::<Slot<P>>().is_some() {
+        return inner(request).await;
+    }
+    let (permdock, (mut parts, mut body)) = (state.permdock(), request.into_parts());
+    let mut exchange = Exchange { parts: &mut parts, body: &mut body, state: &state };
+    let route = |exchange: &Exchange<'_, S>| {
+        Some(exchange.parts.extensions.get::<MatchedPath>()?.as_str().to_owned())
+    };
+    let mut entered = match enter_layer::<P, _, State>(permdock, &mut exchange, route).await {
+        Ok(entered) => entered,
+        Err(reply) => return Ok(respond(*reply)),
+    };
+    if let Some(watch) = entered.watch(permdock) {
+        body = watched(body, watch);
+    }
+    let (left, exit) = match entered.spend(permdock, commitment.as_ref()).await {
+        Ok(spent) => spent,
+        Err(reply) => return Ok(respond(*reply)),
+    };
+    if let Some(mark) = left.mark() {
+        parts.extensions.insert(mark);
+    }
+    parts.extensions.insert::<Slot<P>>(Arc::new(Mutex::new(Some(left))));
+    let response = inner(Request::from_parts(parts, body)).await?;
+    Ok(exit.leave(response.status().as_u16()).await.map_or(response, |reply| respond(*reply)))
 }

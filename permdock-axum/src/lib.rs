@@ -69,6 +69,7 @@ mod router;
 pub mod routing;
 mod slash;
 mod state;
+mod watched;
 
 pub use approver::approval_routes;
 #[cfg(feature = "authzen")]
@@ -98,6 +99,8 @@ pub use permdock_core::*;
 
 #[allow(hidden_glob_reexports, reason = "keeps the shared flow out of the names above")]
 mod http {}
+#[allow(hidden_glob_reexports, reason = "keeps the shared flow out of the names above")]
+mod flow {}
 #[cfg(not(feature = "catalog"))]
 #[allow(hidden_glob_reexports, reason = "both crates have one if the app turns it on there")]
 mod catalog {}
@@ -122,7 +125,8 @@ pub mod prelude {
 pub mod __private {
     pub use crate::declared::{Public, PutDebugHandlerBelowProtectOrPublic};
     pub use crate::guard::WithGuard;
-    pub use crate::protected::Protected;
+    pub use crate::protected::{Answered, Protected};
     pub use crate::state::{Incoming, extract_subject};
-    pub use permdock_approvals::http::{Checked, check};
+    pub use axum::response::IntoResponse as Respond;
+    pub use permdock_approvals::http::{Checked, NotAPermit, Parameter, check};
 }

@@ -3,10 +3,9 @@
 use std::sync::{Arc, Mutex};
 
 use axum::extract::FromRequestParts;
-use axum::http::Extensions;
 use axum::http::request::Parts;
 use axum::response::Response;
-use permdock_approvals::http::{Reply, misconfigured, no_permit};
+use permdock_approvals::http::{Left, PermitFor, Responder, no_permit};
 use permdock_core::Permission;
 
 use crate::exchange::{respond, whole_path};
@@ -15,46 +14,48 @@ use crate::guard::Refused;
 permdock_approvals::http::define_permit!();
 
 /// Extensions must be `Clone`, and a permit is not.
-type Slot<P> = Arc<Mutex<Option<Permit<P>>>>;
+pub(crate) type Slot<P> = Arc<Mutex<Option<Left<P>>>>;
 
-impl<P: Permission> Permit<P>
+pub(crate) fn take_left<P: Permission>(parts: &mut Parts) -> Option<Left<P>>
 where
-    Self: Send,
+    Left<P>: Send,
 {
-    pub(crate) fn leave_in(self, extensions: &mut Extensions) {
-        extensions.insert::<Slot<P>>(Arc::new(Mutex::new(Some(self))));
-    }
+    parts.extensions.remove::<Slot<P>>()?.lock().ok()?.take()
+}
 
-    pub(crate) fn take_from(extensions: &mut Extensions) -> Option<Self> {
-        extensions.remove::<Slot<P>>()?.lock().ok()?.take()
-    }
+#[allow(clippy::result_large_err, reason = "it is the extractors' rejection")]
+fn left_by_layer<P: Permission, T: PermitFor<P>>(parts: &mut Parts) -> Result<T, Response>
+where
+    Left<P>: Send,
+{
+    let (left, path) = (take_left::<P>(parts), whole_path(parts));
+    let unchecked = || Responder::at(path).refuse(no_permit::<P>("ProtectLayer").into());
+    left.ok_or_else(unchecked)
+        .and_then(|left| left.into_permit(path))
+        .map_err(|reply| respond(*reply))
 }
 
 /// Takes the permit that a [`ProtectLayer`](crate::ProtectLayer) left. Without one, answers 500.
 impl<P: Permission, S: Sync> FromRequestParts<S> for Permit<P>
 where
-    Self: Send,
+    Left<P>: Send,
 {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Response> {
-        Self::take_from(&mut parts.extensions).ok_or_else(|| {
-            respond(Reply::problem(
-                *misconfigured(no_permit::<P>("ProtectLayer")),
-                whole_path(parts),
-            ))
-        })
+        left_by_layer::<P, Self>(parts)
     }
 }
 
-/// Behind a layer, which has spent already, it only hands the permit on.
+/// Only `#[protect]` can leave a call unspent. Behind a layer that spends, this answers 500, and
+/// the layer gives the approval back.
 impl<P: Permission, S: Sync> FromRequestParts<S> for Unspent<P>
 where
-    Permit<P>: Send,
+    Left<P>: Send,
 {
     type Rejection = Response;
 
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Response> {
-        Permit::from_request_parts(parts, state).await.map(Permit::<P>::pass_on)
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Response> {
+        left_by_layer::<P, Self>(parts)
     }
 }

@@ -6,24 +6,32 @@ use axum::body::Body;
 use axum::extract::{FromRequest, Request};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use permdock_approvals::http::{
-    AnyPermit, DeserializeOwned, Fetch, Loaded, PermitFor, Reply, authorize, may_spend,
-};
-use permdock_core::Permission;
+use permdock_approvals::flow::{Commitment, Fetch, Finishing, may_spend, on_any_thread};
+use permdock_approvals::http::{AnyPermit, DeserializeOwned, Loaded, Passed, Reply, check_request};
+use permdock_core::{Permission, Policy};
 
-use crate::exchange::{Exchange, respond};
-use crate::permit::Permit;
+use crate::exchange::{Exchange, respond, whole_path};
+use crate::layer::pass_through;
+use crate::permit::take_left;
 use crate::state::PermDockState;
+use crate::watched::watched;
 
 /// A permission that the state `S` can enforce, loading its row with a `State`.
 pub trait Enforceable<S: PermDockState, State>: Permission<Policy = S::Policy> {
-    /// Enforces it on a request, which can still be read afterwards. It is lent in parts, because
-    /// moving a whole request through nested futures costs more than the check.
-    fn enforce<T: PermitFor<Self> + Send>(
-        parts: &mut Parts,
-        body: &mut Body,
+    /// Checks it on a request, and then extracts `Rest`.
+    fn extract<T: AnyPermit<Permission = Self>, Rest: FromRequest<S, Via> + Send, Via, Proof>(
+        parts: Parts,
+        body: Body,
         state: &S,
-    ) -> impl Future<Output = Result<T, Box<Reply>>> + Send;
+    ) -> impl Future<Output = Result<Protected<T, Rest, Proof>, Response>> + Send;
+
+    /// Enforces it on a request, and then calls `inner`.
+    fn around<Inner: Future<Output = Result<Response, Error>> + Send, Error>(
+        request: Request,
+        state: S,
+        commitment: Option<Commitment>,
+        inner: impl FnOnce(Request) -> Inner + Send,
+    ) -> impl Future<Output = Result<Response, Error>> + Send;
 }
 
 impl<P, S, State> Enforceable<S, State> for P
@@ -34,48 +42,113 @@ where
     Loaded<P>: Send + Sync,
 {
     #[inline]
-    async fn enforce<T: PermitFor<P> + Send>(
-        parts: &mut Parts,
-        body: &mut Body,
+    async fn extract<T: AnyPermit<Permission = P>, Rest: FromRequest<S, Via> + Send, Via, Proof>(
+        mut parts: Parts,
+        mut body: Body,
         state: &S,
-    ) -> Result<T, Box<Reply>> {
+    ) -> Result<Protected<T, Rest, Proof>, Response> {
+        let refuse = |reply: Box<Reply>| respond(*reply);
         // A layer that checked the same permission has spent the approval or the quota already.
-        if const { may_spend::<P>() }
-            && let Some(permit) = Permit::<P>::take_from(&mut parts.extensions)
-        {
-            return Ok(permit.pass_on());
+        let mut passed =
+            match const { may_spend::<P>() }.then(|| take_left::<P>(&mut parts)).flatten() {
+                Some(left) => Passed::behind::<T>(left, whole_path(&parts)).map_err(refuse)?,
+                None => {
+                    let mut exchange = Exchange { parts: &mut parts, body: &mut body, state };
+                    check_request::<P, _, State>(state.permdock(), &mut exchange, false)
+                        .await
+                        .map_err(refuse)?
+                }
+            };
+        if let Some(watch) = passed.watch() {
+            body = watched(body, watch);
         }
-        let mut exchange = Exchange { parts, body, state };
-        authorize::<P, T, _, State>(state.permdock(), &mut exchange).await
+        let rest = match Rest::from_request(Request::from_parts(parts, body), state).await {
+            Ok(rest) => rest,
+            Err(rejection) => {
+                passed.rejected();
+                return Err(rejection.into_response());
+            }
+        };
+        if passed.is_stale() {
+            passed.refresh(state.permdock()).await.map_err(refuse)?;
+        }
+        Ok(Protected { passed, rest, proof: PhantomData })
+    }
+
+    fn around<Inner: Future<Output = Result<Response, Error>> + Send, Error>(
+        request: Request,
+        state: S,
+        commitment: Option<Commitment>,
+        inner: impl FnOnce(Request) -> Inner + Send,
+    ) -> impl Future<Output = Result<Response, Error>> + Send {
+        pass_through::<P, S, State, _, _>(request, state, commitment, inner)
     }
 }
 
-/// Decides first, then extracts `Rest`. `Checked` only carries the result of the macro's check.
-pub struct Protected<Permit, Rest, Checked>(pub Permit, pub Rest, pub PhantomData<Checked>);
+/// A checked call with the handler's other parameters. `Proof` only carries the macro's check.
+pub struct Protected<T: AnyPermit, Rest, Proof> {
+    passed: Passed<T::Permission>,
+    /// The other parameters.
+    pub rest: Rest,
+    proof: PhantomData<fn() -> (T, Proof)>,
+}
+
+/// What a protected handler that is written to return `R` does return.
+pub struct Answered<R>(Result<R, Response>);
+
+impl<R: IntoResponse> IntoResponse for Answered<R> {
+    #[inline]
+    fn into_response(self) -> Response {
+        self.0.into_response()
+    }
+}
+
+impl<T: AnyPermit + Send + 'static, Rest: Send + 'static, Proof> Protected<T, Rest, Proof>
+where
+    T::Permission: Permission<Policy: Policy<Principal: Send>, Input: Send>,
+    Loaded<T::Permission>: Send,
+{
+    /// Spends the call, and runs the handler's body.
+    #[inline]
+    pub async fn run<Body: Future<Output: IntoResponse> + Send + 'static>(
+        self,
+        handler: impl FnOnce(T, Rest) -> Body + Send + 'static,
+    ) -> Answered<Body::Output> {
+        let Self { passed, rest, .. } = self;
+        let passed = match passed.into_permit() {
+            Ok(permit) => return Answered(Ok(handler(permit, rest).await)),
+            Err(passed) => passed,
+        };
+        let commitment = Commitment::default();
+        let handler = async |permit| handler(permit, rest).await.into_response();
+        let succeeded = |response: &Response| response.status().as_u16() < 400;
+        let running = Finishing::new(
+            commitment.clone(),
+            on_any_thread,
+            passed.run(commitment, handler, succeeded),
+        );
+        Answered(Err(running.await.unwrap_or_else(|reply| respond(*reply))))
+    }
+}
 
 /// Carries what axum and the loader infer.
 pub struct Inferred<State, Via>(PhantomData<(State, Via)>);
 
-impl<T, Rest, Checked, S, State, Via> FromRequest<S, Inferred<State, Via>>
-    for Protected<T, Rest, Checked>
+impl<T, Rest, Proof, S, State, Via> FromRequest<S, Inferred<State, Via>>
+    for Protected<T, Rest, Proof>
 where
     S: PermDockState,
-    T: AnyPermit<Permission: Enforceable<S, State>> + Send,
-    Rest: FromRequest<S, Via>,
+    T: AnyPermit<Permission: Enforceable<S, State>>,
+    Rest: FromRequest<S, Via> + Send,
 {
     type Rejection = Response;
 
+    #[inline]
     fn from_request(
         request: Request,
         state: &S,
     ) -> impl Future<Output = Result<Self, Response>> + Send {
-        let (mut parts, mut body) = request.into_parts();
-        async move {
-            let permit = T::Permission::enforce(&mut parts, &mut body, state)
-                .await
-                .map_err(|reply| respond(*reply))?;
-            let rest = Rest::from_request(Request::from_parts(parts, body), state).await;
-            Ok(Self(permit, rest.map_err(IntoResponse::into_response)?, PhantomData))
-        }
+        let (parts, body) = request.into_parts();
+        T::Permission::extract(parts, body, state)
     }
 }

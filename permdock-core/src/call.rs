@@ -37,6 +37,13 @@ pub(crate) fn system_clock() -> i64 {
     unix_seconds(SystemTime::now())
 }
 
+/// Whether a decision of `P` for this subject reads the time.
+#[inline(always)]
+pub fn is_timed<P: Permission>(subject: &Subject<P::Policy>) -> bool {
+    let by_rules = const { features::<P>().time || P::ELEVATION.is_some() };
+    by_rules || subject.circumstances.as_ref().is_some_and(|known| known.has_expiry())
+}
+
 impl<'a, P: Permission> Call<'a, P> {
     #[inline(always)]
     pub fn new(subject: &'a Subject<P::Policy>, args: Args<'a, P>) -> Self {
@@ -46,9 +53,13 @@ impl<'a, P: Permission> Call<'a, P> {
     /// A call without row, input or facts. It reads the clock only if something needs the time.
     #[inline(always)]
     pub fn bare(subject: &'a Subject<P::Policy>, clock: impl FnOnce() -> i64) -> Self {
-        let timed = const { features::<P>().time || P::ELEVATION.is_some() }
-            || subject.circumstances.as_ref().is_some_and(|known| known.has_expiry());
-        Self { subject, row: None, input: None, facts: None, now: timed.then(clock) }
+        Self {
+            subject,
+            row: None,
+            input: None,
+            facts: None,
+            now: is_timed::<P>(subject).then(clock),
+        }
     }
 
     /// The same, as of an instant that its alternatives must share.

@@ -12,6 +12,11 @@ use crate::vocabulary::{Elevation, Permission};
 
 const MAX_JUSTIFICATION_CHARACTERS: usize = 2_000;
 
+/// Whether a justification, or the reason for breaking the glass, is past its limit.
+pub(crate) fn is_too_long(reason: &str) -> bool {
+    reason.chars().nth(MAX_JUSTIFICATION_CHARACTERS).is_some()
+}
+
 /// The input of a permission marked `#[activates(Role, "1h")]` or `#[support(Role, "1h")]`.
 ///
 /// Enforcing that permission yields the [`Membership`] for the app to store.
@@ -66,7 +71,7 @@ impl Asked<'_> {
         let Activation { justification, tenant, .. } = self.activation;
         let field = if justification.trim().is_empty() {
             return Some(Denial::new(Reason::ReasonRequired, None));
-        } else if justification.chars().nth(MAX_JUSTIFICATION_CHARACTERS).is_some() {
+        } else if is_too_long(justification) {
             "justification"
         } else if !(1..=self.terms.longest).contains(&self.seconds) {
             "seconds"

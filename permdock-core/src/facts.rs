@@ -45,6 +45,8 @@ pub type RulesKey = (Option<String>, &'static str);
 pub struct Facts {
     pub relations: HashMap<Root, Held>,
     pub usage: HashMap<Counter, u64>,
+    /// The call has been counted against its quota already, so that cannot refuse it.
+    pub is_counted: bool,
     pub approval_rules: HashMap<RulesKey, Vec<ApprovalRule>>,
     /// What the call's input was read from, if its fields may be restricted.
     pub sent: Option<Sent>,

@@ -3,7 +3,7 @@
 use crate::each::each;
 use crate::rule::{Demand, Rule};
 use crate::shape::has_input;
-use crate::vocabulary::{Permission, Policy, Target, tables};
+use crate::vocabulary::{Permission, Policy, Target, permissions, tables};
 
 #[derive(Clone, Copy, Default)]
 pub struct Features {
@@ -94,4 +94,10 @@ pub const fn reads_approval_rules<V: Policy>() -> bool {
         });
     });
     reads
+}
+
+/// Whether any call of the policy can break the glass or activate a role.
+pub fn has_elevated_access<V: Policy>() -> bool {
+    V::COVERS.iter().flat_map(|resource| resource.permissions).any(|permission| permission.elevates)
+        || permissions::<V>().any(|(_, tables)| Features::of(tables).glass)
 }

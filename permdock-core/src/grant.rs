@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::call::Call;
 use crate::denial::{Denial, Detail, Reason};
-use crate::elevation::asked;
+use crate::elevation::{asked, is_too_long};
 use crate::facts::Counter;
 use crate::features::features;
 use crate::fields::Fields;
@@ -78,6 +78,14 @@ impl Grant {
         if let Some(objection) = asked(call).and_then(|asked| asked.objection()) {
             return Some(objection);
         }
+        // The evidence keeps the reason whole, and for good.
+        let is_long = |owed: &Obligation| matches!(owed, Obligation::Justify { reason } if is_too_long(reason));
+        if self.duties.iter().any(is_long) {
+            return Some(Denial::new(
+                Reason::Validation,
+                Some(Detail::Field { field: "reason".to_owned() }),
+            ));
+        }
         let sent = call.facts.and_then(|facts| facts.sent.as_ref());
         if const { has_input::<P>() && features::<P>().fields }
             && let Some(input) = call.input
@@ -127,7 +135,9 @@ impl Metered {
         let resets_at = (call.now() / window).saturating_add(1).saturating_mul(window);
         let counter =
             Counter { key: json!([P::KEY, window, tenant, owner]).to_string(), resets_at };
-        let used = call.facts.and_then(|facts| facts.usage.get(&counter).copied());
+        let used = call
+            .facts
+            .and_then(|facts| facts.is_counted.then_some(0).or(facts.usage.get(&counter).copied()));
         Self { limit, counter, used }
     }
 

@@ -194,7 +194,7 @@ pub mod __private {
 
     pub use crate::answers::Answers;
     pub use crate::binding::Arguments;
-    pub use crate::call::Call;
+    pub use crate::call::{Call, is_timed};
     pub use crate::canonical::{Bindable, Unbindable, canonical_text};
     pub use crate::check::{AnyCall, Scene};
     pub use crate::circumstances::Circumstances;
@@ -217,6 +217,7 @@ pub mod __private {
     pub use crate::shape::*;
     pub use crate::support::*;
     pub use crate::tenure::{Place, Tenure};
+    pub use crate::tightening::tenant_of;
     pub use crate::vocabulary::*;
     pub use crate::walk::Outcome;
     pub use crate::wanted::Wanted;

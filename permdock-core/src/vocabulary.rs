@@ -275,6 +275,7 @@ pub struct PermissionInfo {
     pub description: &'static str,
     pub rules: &'static [Rule],
     pub assignable: bool,
+    pub elevates: bool,
     pub rule_fields: Option<&'static [&'static str]>,
 }
 
@@ -285,6 +286,7 @@ impl PermissionInfo {
             description,
             rules: P::RULES,
             assignable: P::ASSIGNABLE_AS.is_some(),
+            elevates: P::ELEVATION.is_some(),
             rule_fields: P::RULE_FIELDS,
         }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use permdock_approvals::http::Imposed;
+use permdock_approvals::flow::Imposed;
 use permdock_core::__private::OnCollectionWithInput;
 use permdock_core::{Denial, Detail, Permission, Subject};
 

@@ -1,8 +1,11 @@
 //! The gate's HTTP route, free of any framework's types.
 
-use permdock_approvals::http::{Attempt, Exchange, Received, Reply, answer, invalid, receive};
-use permdock_approvals::{PermDock, Refusal, RequestId};
-use permdock_core::__private::{Arguments, OnCollectionWithInput};
+use permdock_approvals::flow::{self, Arrival, Loader, Source};
+use permdock_approvals::http::{
+    Exchange, Reply, Responder, invalid, presented, read_body, refuse_inside_asking_layer,
+};
+use permdock_approvals::{BoxError, PermDock, Refusal, RequestId};
+use permdock_core::__private::OnCollectionWithInput;
 use permdock_core::{Check, Permission, Report, Subject};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -39,6 +42,80 @@ enum Passed {
     },
 }
 
+/// A request to the gate, as the source of a call.
+struct Posted<'a, P: Permission, X> {
+    gate: &'a Gate<P>,
+    permdock: &'a PermDock<P::Policy>,
+    exchange: &'a mut X,
+}
+
+/// Why a posted call was not enforced to its end.
+enum Stop {
+    Refused(Refusal),
+    /// The client only wanted to know the answer.
+    Observed(Passed),
+}
+
+impl<T: Into<Refusal>> From<T> for Stop {
+    fn from(refusal: T) -> Self {
+        Self::Refused(refusal.into())
+    }
+}
+
+impl<P, X> Source<P> for Posted<'_, P, X>
+where
+    P: Permission<Shape = OnCollectionWithInput, Input = GatedCall, Row: Sync>,
+    X: Exchange<Policy = P::Policy>,
+{
+    type Stop = Stop;
+
+    fn arrival(&self) -> Arrival {
+        Arrival::presenting(X::ADAPTER, presented(self.exchange))
+    }
+
+    fn subject(&mut self) -> impl Future<Output = Result<Subject<P::Policy>, BoxError>> {
+        self.exchange.subject()
+    }
+
+    async fn locate(&mut self, _: &Subject<P::Policy>) -> Result<Option<Loader<()>>, Stop> {
+        Ok(None)
+    }
+
+    fn has_body(&self) -> bool {
+        true
+    }
+
+    async fn input(
+        &mut self,
+        subject: &Subject<P::Policy>,
+        arrival: &mut Arrival,
+    ) -> Result<GatedCall, Stop> {
+        let Self { gate, permdock, .. } = *self;
+        let (body, sent) = read_body::<Body, X>(permdock, self.exchange).await?;
+        let workspace = Workspace::remote(body.workspace.as_deref().unwrap_or("/workspace"))
+            .map_err(|relative| invalid("workspace", &relative.to_string()))?;
+        let call = ToolCall::new(body.tool, body.input);
+        let own = gate.rule_on(&gate.rules, subject, &call, &workspace);
+        let wanted = body.ask.then(|| Ruling {
+            answer: Answer::Ask,
+            reason: Because::Hook("the client's own rules ask".to_owned()),
+        });
+        let ruling = tightened(&gate.rules, own, wanted);
+        let gated = GatedCall::new(&call, workspace.to_string(), &ruling);
+        let mut gated = GatedCall { resource: body.resource, ..gated };
+        if let Some(theirs) = body.reason.filter(|theirs| *theirs != gated.reason) {
+            gated.reason += &format!("; the client says: {theirs:.200}");
+        }
+        if body.observe {
+            return Err(Stop::Observed(
+                gate.observe(permdock, subject, &gated, ruling.answer).await?,
+            ));
+        }
+        (arrival.sent, arrival.imposed) = (Some(sent), imposed(&ruling));
+        Ok(gated)
+    }
+}
+
 impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall, Row: Sync>> Gate<P> {
     #[doc(hidden)]
     pub async fn serve<X: Exchange<Policy = P::Policy>>(
@@ -46,42 +123,16 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall, Row: Sync>>
         permdock: &PermDock<P::Policy>,
         exchange: &mut X,
     ) -> Reply {
-        let Received { subject, body, sent, presented } =
-            match receive::<P, Body, X>(permdock, exchange).await {
-                Ok(received) => received,
-                Err(refused) => return *refused,
-            };
-        let workspace = match Workspace::remote(body.workspace.as_deref().unwrap_or("/workspace")) {
-            Ok(workspace) => workspace,
-            Err(relative) => {
-                return Reply::problem(
-                    *invalid("workspace", &relative.to_string()),
-                    exchange.path(),
-                );
-            }
+        let enforced = async {
+            refuse_inside_asking_layer::<P>(permdock, exchange)?;
+            let checked =
+                flow::check(permdock, &mut Posted { gate: self, permdock, exchange }).await?;
+            Ok(Passed::Granted { request: checked.spend(None).await?.clearance.request })
         };
-        let call = ToolCall::new(body.tool, body.input);
-        let own = self.rule_on(&self.rules, &subject, &call, &workspace);
-        let wanted = body.ask.then(|| Ruling {
-            answer: Answer::Ask,
-            reason: Because::Hook("the client's own rules ask".to_owned()),
-        });
-        let ruling = tightened(&self.rules, own, wanted);
-        let gated = GatedCall::new(&call, workspace.to_string(), &ruling);
-        let mut gated = GatedCall { resource: body.resource, ..gated };
-        if let Some(theirs) = body.reason.filter(|theirs| *theirs != gated.reason) {
-            gated.reason += &format!("; the client says: {theirs:.200}");
+        match enforced.await {
+            Ok(passed) | Err(Stop::Observed(passed)) => Reply::json(200, &passed),
+            Err(Stop::Refused(refusal)) => *Responder::of(permdock, exchange).refuse(refusal),
         }
-        let passed = if body.observe {
-            self.observe(permdock, &subject, &gated, ruling.answer).await
-        } else {
-            let arguments = Arguments { input: Some(&sent), ..Arguments::default() };
-            let attempt =
-                Attempt { adapter: X::ADAPTER, presented, arguments, imposed: imposed(&ruling) };
-            let cleared = permdock.attempt::<P>(&subject, &gated, attempt).await;
-            cleared.map(|clearance| Passed::Granted { request: clearance.request })
-        };
-        answer(permdock, exchange.path(), passed)
     }
 
     async fn observe(

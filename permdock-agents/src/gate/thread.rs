@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use permdock_approvals::http::{Attempt, Presented};
+use permdock_approvals::flow::{Arrival, Presented};
 use permdock_approvals::{
     Clearance, PermDock, Refusal, RequestError, RequestId, Status, Timestamp,
 };
-use permdock_core::__private::{Arguments, OnCollectionWithInput};
+use permdock_core::__private::OnCollectionWithInput;
 use permdock_core::{Identity, Permission, Subject};
 use serde::{Deserialize, Serialize};
 
@@ -142,13 +142,11 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall>> Thread<P> 
         let ruling = rule_on(&rules);
         let gated = GatedCall::new(call, self.workspace.to_string(), &ruling);
         let gated = GatedCall { thread: Some(self.id.clone()), ..gated };
-        let attempt = Attempt {
-            adapter: "agent",
-            presented: Presented::Itself,
-            arguments: Arguments::default(),
+        let arrival = Arrival {
             imposed: imposed(&ruling),
+            ..Arrival::presenting("agent", Presented::Itself)
         };
-        let result = self.permdock.attempt::<P>(subject, &gated, attempt).await;
+        let result = self.permdock.attempt::<P>(subject, &gated, arrival).await;
         if let (Err(Refusal::ApprovalRequired(request)), true) = (&result, gated.asks) {
             let mut useful = call.suggested_rules();
             useful.retain(|rule| {

@@ -1,7 +1,9 @@
 //! Tells a client that its call needs approval, in the best way that it understands.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use permdock_approvals::flow::{Commitment, authenticate};
 use permdock_approvals::http::tool as flow;
 use permdock_approvals::{Refusal, Request, RequestError, Status};
 use permdock_core::Token;
@@ -39,23 +41,24 @@ impl Echo {
 /// clients give up on a server that keeps asking.
 pub(super) async fn call<S: PermDockServer>(
     tool: &dyn Tool<S>,
-    server: &S,
+    server: &Arc<S>,
     mut request: CallToolRequestParams,
     context: &Context,
+    commitment: &Commitment,
     longest_wait: Duration,
 ) -> Answer {
     let echo = Echo::take(&mut request);
-    let pending = match tool.call(server, &request, context).await {
+    let pending = match tool.call(server, &request, context, commitment).await {
         Err(Stopped::Pending(pending)) => pending,
         done => return answer(done),
     };
     match echo.filter(|echo| echo.token == pending.token) {
         Some(Echo { accepted: true, .. }) => {
             let verdict =
-                context.ct.run_until_cancelled(verdict(server, context, &pending, longest_wait));
+                context.ct.run_until_cancelled(verdict(&**server, context, &pending, longest_wait));
             answer(match verdict.await {
                 // All is decided again: the caller and the row may have changed meanwhile.
-                Some(Ok(true)) => tool.call(server, &request, context).await,
+                Some(Ok(true)) => tool.call(server, &request, context, commitment).await,
                 Some(Ok(false)) | None => Err(Stopped::Pending(pending)),
                 Some(Err(stopped)) => Err(stopped),
             })
@@ -75,7 +78,8 @@ async fn verdict<S: PermDockServer>(
     pending: &Request,
     longest: Duration,
 ) -> Result<bool, Stopped> {
-    let subject = flow::authenticate(server.permdock(), server.subject(context)).await?;
+    let subject =
+        authenticate(server.permdock(), server.subject(context)).await.map_err(Refusal::from)?;
     let request = server.permdock().wait(&subject, pending.id, longest).await;
     match request.map_err(flow::request_error)?.status {
         Status::Pending => Ok(false),

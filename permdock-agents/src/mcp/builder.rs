@@ -33,7 +33,11 @@ impl<S: PermDockServer> Protected<S> {
     /// Its disabled tools are left out.
     pub fn builder(server: S, tools: ToolRouter<S>) -> Builder<S> {
         Builder {
-            inner: Inner { server, tools: BTreeMap::new(), longest_wait: LONGEST_WAIT },
+            inner: Inner {
+                server: Arc::new(server),
+                tools: BTreeMap::new(),
+                longest_wait: LONGEST_WAIT,
+            },
             undeclared: tools.into_iter().map(|route| (route.name().to_owned(), route)).collect(),
             flaw: None,
         }

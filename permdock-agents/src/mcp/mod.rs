@@ -19,7 +19,7 @@ pub use self::handler::{Handler, TakesPermit};
 pub use self::permit::{Permit, Refused, Unspent};
 pub use self::protected::Protected;
 #[doc(hidden)]
-pub use self::row::Locate;
+pub use self::row::Served;
 pub use self::server::{HasState, PermDockServer};
 #[doc(hidden)]
 pub use self::tool::ToolPermission;

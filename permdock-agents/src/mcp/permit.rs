@@ -15,7 +15,7 @@ define_permit!();
 
 /// A tool error whose structured content is Problem Details. Return it with `?`.
 #[derive(Debug)]
-pub struct Refused(Box<Reply>);
+pub struct Refused(pub(super) Box<Reply>);
 
 impl Refused {
     fn problem(&self) -> Value {

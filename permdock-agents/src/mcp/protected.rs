@@ -6,7 +6,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use permdock_approvals::http::tool as flow;
+use permdock_approvals::flow::{self, Commitment, Finishing, on_any_thread};
+use permdock_approvals::http::tool;
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::handler::server::tool::{ToolCallContext, ToolRouter};
 use rmcp::model::{self, CacheScope, CallToolRequestParams, ListToolsResult};
@@ -25,7 +26,7 @@ use super::tool::Tool;
 pub struct Protected<S: PermDockServer>(pub(super) Arc<Inner<S>>);
 
 pub(super) struct Inner<S: PermDockServer> {
-    pub(super) server: S,
+    pub(super) server: Arc<S>,
     pub(super) tools: BTreeMap<String, Declared<S>>,
     pub(super) longest_wait: Duration,
 }
@@ -57,26 +58,40 @@ macro_rules! pass_on {
     )*};
 }
 
-#[allow(deprecated, reason = "older clients still send these requests")]
-impl<S: PermDockServer> ServerHandler for Protected<S> {
-    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Answer {
+impl<S: PermDockServer> Protected<S> {
+    async fn call(
+        self,
+        request: CallToolRequestParams,
+        context: Context,
+        commitment: Commitment,
+    ) -> Answer {
         let Inner { server, tools, longest_wait } = &*self.0;
         match tools.get(&*request.name).map(|tool| &tool.access) {
             Some(Access::Public(router)) => {
                 router.call(ToolCallContext::new(server, request, context)).await
             }
             Some(Access::Guarded(tool)) => {
-                approval::call(&**tool, server, request, &context, *longest_wait).await
+                approval::call(&**tool, server, request, &context, &commitment, *longest_wait).await
             }
             None => Err(ErrorData::invalid_params("tool not found", None)),
         }
+    }
+}
+
+#[allow(deprecated, reason = "older clients still send these requests")]
+impl<S: PermDockServer> ServerHandler for Protected<S> {
+    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Answer {
+        let commitment = Commitment::default();
+        let call = self.clone().call(request, context, commitment.clone());
+        Finishing::new(commitment, on_any_thread, call).await
     }
 
     async fn list_tools(&self, page: Page, context: Context) -> Result<ListToolsResult, ErrorData> {
         reject_cursor(page.as_ref())?;
         let Inner { server, tools, .. } = &*self.0;
         let subject = flow::authenticate(server.permdock(), server.subject(&context)).await;
-        let subject = subject.map_err(|problem| Refused::from(*problem).into_protocol_error())?;
+        let subject = subject
+            .map_err(|outage| Refused::from(*tool::refusal(outage.into())).into_protocol_error())?;
         let offered = tools.values().filter(|tool| match &tool.access {
             Access::Public(_) => true,
             Access::Guarded(tool) => tool.is_offered_to(server, &subject),

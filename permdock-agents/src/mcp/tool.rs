@@ -1,20 +1,26 @@
-//! Subject, row and input, decision, store: then the tool runs, or the call is stopped.
+//! Brings a call of a tool to the flow.
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
-use permdock_approvals::http::{AnyPermit, DeserializeOwned, Loaded, tool as flow};
-use permdock_approvals::{Refusal, Request};
-use permdock_core::__private::has_input;
+use permdock_approvals::flow::{self, Arrival, Commitment, Fetch, Loader, Source};
+use permdock_approvals::http::{
+    AnyPermit, DeserializeOwned, Loaded, Passed, Responder, invalid, tool,
+};
+use permdock_approvals::{BoxError, Refusal, Request};
+use permdock_core::__private::{has_input, has_row};
 use permdock_core::{Permission, Problem, Subject};
 use rmcp::ErrorData;
-use rmcp::model::CallToolRequestParams;
+use rmcp::handler::server::tool::IntoCallToolResult;
+use rmcp::model::{CallToolRequestParams, CallToolResponse};
 use rmcp::schemars::JsonSchema;
 use rmcp::schemars::generate::SchemaSettings;
 use serde_json::Value;
 
 use super::handler::{Answer, BoxFuture, Context, Handler};
 use super::layout::{Layout, Needs};
-use super::row::Locate;
+use super::permit::Refused;
+use super::row::Served;
 use super::server::PermDockServer;
 
 /// How rmcp's `Parameters` begins its error.
@@ -38,7 +44,7 @@ impl From<Refusal> for Stopped {
     fn from(refusal: Refusal) -> Self {
         match refusal {
             Refusal::ApprovalRequired(request) => Self::Pending(request),
-            other => Self::Refused(flow::refusal(other)),
+            other => Self::Refused(tool::refusal(other)),
         }
     }
 }
@@ -46,7 +52,7 @@ impl From<Refusal> for Stopped {
 impl From<ErrorData> for Stopped {
     fn from(error: ErrorData) -> Self {
         match error.message.strip_prefix(BAD_PARAMETERS) {
-            Some(cause) => Self::Refused(flow::invalid("", cause)),
+            Some(cause) => Self::Refused(invalid("", cause)),
             None => Self::Failed(error),
         }
     }
@@ -58,9 +64,10 @@ pub trait Tool<S: PermDockServer>: Send + Sync {
 
     fn call<'a>(
         &'a self,
-        server: &'a S,
+        server: &'a Arc<S>,
         request: &'a CallToolRequestParams,
         context: &'a Context,
+        commitment: &'a Commitment,
     ) -> BoxFuture<'a, Result<Answer, Stopped>>;
 }
 
@@ -78,7 +85,7 @@ pub trait ToolPermission<S: PermDockServer, State>: Permission<Policy = S::Polic
 impl<P, S, State: 'static> ToolPermission<S, State> for P
 where
     S: PermDockServer,
-    P: Permission<Policy = S::Policy, Row: Sync, Shape: Locate<P, S, State>>,
+    P: Permission<Policy = S::Policy, Row: Sync, Shape: Fetch<P, Served<S>, State, Id: JsonSchema>>,
     P::Input: DeserializeOwned + JsonSchema + Send + Sync,
     Loaded<P>: Send + Sync,
 {
@@ -86,7 +93,8 @@ where
         let mut generator = SchemaSettings::draft2020_12().into_generator();
         Needs {
             resource: P::RESOURCE,
-            id: P::Shape::id_schema(&mut generator),
+            id: has_row::<P>()
+                .then(|| <P::Shape as Fetch<P, Served<S>, State>>::Id::json_schema(&mut generator)),
             input: has_input::<P>().then(|| P::Input::json_schema(&mut generator)),
             definitions: generator.take_definitions(true),
         }
@@ -110,7 +118,7 @@ impl<S, H, P, State: 'static, Via: 'static> Tool<S> for Guarded<H, P, State, Via
 where
     S: PermDockServer,
     H: Handler<S, Via, Permit: AnyPermit<Permission = P>>,
-    P: Permission<Policy = S::Policy, Row: Sync, Shape: Locate<P, S, State>>,
+    P: Permission<Policy = S::Policy, Row: Sync, Shape: Fetch<P, Served<S>, State>>,
     P::Input: DeserializeOwned + Send + Sync,
     Loaded<P>: Send + Sync,
 {
@@ -120,29 +128,106 @@ where
 
     fn call<'a>(
         &'a self,
-        server: &'a S,
+        server: &'a Arc<S>,
         request: &'a CallToolRequestParams,
         context: &'a Context,
+        commitment: &'a Commitment,
     ) -> BoxFuture<'a, Result<Answer, Stopped>> {
         Box::pin(async move {
-            let (permdock, layout) = (server.permdock(), &self.layout);
-            let subject = flow::authenticate(permdock, server.subject(context)).await?;
+            let (layout, rest, inferred) = (&self.layout, None, PhantomData);
             let mut request = request.clone();
             let arguments = Value::Object(request.arguments.take().unwrap_or_default());
-            let row = match P::Shape::NOTHING {
-                Some(nothing) => nothing,
-                None => {
-                    let loading = layout.id(&arguments).map(|id| P::Shape::load(server, &id));
-                    flow::load::<P>(permdock, &subject, &layout.id, loading).await?
-                }
+            let mut called = Called::<S, H, State, Via> {
+                server,
+                context,
+                layout,
+                request,
+                arguments,
+                rest,
+                inferred,
             };
-            let admitted = flow::admit::<P>(permdock, subject, row).await?;
-            let read =
-                flow::read::<P>(permdock, &request.name, &arguments, &layout.input(&arguments))?;
-            request.arguments = Some(layout.rest(&arguments));
-            let rest = H::extract(server, request, context.clone())?;
-            let permit = flow::judge::<P, H::Permit>(permdock, admitted, read).await?;
-            Ok(self.handler.run(server, permit, rest).await)
+            let checked = flow::check::<P, _>(server.permdock(), &mut called).await?;
+            let rest = called.rest.ok_or(Refusal::NotFound)?;
+            let handler = |permit| self.handler.run(server, permit, rest);
+            let passed = Passed::new(checked, None, Responder::default);
+            let ran = passed.run(commitment.clone(), handler, succeeded).await;
+            Ok(ran.unwrap_or_else(|reply| Refused(reply).into_call_tool_result()))
         })
+    }
+}
+
+fn succeeded(answer: &Answer) -> bool {
+    match answer {
+        Ok(CallToolResponse::Complete(result)) => result.is_error != Some(true),
+        Ok(CallToolResponse::InputRequired(_)) | Err(_) => false,
+        Ok(_) => true,
+    }
+}
+
+/// One call of a tool.
+struct Called<'a, S, H: Handler<S, Via>, State, Via> {
+    server: &'a Arc<S>,
+    context: &'a Context,
+    layout: &'a Layout,
+    /// Without its arguments.
+    request: CallToolRequestParams,
+    arguments: Value,
+    /// The tool's other parameters, which are read with the input.
+    rest: Option<H::Rest>,
+    inferred: PhantomData<fn(State)>,
+}
+
+impl<S, H, P, State, Via> Source<P> for Called<'_, S, H, State, Via>
+where
+    S: PermDockServer,
+    H: Handler<S, Via>,
+    P: Permission<Policy = S::Policy, Shape: Fetch<P, Served<S>, State>, Input: DeserializeOwned>,
+{
+    type Stop = Stopped;
+
+    fn arrival(&self) -> Arrival {
+        Arrival::through("mcp")
+    }
+
+    fn subject(&mut self) -> impl Future<Output = Result<Subject<S::Policy>, BoxError>> {
+        self.server.subject(self.context)
+    }
+
+    async fn locate(
+        &mut self,
+        subject: &Subject<S::Policy>,
+    ) -> Result<Option<Loader<Loaded<P>>>, Stopped> {
+        match self.layout.id(&self.arguments) {
+            Some(id) => {
+                Ok(P::Shape::loader(&Served(Arc::clone(self.server)), id).map_err(Refusal::from)?)
+            }
+            None if flow::could_use::<P>(self.server.permdock(), subject) => {
+                Err(invalid(&self.layout.id, &format!("give the id of the {}", P::RESOURCE)).into())
+            }
+            None => Ok(None),
+        }
+    }
+
+    fn has_body(&self) -> bool {
+        true
+    }
+
+    async fn input(
+        &mut self,
+        _: &Subject<S::Policy>,
+        arrival: &mut Arrival,
+    ) -> Result<P::Input, Stopped> {
+        let Self { server, layout, ref request, ref arguments, .. } = *self;
+        let input = tool::read::<P>(
+            server.permdock(),
+            &request.name,
+            arguments,
+            &layout.input(arguments),
+            arrival,
+        )?;
+        let mut request = request.clone();
+        request.arguments = Some(layout.rest(arguments));
+        self.rest = Some(H::extract(server, request, self.context.clone())?);
+        Ok(input)
     }
 }

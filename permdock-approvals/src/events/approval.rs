@@ -39,6 +39,10 @@ pub enum Happening {
     /// Its call went ahead.
     #[serde(rename = "approval.resumed")]
     Resumed,
+    /// A layer had spent it, and its call was then turned away before the handler started. It can
+    /// be used again.
+    #[serde(rename = "approval.returned")]
+    Returned,
     /// It was withdrawn or superseded.
     #[serde(rename = "approval.cancelled")]
     Cancelled,
@@ -52,6 +56,7 @@ impl Happening {
     pub(crate) fn between(before: &Request, after: &Request) -> impl Iterator<Item = Self> {
         let ended = match after.status {
             _ if after.consumed_at.is_some() => Some(Self::Resumed),
+            _ if before.consumed_at.is_some() => Some(Self::Returned),
             Status::Pending => None,
             Status::Approved => Some(Self::Approved),
             Status::Rejected => Some(Self::Rejected),

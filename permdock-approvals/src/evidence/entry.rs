@@ -39,7 +39,7 @@ fn entry<'a>(
     let resolver =
         |issuer| request.resolved_by.as_ref().map(|id| json!({ "id": id, "issuer": issuer }));
     let by = match kind {
-        Happening::Asked | Happening::Resumed => Some(
+        Happening::Asked | Happening::Resumed | Happening::Returned => Some(
             json!({ "id": principal.id, "issuer": principal.issuer, "actor": request.subject.actor }),
         ),
         Happening::Signed | Happening::Approved => request.approvals.last().map(person),

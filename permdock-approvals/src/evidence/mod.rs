@@ -4,6 +4,7 @@
 //! the change. [`export`] writes the chains as JSON Lines, and [`verify`] checks such a file. With
 //! the feature `signing` and a key, each chain's head is signed and verdicts come as receipts.
 
+mod elevated;
 mod entry;
 mod export;
 #[cfg(feature = "signing")]
@@ -12,6 +13,7 @@ mod lines;
 mod verifier;
 mod verify;
 
+pub(crate) use self::elevated::Elevated;
 pub(crate) use self::entry::{entries, receipt};
 #[cfg(feature = "signing")]
 pub use self::export::export_sealed;

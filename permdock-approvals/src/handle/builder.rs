@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use permdock_core::__private::{
-    Features, OnCollection, permissions, reads_approval_rules, reads_relations,
+    Features, OnCollection, has_elevated_access, permissions, reads_approval_rules, reads_relations,
 };
 use permdock_core::{NeedsNoFacts, Permission, Policy};
 
@@ -14,9 +14,9 @@ use super::ledger::Ledger;
 use super::permdock::{BodyLimits, PermDock, Shared};
 use crate::error::ConfigError;
 use crate::events::{DecisionSink, Notifier, Queue, start_notifier};
+use crate::http::AskingLayers;
 use crate::relations::{RelationSource, Relations};
 use crate::rules::ApprovalRuleSource;
-use crate::stacking::AskingLayers;
 use crate::store::Store;
 
 /// The settings of a [`PermDock`].
@@ -56,6 +56,7 @@ impl<V: Policy> PermDock<V> {
             max_pending: 100,
             body_limits: BodyLimits { bytes: 2 * 1024 * 1024, deadline: Duration::from_secs(30) },
             asking_layers: AskingLayers::default(),
+            running: tokio::sync::watch::Sender::new(()),
             challenge: "Bearer".to_owned(),
             trusted_origins: Vec::new(),
         };
@@ -187,6 +188,8 @@ impl<V: Policy> Builder<V> {
         };
         let flaw = if let (Some((permission, _)), None) = (asking, &ledger.store) {
             return Err(ConfigError::NoStore(permission));
+        } else if ledger.store.is_none() && has_elevated_access::<V>() {
+            "the policy has `break_glass`, `#[activates]` or `#[support]`, whose use is recorded in the evidence, so PermDock needs a store: call `.store(…)` on its builder"
         } else if const { reads_relations::<V>() } && self.shared.relations.source.is_none() {
             "the policy reads stored relations, so PermDock needs their source: call `.relations(…)` on its builder"
         } else if const { reads_approval_rules::<V>() }

@@ -74,7 +74,7 @@ impl Shared {
         &self,
         subject: &Subject<V>,
         facts: &mut Facts,
-        wanted: impl Fn(&Facts) -> Vec<Wanted>,
+        mut wanted: impl FnMut(&Facts) -> Vec<Wanted>,
     ) -> Result<(), Outage> {
         for _ in 0..2 {
             let (mut roots, mut counters, mut rule_sets) =

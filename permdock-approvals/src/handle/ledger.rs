@@ -13,7 +13,7 @@ use super::waiters::Waiters;
 use crate::deadline::within;
 use crate::error::{BoxError, Outage, QUOTA_STORE};
 use crate::events::{ApprovalEvent, Happening, Queue};
-use crate::evidence::{Append, Signer, entries};
+use crate::evidence::{Append, Elevated, Signer, entries};
 use crate::request::{Request, RequestId};
 use crate::store::{Cap, Charge, Put, Query, Record, Store, Transaction, Write, Written};
 
@@ -37,16 +37,16 @@ pub(crate) struct Ledger {
 }
 
 /// What to do to a request.
-pub(super) enum Change<'a> {
+pub(crate) enum Change<'a> {
     Create { request: &'a Request, cap: u32 },
     Replace { before: &'a Request, next: &'a mut Request },
 }
 
-pub(super) fn failed(source: impl Into<BoxError>) -> Outage {
+pub(crate) fn failed(source: impl Into<BoxError>) -> Outage {
     Outage::Failed { what: STORE, source: source.into() }
 }
 
-pub(super) fn contended() -> Outage {
+pub(crate) fn contended() -> Outage {
     failed("it refused every conditional write")
 }
 
@@ -103,11 +103,11 @@ impl Ledger {
         }
     }
 
-    pub(super) async fn get(&self, id: RequestId) -> Result<Option<Request>, Outage> {
+    pub(crate) async fn get(&self, id: RequestId) -> Result<Option<Request>, Outage> {
         self.get_via(id, &mut None).await
     }
 
-    pub(super) async fn get_via(
+    pub(crate) async fn get_via(
         &self,
         id: RequestId,
         via: &mut Via<'_>,
@@ -120,7 +120,7 @@ impl Ledger {
         self.read_found(within(self.deadline, STORE, reading).await?, |record| record.id == id)
     }
 
-    pub(super) async fn latest(&self, token: Token) -> Result<Option<Request>, Outage> {
+    pub(crate) async fn latest(&self, token: Token) -> Result<Option<Request>, Outage> {
         let token = token.to_string();
         let record = within(self.deadline, STORE, self.store()?.latest(&token)).await?;
         self.read_found(record, |record| record.token == token)
@@ -147,7 +147,7 @@ impl Ledger {
     }
 
     pub(super) async fn create(&self, request: &Request, cap: u32) -> Result<Written, Outage> {
-        self.write(Some(Change::Create { request, cap }), None, &mut None).await
+        self.write(Some(Change::Create { request, cap }), None, None, &mut None).await
     }
 
     /// Stores `next` and returns it, unless the request has changed since it was read as `before`.
@@ -156,16 +156,18 @@ impl Ledger {
         before: &Request,
         mut next: Request,
     ) -> Result<Option<Request>, Outage> {
-        let written =
-            self.write(Some(Change::Replace { before, next: &mut next }), None, &mut None).await?;
+        let written = self
+            .write(Some(Change::Replace { before, next: &mut next }), None, None, &mut None)
+            .await?;
         Ok(matches!(written, Written::Done(_)).then_some(next))
     }
 
     /// The one place where anything is written.
-    pub(super) async fn write(
+    pub(crate) async fn write(
         &self,
         change: Option<Change<'_>>,
         charge: Option<&Charge>,
+        elevated: Option<&Elevated>,
         via: &mut Via<'_>,
     ) -> Result<Written, Outage> {
         let now = self.now();
@@ -183,12 +185,14 @@ impl Ledger {
         };
         let record = request.map(Request::to_record).transpose().map_err(failed)?;
         let entries = request.map(|request| entries(&happenings, request, now));
-        let entries = entries.transpose().map_err(failed)?.unwrap_or_default();
+        let mut entries = entries.transpose().map_err(failed)?.unwrap_or_default();
+        entries.extend(elevated.map(|elevated| elevated.entry(now)).transpose().map_err(failed)?);
+        let chain =
+            request.map(Request::tenant).or(elevated.map(|elevated| elevated.tenant.as_deref()));
         let write = Write {
             put: record.as_ref().map(|record| Put { record, cap }),
             charge,
-            evidence: request
-                .map(|request| Append::new(request.tenant(), &entries, self.signer.as_deref())),
+            evidence: chain.map(|tenant| Append::new(tenant, &entries, self.signer.as_deref())),
         };
         let writing = match via {
             Some(transaction) => transaction.write(write),

@@ -1,15 +1,9 @@
 //! The handle, which enforces decisions against a store.
 
-mod announce;
 mod answer;
 mod ask;
-#[allow(missing_docs)]
-mod attempt;
 mod auditors;
 mod builder;
-mod claim;
-mod clearance;
-mod enforce;
 mod inform;
 mod ledger;
 mod listing;
@@ -17,19 +11,14 @@ mod people;
 mod permdock;
 mod plan;
 mod receipt;
-mod settle;
 mod upkeep;
 mod waiters;
 mod withdraw;
 
-pub use self::attempt::{Attempt, Imposed};
 pub use self::builder::Builder;
-pub use self::claim::Claim;
-pub use self::clearance::Clearance;
-pub(crate) use self::enforce::{Due, Stop, Transport};
+pub(crate) use self::ledger::{Change, Via, contended, failed};
 pub use self::listing::{Page, Paging};
 pub(crate) use self::people::Purpose;
-pub(crate) use self::permdock::BodyLimits;
 pub use self::permdock::PermDock;
+pub(crate) use self::permdock::{BodyLimits, Shared};
 pub use self::plan::Step;
-pub use self::settle::Presented;

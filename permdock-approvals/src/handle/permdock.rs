@@ -5,14 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use permdock_core::Policy;
+use tokio::sync::watch;
 
 use super::auditors::Auditors;
 use super::ledger::Ledger;
-use crate::error::ConfigError;
 use crate::events::{DecisionEvent, Queue};
+use crate::http::AskingLayers;
 use crate::relations::Relations;
 use crate::rules::ApprovalRuleSource;
-use crate::stacking::{AskingLayer, AskingLayers, Layered};
 
 /// Enforces the policy `V`, which is the `All` that `define_permissions!` generated.
 ///
@@ -21,7 +21,7 @@ use crate::stacking::{AskingLayer, AskingLayers, Layered};
 pub struct PermDock<V: Policy> {
     pub(crate) shared: Arc<Shared>,
     /// In seconds.
-    pub(super) window: u32,
+    pub(crate) window: u32,
     pub(super) auditors: Option<Auditors<V>>,
 }
 
@@ -34,6 +34,8 @@ pub(crate) struct Shared {
     pub(crate) max_pending: u32,
     pub(crate) body_limits: BodyLimits,
     pub(crate) asking_layers: AskingLayers,
+    /// Has a receiver for each call that is running on a spent approval.
+    pub(crate) running: watch::Sender<()>,
     pub(crate) challenge: String,
     pub(crate) trusted_origins: Vec<String>,
 }
@@ -63,16 +65,6 @@ impl<V: Policy> PermDock<V> {
             .map(Queue::dropped)
             .chain(self.shared.ledger.notifiers.iter().map(Queue::dropped))
             .sum()
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn enter_layer(
-        &self,
-        layer: Layered,
-        route: impl FnOnce() -> Option<String>,
-    ) -> Result<Option<AskingLayer>, ConfigError> {
-        layer.enter(&self.shared.asking_layers, route)
     }
 
     /// On this handle's clock.

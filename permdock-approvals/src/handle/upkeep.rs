@@ -87,7 +87,7 @@ impl Ledger {
         }
     }
 
-    pub(super) async fn change(
+    pub(crate) async fn change(
         &self,
         mut current: Option<Request>,
         change: impl Fn(&Request, Timestamp) -> Option<Request>,

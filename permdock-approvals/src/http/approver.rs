@@ -9,12 +9,12 @@ use serde_json::json;
 use super::cross_site::refuse_cross_site;
 use super::endpoint::{Endpoint, request_id};
 use super::exchange::Exchange;
-use super::flow::authenticate;
 use super::inbox::{self, Inbox};
 use super::input::read_json;
 use super::problems::{self, Refused};
 use super::query::{paging, wait};
 use super::reply::Reply;
+use crate::flow::authenticate;
 use crate::handle::PermDock;
 use crate::refusal::RequestError;
 use crate::request::RequestId;
@@ -37,7 +37,8 @@ pub async fn serve<X: Exchange>(
 ) -> Reply {
     let is_form = inbox::is_form(exchange);
     let reply = async {
-        let subject = authenticate(permdock, exchange).await.map_err(problems::unavailable)?;
+        let subject =
+            authenticate(permdock, exchange.subject()).await.map_err(problems::unavailable)?;
         if subject.principal().is_none() {
             return Err(problems::request_error(
                 RequestError::Anonymous,

@@ -6,15 +6,35 @@ use permdock_core::__private::{Bindable, canonical_text};
 use super::body::announced_length;
 use super::exchange::{BodyError, Exchange};
 use super::input::is_json;
+use super::multipart::without_boundary;
 use super::problems::{Refused, not_found};
+use crate::flow::{Envelope, Extras, Presented};
 use crate::handle::BodyLimits;
-use crate::handle::Presented;
 
 /// The position of the row's id among the path parameters, and the id as the row spells it.
 pub(super) type RowId = (usize, String);
 
-/// Names and values. A plain call has none, and therefore the same token as in process.
-pub(super) type Extras = Vec<(String, Vec<u8>)>;
+/// Joins what the path and the query add to a token with what the body does.
+pub(super) fn envelope(
+    presented: Presented,
+    address: String,
+    mut target: Extras,
+    body: Extras,
+) -> Envelope {
+    let parts = match body.as_slice() {
+        [(name, bytes), (label, kind)] if name == "body" && label == "content-type" => {
+            without_boundary(kind, bytes)
+        }
+        _ => None,
+    };
+    let (bound, former) = match parts {
+        Some(parts) => (parts, Some(body)),
+        None => (body, None),
+    };
+    let former_extras = former.map(|body| target.iter().cloned().chain(body).collect());
+    target.extend(bound);
+    Envelope { presented, extras: target, former_extras, address: Some(address), has_secret: false }
+}
 
 /// The path parameters in route order, then the query.
 pub(super) async fn target_extras(exchange: &mut impl Exchange) -> Result<Extras, Refused> {
@@ -112,7 +132,8 @@ pub(super) fn beside_input(body: Extras, input: &impl Bindable) -> Extras {
     vec![("json".to_owned(), sent)]
 }
 
-pub(super) fn presented(exchange: &impl Exchange) -> Presented {
+/// The token in the request's header.
+pub fn presented(exchange: &impl Exchange) -> Presented {
     let mut headers = exchange.headers("permdock-approval");
     let Some(first) = headers.next() else {
         return Presented::Nothing;

@@ -3,8 +3,8 @@
 use bytes::Bytes;
 use permdock_core::{Policy, Subject};
 
+use super::stacking::Passage;
 use crate::error::BoxError;
-use crate::stacking::AskingLayer;
 
 #[derive(Clone)]
 pub enum BodyError {
@@ -29,7 +29,9 @@ pub trait Exchange {
     /// fallback, a nested service, or routes that have yet to be matched.
     fn is_routed(&self) -> bool;
     /// The mark that a layer further out has left.
-    fn asking_layer(&self) -> Option<AskingLayer>;
+    fn asking_layer(&self) -> Option<Passage>;
+    /// Whether a body may follow the headers.
+    fn has_body(&self) -> bool;
     /// The decoded path parameters in route order, unless one is not UTF-8.
     fn parameters(&mut self) -> impl Future<Output = Option<Vec<(String, String)>>>;
     /// Runs the app's authentication.

@@ -1,25 +1,43 @@
 //! An enforcing check from inside a handler.
 
-use permdock_core::__private::{Arguments, Facts, has_input};
+use permdock_core::__private::has_input;
 use permdock_core::{Args, Check, Informed, Permission, Policy, Problem, Subject};
-use serde::Serialize;
 
 use super::arguments::{
-    BodyHead, Extras, address, beside_input, drop_row_id, presented, target_extras,
+    BodyHead, address, beside_input, drop_row_id, envelope, presented, target_extras,
 };
 use super::exchange::Exchange;
-use super::flow::authenticate;
 use super::problems::{self, Refused};
+use super::protect::arrival;
 use super::reply::Reply;
 use super::tape::{Chunks, Tape};
-use super::transport::{refuse_head, stopped};
 use crate::error::ConfigError;
-use crate::handle::{Clearance, PermDock, Presented, Transport};
+use crate::flow::{Clearance, Commitment, Envelope, Extras, Presented, authenticate};
+use crate::handle::PermDock;
 use crate::manifest::id_parameter;
+use crate::refusal::Refusal;
+
+/// What the macros hand a guard, since only they run before the handler's other extractors.
+pub struct GuardShare<S: Chunks> {
+    pub body: Tape<S>,
+    /// The handler is polled as a `Finishing` on this.
+    pub commitment: Commitment,
+}
+
+impl<S: Chunks> GuardShare<S> {
+    pub fn new(body: S) -> Self {
+        Self { body: Tape::new(body), commitment: Commitment::default() }
+    }
+}
+
+impl<S: Chunks> Clone for GuardShare<S> {
+    fn clone(&self) -> Self {
+        Self { body: self.body.clone(), commitment: self.commitment.clone() }
+    }
+}
 
 /// All of a request that a later check needs.
-#[derive(Debug)]
-pub struct Guarded<V: Policy, Body> {
+pub struct Guarded<V: Policy, S: Chunks> {
     pub subject: Subject<V>,
     pub permdock: PermDock<V>,
     adapter: &'static str,
@@ -30,68 +48,26 @@ pub struct Guarded<V: Policy, Body> {
     presented: Presented,
     target: Extras,
     head: BodyHead,
-    /// Only the macros can reach the body before the handler's other extractors do.
-    body: Option<Body>,
+    body: Option<Tape<S>>,
+    commitment: Option<Commitment>,
 }
 
-/// One `assert`, as the handle sees it.
-struct Assertion<'a, V: Policy, Body, Input> {
-    request: &'a Guarded<V, Body>,
-    input: Option<&'a Input>,
-    extras: Extras,
-}
-
-impl<V: Policy, S: Chunks, Input: Serialize> Transport for Assertion<'_, V, Tape<S>, Input> {
-    type Error = Refused;
-
-    fn adapter(&self) -> &'static str {
-        self.request.adapter
-    }
-
-    fn presented(&self) -> Presented {
-        self.request.presented
-    }
-
-    fn may_change(&self) -> Result<(), Refused> {
-        refuse_head(&self.request.method)
-    }
-
-    async fn arguments(&mut self) -> Result<Arguments<'_>, Refused> {
-        let Guarded { permdock, head, body, .. } = self.request;
-        let tape = body.as_ref().ok_or_else(|| {
-            problems::misconfigured(ConfigError::Setting(
-                "a guard cannot bind an approval to a body that it does not see; take `Guard<…>` by that name, in a handler marked `#[protect(…)]` or `#[public]`",
-            ))
-        })?;
-        let body = head.extras(permdock.shared.body_limits, tape.whole()).await?;
-        self.extras.extend(match self.input {
-            Some(input) => beside_input(body, input),
-            None => body,
-        });
-        Ok(Arguments {
-            input: None,
-            extras: &self.extras,
-            address: Some(&self.request.address),
-            has_secret: false,
-        })
-    }
-}
-
-impl<V: Policy, S: Chunks> Guarded<V, Tape<S>> {
+impl<V: Policy, S: Chunks> Guarded<V, S> {
     pub async fn of<X: Exchange<Policy = V>>(
         permdock: &PermDock<V>,
         exchange: &mut X,
-        body: Option<Tape<S>>,
+        share: Option<GuardShare<S>>,
     ) -> Result<Self, Box<Reply>> {
         let read = async {
             Ok((
-                authenticate(permdock, exchange).await.map_err(problems::unavailable)?,
+                authenticate(permdock, exchange.subject()).await.map_err(problems::unavailable)?,
                 target_extras(exchange).await?,
             ))
         };
         let (subject, target) = read
             .await
             .map_err(|problem: Refused| Box::new(Reply::problem(*problem, exchange.path())))?;
+        let (body, commitment) = share.map(|share| (share.body, share.commitment)).unzip();
         Ok(Self {
             subject,
             permdock: permdock.clone(),
@@ -104,6 +80,7 @@ impl<V: Policy, S: Chunks> Guarded<V, Tape<S>> {
             target,
             head: BodyHead::of(exchange),
             body,
+            commitment,
         })
     }
 
@@ -111,18 +88,35 @@ impl<V: Policy, S: Chunks> Guarded<V, Tape<S>> {
         &'a self,
         args: Args<'a, P>,
     ) -> Result<Clearance, Box<Reply>> {
+        let Self { permdock, subject, commitment, .. } = self;
+        let (arrival, envelope) = (arrival(self.adapter, &self.method), self.envelope::<P>(args));
+        let enforced = permdock
+            .enforce_given::<P>(subject, args, arrival, envelope, commitment.as_ref())
+            .await;
+        enforced
+            .map_err(|refusal| self.reply(*problems::refusal(refusal, &permdock.shared.challenge)))
+    }
+
+    async fn envelope<'a, P: Permission<Policy = V>>(
+        &'a self,
+        args: Args<'a, P>,
+    ) -> Result<Envelope, Refusal> {
         let call = self.permdock.call::<P>(&self.subject).with(args);
-        let mut extras = self.target.clone();
+        let mut target = self.target.clone();
         if let Some((resource, id)) = call.place().row {
             let names: Vec<&str> =
-                extras.iter().map_while(|(name, _)| name.strip_prefix("path:")).collect();
+                target.iter().map_while(|(name, _)| name.strip_prefix("path:")).collect();
             let position = id_parameter(resource, &names, || self.is_routed);
-            drop_row_id(&mut extras, position.map(|at| (at, id.to_string())).as_ref());
+            drop_row_id(&mut target, position.map(|at| (at, id.to_string())).as_ref());
         }
-        let input = call.input.filter(|_| has_input::<P>());
-        let mut assertion = Assertion { request: self, input, extras };
-        let judged = self.permdock.judge(call, Facts::default(), &mut assertion).await;
-        judged.map_err(|stop| self.reply(*stopped(stop, &self.permdock.shared.challenge)))
+        let tape = self.body.as_ref().ok_or(ConfigError::Setting(
+            "a guard cannot bind an approval to a body that it does not see; take `Guard<…>` by that name, in a handler marked `#[protect(…)]` or `#[public]`",
+        ))?;
+        let mut body = self.head.extras(self.permdock.shared.body_limits, tape.whole()).await?;
+        if let Some(input) = call.input.filter(|_| has_input::<P>()) {
+            body = beside_input(body, input);
+        }
+        Ok(envelope(self.presented, self.address.clone(), target, body))
     }
 
     pub async fn inform(&self, checks: &[Check<'_, V>]) -> Result<Informed<'_, V>, Box<Reply>> {
@@ -152,8 +146,13 @@ macro_rules! __define_guard {
         /// An extractor for enforcing checks inside a handler, on rows that it loads itself.
         ///
         /// `V` is the policy's `All`. Extracting it authenticates the caller, and checks nothing.
-        #[derive(Debug)]
         pub struct Guard<V: permdock_core::Policy>($crate::http::Guarded<V, $body>);
+
+        impl<V: permdock_core::Policy> std::fmt::Debug for Guard<V> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_tuple("Guard").field(self.subject()).finish()
+            }
+        }
 
         impl<V: permdock_core::Policy> Guard<V> {
             /// Enforces a permission as `#[protect]` does: it loads facts, asks for an approval,

@@ -6,7 +6,15 @@ use serde::de::DeserializeOwned;
 use super::body::announced_length;
 use super::exchange::Exchange;
 use super::problems::{Refused, invalid};
-use crate::handle::BodyLimits;
+use crate::handle::{BodyLimits, PermDock};
+
+/// A JSON body within the handle's limits, and its canonical form.
+pub async fn read_body<T: DeserializeOwned, X: Exchange>(
+    permdock: &PermDock<X::Policy>,
+    exchange: &mut X,
+) -> Result<(T, Vec<u8>), Refused> {
+    read_json(exchange, permdock.shared.body_limits, None).await
+}
 
 /// The value, with the body in canonical form. An empty body reads as `when_empty`, if given.
 pub(super) async fn read_json<T: DeserializeOwned>(
@@ -26,10 +34,14 @@ pub(super) async fn read_json<T: DeserializeOwned>(
     }
 }
 
+/// A media type in lower case, without its parameters.
+pub(super) fn essence(content_type: &[u8]) -> String {
+    let content_type = String::from_utf8_lossy(content_type);
+    content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+}
+
 pub(super) fn is_json(content_type: &[u8]) -> bool {
-    let content_type = String::from_utf8_lossy(content_type).to_ascii_lowercase();
-    let essence = content_type.split(';').next().unwrap_or_default().trim();
-    essence
+    essence(content_type)
         .strip_prefix("application/")
         .is_some_and(|subtype| subtype == "json" || subtype.ends_with("+json"))
 }

@@ -1,4 +1,4 @@
-//! The one HTTP flow, free of any framework's types. The adapters only translate to and from it.
+//! HTTP, free of any framework's types. The adapters only translate to and from it.
 
 mod approver;
 mod arguments;
@@ -9,39 +9,44 @@ mod check;
 mod cross_site;
 mod endpoint;
 mod exchange;
-mod fetch;
-mod flow;
 mod guard;
 mod inbox;
 mod input;
+mod layer;
+mod multipart;
 #[cfg(feature = "utoipa")]
 pub(crate) mod openapi;
+mod passed;
 mod permit;
 mod problems;
+mod protect;
 mod query;
 mod rejection;
 mod reply;
-mod surface;
+mod stacking;
 mod tape;
 pub mod tool;
-mod transport;
+mod watch;
 
 pub use bytes::Bytes;
 pub use serde::de::DeserializeOwned;
 
 pub use self::approver::serve;
-pub use self::check::{Checked, check};
+pub use self::arguments::presented;
+pub use self::check::{Checked, NotAPermit, Parameter, check};
 pub use self::endpoint::{ENDPOINTS, Endpoint};
 pub use self::exchange::{BodyError, Exchange};
-pub use self::fetch::{Fetch, Provide};
-pub use self::flow::authorize;
-pub use self::guard::{Guarded, define_guard, define_refused};
+pub use self::guard::{GuardShare, Guarded, define_guard, define_refused};
+pub use self::input::read_body;
+pub use self::layer::{Entered, Exit, Left, enter_layer};
+pub use self::passed::Passed;
 pub use self::permit::*;
-pub use self::problems::{invalid, misconfigured, no_permit};
+pub use self::problems::{Responder, invalid, misconfigured, no_permit};
+pub use self::protect::{check_request, refuse_inside_asking_layer};
 pub use self::rejection::rejected_by;
 pub use self::reply::Reply;
-pub use self::surface::{Received, answer, receive};
+pub(crate) use self::stacking::AskingLayers;
+pub use self::stacking::{Layered, Passage, Stack};
 pub use self::tape::Tape;
-pub use crate::handle::{Attempt, Imposed, Presented};
+pub use self::watch::{CUT_OFF, Watch};
 pub use crate::manifest::Manifest;
-pub use crate::stacking::{AskingLayer, Layered, Stack};

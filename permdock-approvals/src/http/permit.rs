@@ -1,53 +1,10 @@
 //! The proof that a call was granted.
 
 pub use permdock_core::__private::Loaded;
-use permdock_core::__private::{Call, Shape, features};
-use permdock_core::{Permission, Policy, Subject};
+use permdock_core::Permission;
 
-use super::problems;
-use super::reply::Reply;
-use crate::handle::{Clearance, Due, PermDock};
-use crate::store::Transaction;
-
-/// What a granted check decided on. Only the flow can make one.
-pub struct Authorized<P: Permission> {
-    pub subject: Subject<P::Policy>,
-    pub row: Loaded<P>,
-    pub input: P::Input,
-    pub clearance: Clearance,
-    /// What is still to be spent, for a handler that consumes in its own transaction.
-    pub(super) unspent: Option<Box<Unspent<P::Policy>>>,
-}
-
-pub(super) struct Unspent<V: Policy> {
-    pub(super) permdock: PermDock<V>,
-    pub(super) due: Due,
-    /// When it was decided, in Unix seconds.
-    pub(super) now: i64,
-    pub(super) path: String,
-}
-
-impl<P: Permission> Authorized<P> {
-    pub async fn consume(mut self, transaction: &mut dyn Transaction) -> Result<Self, Box<Reply>> {
-        let Some(Unspent { permdock, due, now, path }) =
-            self.unspent.take().map(|unspent| *unspent)
-        else {
-            return Ok(self);
-        };
-        let mut call = Call::<P>::bare(&self.subject, || now);
-        (call.row, call.input) = (P::Shape::row(&self.row), Some(&self.input));
-        let refuse = |refusal| {
-            Box::new(Reply::problem(*problems::refusal(refusal, &permdock.shared.challenge), &path))
-        };
-        self.clearance = permdock.finish(call, due, Some(transaction)).await.map_err(refuse)?;
-        Ok(self)
-    }
-}
-
-/// Whether a check of `P` can use something up, so that a request must not pass it twice.
-pub const fn may_spend<P: Permission>() -> bool {
-    features::<P>().approvals || features::<P>().tenant_rules || features::<P>().quotas
-}
+use super::problems::Responder;
+pub use crate::flow::Authorized;
 
 /// Makes `#[protect(A)]` with `Permit<B>` an error.
 #[diagnostic::on_unimplemented(
@@ -59,11 +16,13 @@ pub trait PermitFor<P: Permission>: Sized {
     /// Whether the handler spends, rather than the flow.
     const CONSUMES: bool = false;
 
-    fn from_authorized(authorized: Authorized<P>) -> Self;
+    /// `responder` words the refusal of a call that is still to be spent.
+    fn from_authorized(authorized: Authorized<P>, responder: Option<&Responder>) -> Self;
 }
 
 /// A `Permit` or an `Unspent`, of whichever permission.
 pub trait AnyPermit: PermitFor<Self::Permission> {
+    /// Its permission.
     type Permission: Permission;
 }
 
@@ -132,7 +91,10 @@ macro_rules! __define_permit {
 
         #[diagnostic::do_not_recommend]
         impl<P: permdock_core::Permission> $crate::http::PermitFor<P> for Permit<P> {
-            fn from_authorized(authorized: $crate::http::Authorized<P>) -> Self {
+            fn from_authorized(
+                authorized: $crate::http::Authorized<P>,
+                _: Option<&$crate::http::Responder>,
+            ) -> Self {
                 Self(authorized)
             }
         }
@@ -141,8 +103,13 @@ macro_rules! __define_permit {
         /// in its own transaction. All else has been checked.
         ///
         /// The row and the input are in the permit, which only [`consume`](Self::consume) gives.
+        /// If the handler succeeds without consuming, the call is spent afterwards and the mistake is
+        /// logged.
         #[must_use = "the call may not run until this is consumed"]
-        pub struct Unspent<P: permdock_core::Permission>($crate::http::Authorized<P>);
+        pub struct Unspent<P: permdock_core::Permission>(
+            $crate::http::Authorized<P>,
+            $crate::http::Responder,
+        );
 
         impl<P: permdock_core::Permission> Unspent<P> {
             /// Spends in `transaction`, which must be on the store's database, so that your writes
@@ -152,7 +119,8 @@ macro_rules! __define_permit {
                 self,
                 transaction: &mut impl $crate::store::Transaction,
             ) -> Result<Permit<P>, Refused> {
-                self.0.consume(transaction).await.map(Permit).map_err(Refused)
+                let consumed = self.0.consume(transaction).await;
+                consumed.map(Permit).map_err(|refusal| Refused(self.1.refuse(refusal)))
             }
         }
 
@@ -166,8 +134,11 @@ macro_rules! __define_permit {
         impl<P: permdock_core::Permission> $crate::http::PermitFor<P> for Unspent<P> {
             const CONSUMES: bool = true;
 
-            fn from_authorized(authorized: $crate::http::Authorized<P>) -> Self {
-                Self(authorized)
+            fn from_authorized(
+                authorized: $crate::http::Authorized<P>,
+                responder: Option<&$crate::http::Responder>,
+            ) -> Self {
+                Self(authorized, responder.cloned().unwrap_or_default())
             }
         }
 
@@ -177,13 +148,6 @@ macro_rules! __define_permit {
 
         impl<P: permdock_core::Permission> $crate::http::AnyPermit for Unspent<P> {
             type Permission = P;
-        }
-
-        impl<P: permdock_core::Permission> Permit<P> {
-            /// For a handler behind a layer that has spent already.
-            pub(crate) fn pass_on<T: $crate::http::PermitFor<P>>(self) -> T {
-                T::from_authorized(self.0)
-            }
         }
     };
 }

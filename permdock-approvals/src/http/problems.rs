@@ -5,13 +5,39 @@ use std::time::Duration;
 use permdock_core::{Detail, Permission, Problem, Reason};
 use serde_json::json;
 
-use super::exchange::BodyError;
+use super::exchange::{BodyError, Exchange};
+use super::reply::Reply;
 use crate::error::{ConfigError, Outage};
+use crate::handle::PermDock;
 use crate::refusal::{Denied, Refusal, RequestError};
 use crate::request::Request;
 
 /// Boxed, so that a refusal's size does not slow down the calls that are granted.
 pub(super) type Refused = Box<Problem>;
+
+/// Words the refusals of one request.
+#[derive(Clone, Debug, Default)]
+pub struct Responder {
+    challenge: String,
+    path: String,
+}
+
+impl Responder {
+    #[cold]
+    pub fn of<X: Exchange>(permdock: &PermDock<X::Policy>, exchange: &X) -> Self {
+        Self { challenge: permdock.shared.challenge.clone(), path: exchange.path().to_owned() }
+    }
+
+    /// For refusals that never ask the caller to sign in.
+    pub fn at(path: &str) -> Self {
+        Self { challenge: String::new(), path: path.to_owned() }
+    }
+
+    #[cold]
+    pub fn refuse(&self, why: Refusal) -> Box<Reply> {
+        Box::new(Reply::problem(*refusal(why, &self.challenge), &self.path))
+    }
+}
 
 pub(super) fn unauthenticated(challenge: &str) -> Refused {
     Problem::new(401, "Unauthorized", "Sign in, then repeat the request.")
@@ -87,6 +113,10 @@ pub(super) fn refusal(refusal: Refusal, challenge: &str) -> Refused {
         Refusal::TooManyPending => Problem::new(429, "Too many requests", refusal.to_string())
             .named("rate-limited")
             .header("retry-after", "60")
+            .into(),
+        Refusal::NotFound => not_found(),
+        Refusal::Changed => Problem::new(409, "Conflict", refusal.to_string())
+            .member("reason", "row-changed")
             .into(),
         Refusal::Invalid(problem) => problem,
         Refusal::Unavailable(outage) => unavailable(outage),

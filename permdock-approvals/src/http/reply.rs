@@ -15,7 +15,7 @@ pub struct Reply {
 }
 
 impl Reply {
-    pub(super) fn json(status: u16, value: &impl Serialize) -> Self {
+    pub fn json(status: u16, value: &impl Serialize) -> Self {
         Self::serialised(status, "application/json", value)
     }
 

@@ -109,9 +109,3 @@ impl<S: TryStream> Clone for Tape<S> {
         Self(Arc::clone(&self.0))
     }
 }
-
-impl<S: TryStream> fmt::Debug for Tape<S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Tape").finish_non_exhaustive()
-    }
-}

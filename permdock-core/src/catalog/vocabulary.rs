@@ -80,8 +80,14 @@ struct Permissions {
 
 impl<R: Resource> PermissionVisitor<R> for Permissions {
     fn visit<P: Permission<Resource = R, Policy = R::Policy, Row = R::Row>>(&mut self) {
-        let Some(&PermissionInfo { key, description, rules: _, assignable: _, rule_fields }) =
-            self.infos.next()
+        let Some(&PermissionInfo {
+            key,
+            description,
+            rules: _,
+            assignable: _,
+            elevates: _,
+            rule_fields,
+        }) = self.infos.next()
         else {
             return;
         };

@@ -2,15 +2,16 @@
 //!
 //! Both fold a handler's parameters into one, which the checked routers recognise by its type.
 //! For `#[protect]`, that one extractor decides first and extracts the rest afterwards. The body
-//! and the return type stay as they are.
+//! becomes a closure, which the adapter runs once the call is spent.
 
+mod body;
 mod parameters;
 mod route_attributes;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Path, Signature, Visibility};
+use syn::{Attribute, Path, ReturnType, Signature, Type, Visibility};
 
 use self::parameters::Parameters;
 use crate::errors::Errors;
@@ -56,20 +57,20 @@ pub fn protect(framework: Framework, arguments: TokenStream, item: TokenStream) 
     expand(framework, &own_attribute, item, |handler, parameters, errors| {
         let Ok(permission) = syn::parse2::<Path>(arguments.clone()) else {
             errors.add(&arguments, "expected one permission, as in `#[protect(payout::Release)]`");
-            return as_public(framework, parameters);
+            return as_public(framework, handler, parameters);
         };
         as_protected(framework, &permission, handler, parameters)
     })
 }
 
 pub fn public(framework: Framework, arguments: TokenStream, item: TokenStream) -> TokenStream {
-    expand(framework, &quote!(public(#arguments)), item, |_, parameters, errors| {
+    expand(framework, &quote!(public(#arguments)), item, |handler, parameters, errors| {
         if !arguments.is_empty() {
             errors.add(&arguments, "`#[public]` takes no arguments");
         } else if let Some((_, permit)) = &parameters.permit {
             errors.add(permit, "a `#[public]` handler gets no permit; write `#[protect(…)]` instead, or remove this parameter");
         }
-        as_public(framework, parameters)
+        as_public(framework, handler, parameters)
     })
 }
 
@@ -79,6 +80,8 @@ struct Folded {
     /// What the route's manifest entry is read from.
     declaration: TokenStream,
     beside: TokenStream,
+    /// The future that takes the place of the body, and the type that it yields.
+    runner: Option<(TokenStream, TokenStream)>,
 }
 
 fn expand(
@@ -120,7 +123,8 @@ fn expand(
         Framework::Actix => quote!(()),
     };
     let parameters = Parameters::read(&handler.signature, when_empty, &mut errors);
-    let Folded { parameter, declaration, beside } = fold(&handler, &parameters, &mut errors);
+    let Folded { parameter, declaration, beside, runner } =
+        fold(&handler, &parameters, &mut errors);
     let routes = (framework == Framework::Actix)
         .then(|| route_attributes::declare(&handler.attributes, &handler.signature, &declaration));
     // `#[debug_handler]` above this attribute calls the handler with as many arguments as it saw.
@@ -137,36 +141,42 @@ fn expand(
         handler.body = quote!({ #errors });
         return quote!(#[allow(unused_variables)] #handler #beside #routes);
     }
+    if let Some((running, output)) = runner {
+        // A function that returns a future has no name for what that yields.
+        let is_async = handler.signature.asyncness.replace(Default::default()).is_some();
+        let output = if is_async { output } else { quote!(impl #adapter::__private::Respond) };
+        handler.signature.output =
+            ReturnType::Type(Default::default(), Box::new(Type::Verbatim(output)));
+        handler.body = quote!({ #running.await });
+    }
     quote!(#handler #beside #routes)
 }
 
-fn as_public(framework: Framework, parameters: &Parameters) -> Folded {
+fn as_public(framework: Framework, handler: &Handler, parameters: &Parameters) -> Folded {
     let adapter = framework.adapter();
     let Parameters { patterns, types, has_guard, .. } = parameters;
-    let declaration = quote!(#adapter::__private::Public);
-    let (pattern, ty) = (quote!((_, #patterns)), quote!((#declaration, #types)));
-    let parameter = match (framework, has_guard) {
-        (_, false) => quote!(#pattern: #ty),
+    let (declaration, beside) = (quote!(#adapter::__private::Public), quote!());
+    if !has_guard {
+        let parameter = quote!((_, #patterns): (#declaration, #types));
+        return Folded { parameter, declaration, beside, runner: None };
+    }
+    let (folded, with_guard) = (body::folded(), quote!(#adapter::__private::WithGuard));
+    let (parameter, closure) = match framework {
         // axum cannot infer the extraction of a `WithGuard` that is inside a tuple.
-        (Framework::Axum, true) => {
-            let (pattern, ty) = with_guard(framework, &pattern, &ty);
-            quote!(#pattern: #ty)
+        Framework::Axum => {
+            let (patterns, types) = (quote!((_, #patterns)), quote!((#declaration, #types)));
+            let parameter = quote!(#folded: #with_guard<#types>);
+            let marked =
+                Parameters { patterns, types, permit: None, others: Vec::new(), has_guard: true };
+            (parameter, body::closure(handler, quote!(()), &marked))
         }
-        (Framework::Actix, true) => {
-            let (patterns, types) = with_guard(framework, patterns, types);
-            quote!((_, #patterns): (#declaration, #types))
-        }
+        Framework::Actix => (
+            quote!((_, #folded): (#declaration, #with_guard<#types>)),
+            body::closure(handler, quote!(()), parameters),
+        ),
     };
-    Folded { parameter, declaration, beside: quote!() }
-}
-
-fn with_guard(
-    framework: Framework,
-    pattern: &TokenStream,
-    ty: &TokenStream,
-) -> (TokenStream, TokenStream) {
-    let adapter = framework.adapter();
-    (quote!(#adapter::__private::WithGuard(#pattern)), quote!(#adapter::__private::WithGuard<#ty>))
+    let runner = Some((quote!(#folded.run((), #closure)), body::output(handler)));
+    Folded { parameter, declaration, beside, runner }
 }
 
 fn as_protected(
@@ -176,12 +186,8 @@ fn as_protected(
     parameters: &Parameters,
 ) -> Folded {
     let adapter = framework.adapter();
-    let private = quote!(#adapter::__private);
-    let Parameters { permit, patterns, types, has_guard } = parameters;
-    let (patterns, types) = match has_guard {
-        true => with_guard(framework, patterns, types),
-        false => (patterns.clone(), types.clone()),
-    };
+    let (private, folded) = (quote!(#adapter::__private), body::folded());
+    let Parameters { permit, types, has_guard, .. } = parameters;
     let (permit_pattern, permit) = match permit {
         Some((pattern, ty)) => (pattern.to_token_stream(), ty.to_token_stream()),
         None => (quote!(_), quote!(#adapter::Permit<#permission>)),
@@ -211,10 +217,22 @@ fn as_protected(
             (marker.to_token_stream(), beside)
         }
     };
+    let closure = body::closure(handler, quote!(#permit_pattern: #permit), parameters);
+    let (types, rest, closure) = match has_guard {
+        true => (
+            quote!(#private::WithGuard<#types>),
+            quote!(#folded.rest.rest),
+            quote!(|__permit, __rest| __rest.run(__permit, #closure)),
+        ),
+        false => (types.clone(), quote!(#folded.rest), closure),
+    };
+    let (checks, output) =
+        (body::refuse_aliases(&private, permission, &rest, parameters), body::output(handler));
     Folded {
-        parameter: quote!(#private::Protected(#permit_pattern, #patterns, _): #private::Protected<#permit, #types, #proof>),
+        parameter: quote!(#folded: #private::Protected<#permit, #types, #proof>),
         declaration: permit,
         beside,
+        runner: Some((quote!(#checks #folded.run(#closure)), quote!(#private::Answered<#output>))),
     }
 }
 
@@ -224,7 +242,7 @@ fn is_named(attribute: &Attribute, name: &str) -> bool {
 
 fn reads_signature(attribute: &Attribute) -> bool {
     let of_utoipa = attribute.path().segments.first().is_some_and(|first| first.ident == "utoipa");
-    of_utoipa || is_named(attribute, "debug_handler")
+    of_utoipa || is_named(attribute, "debug_handler") || is_named(attribute, "instrument")
 }
 
 impl ToTokens for Handler {

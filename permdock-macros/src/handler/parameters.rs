@@ -11,6 +11,8 @@ pub struct Parameters {
     /// The other parameters, as one tuple.
     pub patterns: TokenStream,
     pub types: TokenStream,
+    /// The same types, one by one.
+    pub others: Vec<Type>,
     /// Whether one of them is a `Guard<…>`, which needs a share of the body.
     pub has_guard: bool,
 }
@@ -42,10 +44,23 @@ impl Parameters {
             }
         }
         if signature.inputs.is_empty() {
-            return Self { permit, patterns: quote!(_), types: when_empty, has_guard: false };
+            return Self {
+                permit,
+                patterns: quote!(_),
+                types: when_empty,
+                others: Vec::new(),
+                has_guard: false,
+            };
         }
         let has_guard = types.iter().any(|ty| is_generic_named(ty, &["Guard"]));
-        Self { permit, patterns: quote!((#(#patterns,)*)), types: quote!((#(#types,)*)), has_guard }
+        let others = types.iter().map(|ty| (***ty).clone()).collect();
+        Self {
+            permit,
+            patterns: quote!((#(#patterns,)*)),
+            types: quote!((#(#types,)*)),
+            others,
+            has_guard,
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::pin::Pin;
 
-use permdock_core::__private::{OnCollection, Outcome, Resource, outcome};
+use permdock_core::__private::{Evaluation, OnCollection, Outcome, Resource};
 use permdock_core::{NeedsNoFacts, Permission, Policy, Subject};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -207,9 +207,10 @@ fn admit<P: Permission<Input = ()>>(
     }
     let mut call = permdock.call::<P>(caller);
     call.input = Some(&());
-    match outcome(call) {
+    let evaluation = Evaluation::of(call);
+    match evaluation.outcome {
         Outcome::Granted => Ok(()),
-        Outcome::Denied => Err(problems::refusal(permdock.deny(call, adapter), challenge)),
+        Outcome::Denied => Err(problems::refusal(permdock.deny(&evaluation, adapter), challenge)),
         Outcome::ApprovalRequired => Err(problems::forbidden(&format!(
             "{} needs approval, which these endpoints never ask for.",
             P::KEY

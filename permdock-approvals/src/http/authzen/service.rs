@@ -12,9 +12,9 @@ use super::pdp::{Pdp, Settings};
 use super::question::{Batch, Question};
 use crate::access::Access;
 use crate::error::ConfigError;
+use crate::flow::authenticate;
 use crate::handle::PermDock;
 use crate::http::exchange::Exchange;
-use crate::http::flow::authenticate;
 use crate::http::input::read_json;
 use crate::http::problems::{self, Refused};
 use crate::http::reply::Reply;
@@ -83,7 +83,8 @@ impl<V: Policy> Service<V> {
         if endpoint == Endpoint::Metadata {
             return Ok(self.metadata());
         }
-        let caller = authenticate(permdock, exchange).await.map_err(problems::unavailable)?;
+        let caller =
+            authenticate(permdock, exchange.subject()).await.map_err(problems::unavailable)?;
         (self.settings.admit)(permdock, &caller, X::ADAPTER)?;
         let (body, _) = read_json(exchange, permdock.shared.body_limits, None).await?;
         let body = Value::Object(body);

@@ -1,32 +1,16 @@
-//! Asks for, or spends, what a call needs: its approval and its quota.
+//! Finds the approval that a call may spend, or asks for one.
 
 use permdock_core::__private::Proposal;
-use permdock_core::{Denial, Detail, Reason, Token};
+use permdock_core::{Denial, Detail, Reason};
 
-use super::ledger::{Change, Via, contended, failed};
-use super::permdock::Shared;
-use crate::error::ConfigError;
+use super::arrival::Presented;
+use crate::handle::{Shared, failed};
 use crate::refusal::Refusal;
 use crate::request::{Request, RequestId, Status};
-use crate::store::{Charge, Written};
-
-/// What the caller offers as the call's token.
-#[derive(Clone, Copy, Debug)]
-pub enum Presented {
-    /// It asks, and spends nothing.
-    Nothing,
-    /// It resumes.
-    Token(Token),
-    /// It sent something that is no token.
-    Garbage,
-    /// It cannot carry a token, so the call resumes if it is approved, and otherwise asks.
-    Itself,
-}
 
 /// How a call that the policy allows is still stopped.
 pub(super) enum Halt {
     Denied(Denial, Option<RequestId>),
-    Exhausted,
     Refused(Refusal),
 }
 
@@ -41,7 +25,7 @@ impl Halt {
         Self::Denied(Denial::new(Reason::Approval, Some(Detail::Approval(detail))), request)
     }
 
-    fn state(request: &Request) -> Self {
+    pub(super) fn state(request: &Request) -> Self {
         Self::detail(request.denial_detail(), Some(request.id))
     }
 }
@@ -101,41 +85,14 @@ impl Shared {
         }
     }
 
-    /// Spends the approval and the quota together, or neither. Returns the quota's new count.
-    pub(super) async fn spend(
-        &self,
-        approval: Option<Request>,
-        charge: Option<&Charge>,
-        mut via: Via<'_>,
-    ) -> Result<Option<u64>, Halt> {
-        if approval.is_none() && charge.is_none() {
-            return Ok(None);
-        }
-        let now = self.ledger.now();
-        let before = approval.map(|request| request.read_at(now));
-        let mut next = before
-            .as_ref()
-            .map(|request| request.consumed(now).ok_or_else(|| Halt::state(request)))
-            .transpose()?;
-        let change = before
-            .as_ref()
-            .zip(next.as_mut())
-            .map(|(before, next)| Change::Replace { before, next });
-        match (self.ledger.write(change, charge, &mut via).await?, before) {
-            (Written::Done(count), _) => Ok(count),
-            (Written::Exhausted, _) => Err(Halt::Exhausted),
-            // An approved request changes only by ending, so there is nothing to try again.
-            (Written::Conflict, Some(before)) => {
-                Err(match self.ledger.get_via(before.id, &mut via).await? {
-                    Some(ended) if !ended.is_open() => Halt::state(&ended),
-                    None if via.is_some() => ConfigError::Setting(
-                        "an approval must be consumed in a transaction on its store's own database",
-                    )
-                    .into(),
-                    _ => contended().into(),
-                })
-            }
-            _ => Err(contended().into()),
+    /// Makes a spent approval usable again. It is only for a call that provably never started.
+    pub(crate) async fn give_back(&self, id: RequestId) {
+        let unspent = |request: &Request, _| {
+            request.consumed_at.map(|_| Request { consumed_at: None, ..request.clone() })
+        };
+        let given = async { self.ledger.change(self.ledger.get(id).await?, unspent).await };
+        if let Err(outage) = given.await {
+            tracing::error!(request = %id, cause = ?outage.to_string(), "PermDock could not give back the approval of a call that never started");
         }
     }
 }

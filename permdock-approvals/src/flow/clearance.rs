@@ -1,7 +1,7 @@
 //! What an enforced call gets when it may run.
 
-use permdock_core::__private::{Call, Evaluation, elevated, has_grant_terms};
-use permdock_core::{Fields, Membership, Obligation, Permission, Quota};
+use permdock_core::__private::Grant;
+use permdock_core::{Fields, Membership, Obligation, Quota};
 
 use crate::request::RequestId;
 
@@ -24,16 +24,16 @@ struct Terms {
 
 impl Clearance {
     /// `spent` is the quota's count with this call.
-    pub(super) fn of<P: Permission>(
-        call: Call<'_, P>,
+    pub(super) fn of(
         request: Option<RequestId>,
+        grant: &Grant,
         spent: Option<u64>,
+        elevation: Option<Membership>,
     ) -> Self {
-        let terms = const { has_grant_terms::<P>() }.then(|| {
-            let grant = Evaluation::of(call).grant;
-            let (quota, obligations) = grant.terms(spent);
-            Box::new(Terms { obligations, quota, fields: grant.fields, elevation: elevated(call) })
-        });
+        let ((quota, obligations), fields) = (grant.terms(spent), grant.fields.clone());
+        let is_plain =
+            quota.is_none() && obligations.is_empty() && fields.is_all() && elevation.is_none();
+        let terms = (!is_plain).then(|| Box::new(Terms { obligations, quota, fields, elevation }));
         Self { request, terms }
     }
 

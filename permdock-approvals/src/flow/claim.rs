@@ -1,21 +1,23 @@
 //! Spending an approval in the caller's own transaction.
 
-use permdock_core::__private::{Call, Facts};
+use std::marker::PhantomData;
+
 use permdock_core::{Args, Permission, Policy, Subject, Token};
 
+use super::arrival::Presented;
 use super::clearance::Clearance;
-use super::enforce::{Due, Stop};
-use super::permdock::PermDock;
-use super::settle::Presented;
+use super::due::Due;
+use super::enforce::direct;
+use crate::handle::PermDock;
 use crate::refusal::Refusal;
 use crate::store::Transaction;
 
 /// A call that may run once its approval and its quota are consumed.
 #[must_use = "the call may not run until this is consumed"]
 pub struct Claim<'a, P: Permission> {
-    permdock: &'a PermDock<P::Policy>,
-    call: Call<'a, P>,
-    due: Due,
+    due: Option<Box<Due>>,
+    /// Keeps the row and the input as they were decided on.
+    call: PhantomData<&'a P>,
 }
 
 impl<V: Policy> PermDock<V> {
@@ -28,15 +30,9 @@ impl<V: Policy> PermDock<V> {
         args: Args<'a, P>,
         token: Option<Token>,
     ) -> Result<Claim<'a, P>, Refusal> {
-        let (call, mut presented) = (
-            self.call::<P>(subject).with(args),
-            token.map_or(Presented::Nothing, Presented::Token),
-        );
-        let due = self
-            .prepare(call, Facts::default(), &mut presented)
-            .await
-            .map_err(|Stop::Refused(refusal)| refusal)?;
-        Ok(Claim { permdock: self, call, due })
+        let arrival = direct(token.map_or(Presented::Nothing, Presented::Token));
+        let due = self.check_given::<P>(subject, args, arrival, std::future::pending()).await?;
+        Ok(Claim { due, call: PhantomData })
     }
 }
 
@@ -48,7 +44,10 @@ impl<P: Permission> Claim<'_, P> {
     /// Events are sent now, so only the evidence shows whether it committed.
     /// After [`Refusal::Unavailable`], roll back: the transaction may be in any state.
     pub async fn consume(self, transaction: &mut impl Transaction) -> Result<Clearance, Refusal> {
-        self.permdock.finish(self.call, self.due, Some(transaction)).await
+        match self.due {
+            Some(due) => due.spend(Some(transaction)).await,
+            None => Ok(Clearance::default()),
+        }
     }
 }
 

@@ -1,0 +1,74 @@
+//! Turns the end of an enforced call into an event.
+
+use std::sync::Arc;
+
+use permdock_core::__private::Evaluation;
+use permdock_core::{Permission, Token};
+
+use super::clearance::Clearance;
+use crate::events::{DecisionEvent, Outcome};
+use crate::handle::Shared;
+use crate::refusal::Refusal;
+use crate::request::ResourceRef;
+
+impl Shared {
+    /// The event of this call as if it were granted, unless no sink would receive it.
+    pub(super) fn event<P: Permission>(
+        &self,
+        evaluation: &Evaluation<'_, P>,
+        adapter: &'static str,
+    ) -> Option<DecisionEvent> {
+        let call = evaluation.call;
+        (!self.sinks.is_empty()).then(|| DecisionEvent {
+            at: self.ledger.now(),
+            outcome: Outcome::Granted,
+            permission: P::KEY,
+            resource: ResourceRef {
+                kind: P::RESOURCE.to_owned(),
+                id: call.place().row.map(|(_, id)| id.to_string()),
+            },
+            rule: evaluation.deciding_rule(),
+            principal: call.subject.identity(),
+            actor: call.subject.actor().cloned(),
+            token: None,
+            request: None,
+            denials: Vec::new(),
+            obligations: Vec::new(),
+            unknown_roles: call.subject.unknown_roles(),
+            adapter,
+        })
+    }
+
+    /// Completes `event` with how its call ended. `bound` is the token, if the call needed approval.
+    pub(super) fn announce(
+        &self,
+        event: DecisionEvent,
+        bound: Option<Token>,
+        result: Result<&Clearance, &Refusal>,
+    ) {
+        let (outcome, request, denials) = match result {
+            Ok(clearance) => (Outcome::Granted, clearance.request, Vec::new()),
+            Err(Refusal::Denied(denied)) => {
+                (Outcome::Denied, denied.request, denied.denials.clone())
+            }
+            Err(Refusal::ApprovalRequired(request)) => {
+                (Outcome::ApprovalRequired, Some(request.id), Vec::new())
+            }
+            Err(Refusal::TooManyPending) => (Outcome::ApprovalRequired, None, Vec::new()),
+            // An outage is not a decision.
+            Err(_) => return,
+        };
+        let event = Arc::new(DecisionEvent {
+            at: self.ledger.now(),
+            outcome,
+            token: bound.or(event.token.filter(|_| result.is_ok())),
+            request,
+            denials,
+            obligations: result
+                .map(|clearance| clearance.obligations().to_vec())
+                .unwrap_or_default(),
+            ..event
+        });
+        self.sinks.iter().for_each(|sink| sink.send(&event));
+    }
+}

@@ -1,0 +1,85 @@
+//! How a call arrived: all that the flow needs beside its subject, row and input.
+
+use permdock_core::__private::Arguments;
+use permdock_core::{Denial, Token};
+
+use crate::refusal::Refusal;
+
+/// What an interface says of one call.
+pub struct Arrival {
+    /// Names the interface in requests and events, such as `axum`.
+    pub adapter: &'static str,
+    /// The refusal of a call that would ask or spend, if this way of calling must not.
+    pub read_only: Option<fn() -> Refusal>,
+    /// The declared input in canonical form, if it was read from text.
+    pub sent: Option<Vec<u8>>,
+    /// What rules outside the policy say of the call.
+    pub imposed: Option<Imposed>,
+    /// Reading it may mean waiting for a body, so it can be left until the call needs approval.
+    pub envelope: Option<Envelope>,
+}
+
+impl Arrival {
+    /// A call through `adapter`, of which nothing else is known yet.
+    #[inline]
+    pub fn through(adapter: &'static str) -> Self {
+        Self { adapter, read_only: None, sent: None, imposed: None, envelope: None }
+    }
+
+    /// A call that adds nothing to its token.
+    #[inline]
+    pub fn presenting(adapter: &'static str, presented: Presented) -> Self {
+        Self {
+            envelope: Some(Envelope { presented, ..Envelope::default() }),
+            ..Self::through(adapter)
+        }
+    }
+}
+
+/// Names and values that a token binds. A plain call has none, and so the same token as in process.
+pub type Extras = Vec<(String, Vec<u8>)>;
+
+/// What only a call that needs approval is asked for.
+#[derive(Clone, Debug, Default)]
+pub struct Envelope {
+    /// The token that came with the call.
+    pub presented: Presented,
+    /// Whatever the handler could read beside the declared input.
+    pub extras: Extras,
+    /// The extras as release 0.1 bound them, where that differs, so that its tokens still resume.
+    pub former_extras: Option<Extras>,
+    /// The path and query, for approvers.
+    pub address: Option<String>,
+    /// Whether the call holds a secret that approvers are not shown.
+    pub has_secret: bool,
+}
+
+impl Envelope {
+    pub(super) fn arguments<'a>(&'a self, sent: Option<&'a [u8]>) -> Arguments<'a> {
+        let Self { extras, address, has_secret, .. } = self;
+        Arguments { input: sent, extras, address: address.as_deref(), has_secret: *has_secret }
+    }
+}
+
+/// What the caller offers as the call's token.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Presented {
+    /// It asks, and spends nothing.
+    #[default]
+    Nothing,
+    /// It resumes.
+    Token(Token),
+    /// It sent something that is no token.
+    Garbage,
+    /// It cannot carry a token, so the call resumes if it is approved, and otherwise asks.
+    Itself,
+}
+
+/// What rules outside the policy add to it. They can only tighten.
+pub enum Imposed {
+    /// The call is denied, whatever the policy says.
+    Denial(Denial),
+    /// The call must be approved. Only the policy can name approvers, so a policy that would grant
+    /// the call outright is a mistake, and this text says how to mend it.
+    Approval(&'static str),
+}

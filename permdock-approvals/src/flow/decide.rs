@@ -1,0 +1,208 @@
+//! Loads a call's facts, decides it, and checks its token. Nothing here spends.
+
+use permdock_core::__private::{
+    Answers, Arguments, Call, Evaluation, Facts, Outcome, Proposal, Sent, features,
+    has_grant_terms, outcome_noting, propose,
+};
+use permdock_core::{Denial, Permission, Policy, Token};
+
+use super::approval::Halt;
+use super::arrival::{Arrival, Envelope, Imposed, Presented};
+use super::due::Due;
+use super::waiting::noting_wait;
+use crate::error::{ConfigError, Outage};
+use crate::handle::PermDock;
+use crate::refusal::{Denied, Refusal};
+use crate::request::RequestId;
+
+/// What has been learnt about one call on one row.
+#[derive(Default)]
+pub(super) struct Known {
+    pub(super) facts: Facts,
+    answers: Answers,
+}
+
+impl From<Answers> for Known {
+    fn from(answers: Answers) -> Self {
+        Self { answers, ..Self::default() }
+    }
+}
+
+pub(super) enum Decided {
+    /// The call may run once this is spent.
+    Due(Box<Due>),
+    /// The caller kept the decision waiting for its envelope, so the row and the time are stale.
+    Waited,
+}
+
+impl<V: Policy> PermDock<V> {
+    /// Whether the call is granted with nothing to load, spend or tell.
+    #[inline]
+    pub(super) fn clears_at_once<P: Permission<Policy = V>>(
+        &self,
+        call: Call<'_, P>,
+        answers: &mut Answers,
+    ) -> bool {
+        let plain = const { !has_grant_terms::<P>() && !features::<P>().needs_facts() };
+        plain && self.shared.sinks.is_empty() && outcome_noting(call, answers) == Outcome::Granted
+    }
+
+    /// Refuses a caller whom no allow could match, whatever the input.
+    pub(super) async fn admit<P: Permission<Policy = V>>(
+        &self,
+        call: Call<'_, P>,
+        mut known: Known,
+        adapter: &'static str,
+    ) -> Result<(), Refusal> {
+        let evaluation = match const { features::<P>().stored_relations } {
+            true => self.evaluate(call, &mut known).await?,
+            false => Evaluation::recalling(call, &mut known.answers),
+        };
+        if evaluation.could_allow() { Ok(()) } else { Err(self.deny(&evaluation, adapter)) }
+    }
+
+    /// `envelope` is awaited only if the call needs approval, and `arrival` has none yet.
+    pub(super) async fn decide<P: Permission<Policy = V>>(
+        &self,
+        call: Call<'_, P>,
+        mut known: Known,
+        arrival: &mut Arrival,
+        envelope: impl Future<Output = Result<Envelope, Refusal>>,
+    ) -> Result<Decided, Refusal> {
+        let adapter = arrival.adapter;
+        known.facts.sent =
+            arrival.sent.as_deref().filter(|_| const { features::<P>().fields }).map(Sent::of);
+        let evaluation = self.evaluate(call, &mut known).await?;
+        let asks = match (evaluation.outcome, &arrival.imposed) {
+            // Whom the policy refuses anyway learns nothing of the other rules.
+            (_, Some(Imposed::Denial(denial))) if evaluation.could_allow() => {
+                return Err(self.refuse(
+                    &evaluation,
+                    Halt::Denied(denial.clone(), None),
+                    None,
+                    adapter,
+                ));
+            }
+            (Outcome::Denied, _) | (_, Some(Imposed::Denial(_))) => {
+                return Err(self.deny(&evaluation, adapter));
+            }
+            (Outcome::Granted, Some(Imposed::Approval(fix))) => {
+                let wiring =
+                    format!("this call must be approved, but `{}` does not ask; {fix}", P::KEY);
+                return Err(ConfigError::Wiring(wiring).into());
+            }
+            (outcome, _) => outcome == Outcome::ApprovalRequired,
+        };
+        if let Some(refusal) =
+            arrival.read_only.filter(|_| asks || evaluation.grant.metered.is_some())
+        {
+            return Err(refusal());
+        }
+        let mut approval = None;
+        if asks {
+            let envelope = match &mut arrival.envelope {
+                Some(envelope) => envelope,
+                none => {
+                    let (envelope, waited) = noting_wait(envelope).await;
+                    let envelope = none.insert(envelope?);
+                    if waited {
+                        return Ok(Decided::Waited);
+                    }
+                    envelope
+                }
+            };
+            let proposal = self.proposal(&evaluation, envelope, arrival.sent.as_deref())?;
+            let found = self.shared.approval(&proposal, envelope.presented, adapter).await;
+            approval =
+                Some(found.map_err(|halt| {
+                    self.refuse(&evaluation, halt, Some(proposal.token), adapter)
+                })?);
+        }
+        Ok(Decided::Due(Box::new(Due::of(&self.shared, evaluation, approval, adapter))))
+    }
+
+    pub(super) async fn evaluate<'a, P: Permission<Policy = V>>(
+        &self,
+        call: Call<'a, P>,
+        Known { facts, answers }: &'a mut Known,
+    ) -> Result<Evaluation<'a, P>, Outage> {
+        if const { features::<P>().needs_facts() } {
+            let wanted =
+                |facts: &Facts| vec![Evaluation::recalling(call.knowing(facts), answers).wanted()];
+            self.shared.load(call.subject, facts, wanted).await?;
+        }
+        Ok(Evaluation::recalling(call.knowing(facts), answers))
+    }
+
+    fn proposal<P: Permission<Policy = V>>(
+        &self,
+        evaluation: &Evaluation<'_, P>,
+        envelope: &Envelope,
+        sent: Option<&[u8]>,
+    ) -> Result<Proposal, ConfigError> {
+        let bind = |arguments| {
+            propose(evaluation, arguments).map_err(|cause| {
+                ConfigError::Wiring(format!("`{}` needs approval, but {cause}", P::KEY))
+            })
+        };
+        let arguments = envelope.arguments(sent);
+        let mut proposal = bind(arguments)?;
+        if let (Presented::Token(token), Some(extras)) =
+            (envelope.presented, &envelope.former_extras)
+            && token != proposal.token
+        {
+            let former = bind(Arguments { extras, ..arguments })?;
+            proposal = if token == former.token { former } else { proposal };
+        }
+        proposal.ttl = proposal.ttl.min(self.window);
+        Ok(proposal)
+    }
+
+    /// The policy's own denial, which the sinks are told of.
+    #[cold]
+    pub(crate) fn deny<P: Permission<Policy = V>>(
+        &self,
+        evaluation: &Evaluation<'_, P>,
+        adapter: &'static str,
+    ) -> Refusal {
+        self.told(evaluation, denied(evaluation, None, None), None, adapter)
+    }
+
+    /// The refusal of a call that the policy allows. `token` is the call's, if it needs approval.
+    fn refuse<P: Permission<Policy = V>>(
+        &self,
+        evaluation: &Evaluation<'_, P>,
+        halt: Halt,
+        token: Option<Token>,
+        adapter: &'static str,
+    ) -> Refusal {
+        let refusal = match halt {
+            Halt::Denied(denial, request) => denied(evaluation, Some(denial), request),
+            Halt::Refused(refusal) => refusal,
+        };
+        self.told(evaluation, refusal, token, adapter)
+    }
+
+    fn told<P: Permission<Policy = V>>(
+        &self,
+        evaluation: &Evaluation<'_, P>,
+        refusal: Refusal,
+        token: Option<Token>,
+        adapter: &'static str,
+    ) -> Refusal {
+        if let Some(event) = self.shared.event(evaluation, adapter) {
+            self.shared.announce(event, token, Err(&refusal));
+        }
+        refusal
+    }
+}
+
+fn denied<P: Permission>(
+    evaluation: &Evaluation<'_, P>,
+    denial: Option<Denial>,
+    request: Option<RequestId>,
+) -> Refusal {
+    let call = evaluation.call;
+    let anonymous = call.subject.principal().is_none();
+    Refusal::Denied(Denied::new(evaluation.refused(denial), request, anonymous, call.now()))
+}

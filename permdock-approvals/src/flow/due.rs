@@ -1,0 +1,131 @@
+//! What a decided call must spend and record before it runs.
+
+use std::sync::Arc;
+
+use permdock_core::__private::{Evaluation, Grant, Metered, Refused, elevated};
+use permdock_core::{Membership, Permission};
+
+use super::approval::Halt;
+use super::clearance::Clearance;
+use super::finish::Commitment;
+use crate::error::ConfigError;
+use crate::events::DecisionEvent;
+use crate::evidence::Elevated;
+use crate::handle::{Change, Shared, Via, contended};
+use crate::refusal::{Denied, Refusal};
+use crate::request::Request;
+use crate::store::{Charge, Written};
+
+/// A decision with all that follows from it. It borrows nothing, and spending it decides nothing.
+pub(crate) struct Due {
+    shared: Arc<Shared>,
+    approval: Option<Request>,
+    grant: Grant,
+    elevation: Option<Membership>,
+    /// For the evidence, if the call breaks the glass or activates a role.
+    elevated: Option<Elevated>,
+    event: Option<DecisionEvent>,
+    /// The refusal, without its reason, of a call that finds its approval or its quota gone.
+    too_late: Box<Denied>,
+}
+
+impl Due {
+    pub(super) fn of<P: Permission>(
+        shared: &Arc<Shared>,
+        evaluation: Evaluation<'_, P>,
+        approval: Option<Request>,
+        adapter: &'static str,
+    ) -> Self {
+        let (call, elevation) = (evaluation.call, elevated(evaluation.call));
+        let event = shared.event(&evaluation, adapter).map(|event| DecisionEvent {
+            token: approval.is_none().then(|| evaluation.token()),
+            ..event
+        });
+        let too_late = Refused {
+            permission: P::KEY,
+            scope: P::SCOPE,
+            resource: P::RESOURCE,
+            denials: Vec::new(),
+            alternatives: Vec::new(),
+            concealed: false,
+        };
+        Self {
+            shared: Arc::clone(shared),
+            elevated: Elevated::of(&evaluation, elevation.as_ref(), approval.as_ref()),
+            too_late: Denied::new(too_late, None, call.subject.principal().is_none(), call.now()),
+            grant: evaluation.grant,
+            approval,
+            elevation,
+            event,
+        }
+    }
+
+    /// Whether spending it writes to the store.
+    pub(super) fn writes(&self) -> bool {
+        self.approval.is_some() || self.grant.metered.is_some() || self.elevated.is_some()
+    }
+
+    /// Binds a call that spends an approval to run to its end. Call it before [`spend`](Self::spend).
+    pub(crate) fn commit_to(&self, commitment: &Commitment) {
+        if self.approval.is_some() {
+            commitment.make(&self.shared);
+        }
+    }
+
+    /// Spends the approval and the quota and writes the evidence: all of that, or none.
+    pub(crate) async fn spend(&self, via: Via<'_>) -> Result<Clearance, Refusal> {
+        let (request, token) =
+            self.approval.as_ref().map(|request| (request.id, request.token)).unzip();
+        let spent = if self.writes() { Box::pin(self.write(via)).await } else { Ok(None) };
+        let result = match spent {
+            Ok(count) => Ok(Clearance::of(request, &self.grant, count, self.elevation.clone())),
+            Err(Halt::Refused(refusal)) => Err(refusal),
+            Err(Halt::Denied(denial, request)) => {
+                let denied = Denied { denials: vec![denial], request, ..*self.too_late.clone() };
+                Err(Refusal::Denied(Box::new(denied)))
+            }
+        };
+        if let Some(event) = &self.event {
+            self.shared.announce(event.clone(), token, result.as_ref());
+        }
+        result
+    }
+
+    /// Returns the quota's new count.
+    async fn write(&self, mut via: Via<'_>) -> Result<Option<u64>, Halt> {
+        let (ledger, metered) = (&self.shared.ledger, self.grant.metered.as_ref());
+        let charge = metered.map(|Metered { limit, counter, .. }| Charge {
+            counter: counter.key.clone(),
+            resets_at: counter.resets_at,
+            cap: (!limit.soft).then_some(limit.count),
+        });
+        let now = ledger.now();
+        let before = self.approval.clone().map(|request| request.read_at(now));
+        let mut next = before
+            .as_ref()
+            .map(|request| request.consumed(now).ok_or_else(|| Halt::state(request)))
+            .transpose()?;
+        let change = before
+            .as_ref()
+            .zip(next.as_mut())
+            .map(|(before, next)| Change::Replace { before, next });
+        let written =
+            ledger.write(change, charge.as_ref(), self.elevated.as_ref(), &mut via).await?;
+        match (written, before, metered) {
+            (Written::Done(count), ..) => Ok(count),
+            (Written::Exhausted, _, Some(metered)) => Err(Halt::Denied(metered.exhausted(), None)),
+            // An approved request changes only by ending, so there is nothing to try again.
+            (Written::Conflict, Some(before), _) => {
+                Err(match ledger.get_via(before.id, &mut via).await? {
+                    Some(ended) if !ended.is_open() => Halt::state(&ended),
+                    None if via.is_some() => ConfigError::Setting(
+                        "an approval must be consumed in a transaction on its store's own database",
+                    )
+                    .into(),
+                    _ => contended().into(),
+                })
+            }
+            _ => Err(contended().into()),
+        }
+    }
+}

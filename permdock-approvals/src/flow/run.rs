@@ -1,0 +1,204 @@
+//! A checked call, from the handler's other extractors to the handler's end.
+
+use std::sync::Arc;
+
+use permdock_core::__private::{Answers, Loaded, Outcome, features, has_row, is_timed};
+use permdock_core::{Permission, Subject};
+use tokio::sync::Mutex;
+
+use super::arrival::Arrival;
+use super::clearance::Clearance;
+use super::decide::{Decided, Known};
+use super::due::Due;
+use super::finish::Commitment;
+use super::gather::{Gathering, unit};
+use super::loader::Loader;
+use crate::handle::{PermDock, Via};
+use crate::refusal::Refusal;
+use crate::store::Transaction;
+
+/// What a granted check decided on. Only the flow can make one.
+pub struct Authorized<P: Permission> {
+    /// Who was granted the call.
+    pub subject: Subject<P::Policy>,
+    /// The row, or `()`.
+    pub row: Loaded<P>,
+    /// The declared input, or `()`.
+    pub input: P::Input,
+    /// The terms of the grant, once it is spent.
+    pub clearance: Clearance,
+    unspent: Option<Arc<Deferred>>,
+}
+
+/// What a handler that takes an `Unspent` is trusted to spend.
+struct Deferred {
+    due: Box<Due>,
+    spent: Mutex<Option<Clearance>>,
+}
+
+impl Deferred {
+    /// Spends at most once, whether the handler or the flow comes first.
+    async fn spend(&self, via: Via<'_>) -> Result<Clearance, Refusal> {
+        let mut spent = self.spent.lock().await;
+        match &*spent {
+            Some(clearance) => Ok(clearance.clone()),
+            None => Ok(spent.insert(self.due.spend(via).await?).clone()),
+        }
+    }
+}
+
+impl<P: Permission> Authorized<P> {
+    #[inline]
+    pub(super) fn new(subject: Subject<P::Policy>, row: Loaded<P>, input: P::Input) -> Self {
+        Self { subject, row, input, clearance: Clearance::default(), unspent: None }
+    }
+
+    /// Spends in the handler's own transaction.
+    pub async fn consume(mut self, transaction: &mut dyn Transaction) -> Result<Self, Refusal> {
+        if let Some(deferred) = self.unspent.take() {
+            self.clearance = deferred.spend(Some(transaction)).await?;
+        }
+        Ok(self)
+    }
+}
+
+/// A call that has passed every check, and has spent nothing yet.
+pub struct Checked<P: Permission> {
+    authorized: Authorized<P>,
+    due: Option<Box<Due>>,
+    loader: Option<Loader<Loaded<P>>>,
+}
+
+impl<P: Permission> From<Authorized<P>> for Checked<P> {
+    /// A call that a layer further out has checked and spent.
+    fn from(authorized: Authorized<P>) -> Self {
+        Self::new(authorized, None, None)
+    }
+}
+
+impl<P: Permission> Checked<P> {
+    #[inline]
+    pub(super) fn new(
+        authorized: Authorized<P>,
+        due: Option<Box<Due>>,
+        loader: Option<Loader<Loaded<P>>>,
+    ) -> Self {
+        Self { authorized, due, loader }
+    }
+
+    /// Whether waiting could change the decision, because it read a row, a fact or the time.
+    #[inline]
+    pub fn can_go_stale(&self) -> bool {
+        let reads_data = const { has_row::<P>() || features::<P>().needs_facts() };
+        reads_data || is_timed::<P>(&self.authorized.subject)
+    }
+
+    /// Whether there is anything to spend or to tell. If not, the handler can just be called.
+    #[inline]
+    pub fn is_due(&self) -> bool {
+        self.due.is_some()
+    }
+
+    /// Loads the row and decides again, after the caller has kept the call waiting.
+    ///
+    /// The handler's extractors have taken the body, so no approval can be bound to it any more.
+    pub async fn refresh(
+        &mut self,
+        permdock: &PermDock<P::Policy>,
+        mut arrival: Arrival,
+    ) -> Result<(), Refusal> {
+        let mut answers = Answers::default();
+        let Authorized { subject, input, .. } = &self.authorized;
+        let (loader, adapter) = (self.loader.as_ref(), arrival.adapter);
+        let row = Gathering::<P> { permdock, subject, loader, adapter }.row(&mut answers).await?;
+        let call = permdock.call_on::<P>(subject, &row, Some(input));
+        let unbindable = async { Err(Refusal::Changed) };
+        let Decided::Due(due) =
+            permdock.decide(call, answers.into(), &mut arrival, unbindable).await?
+        else {
+            return Err(Refusal::Changed);
+        };
+        (self.authorized.row, self.due) = (row, Some(due));
+        Ok(())
+    }
+
+    /// A future that decides the call again on the row as it then is, and spends nothing. It is for
+    /// a layer, which has to hand the grant over before the body has ended. So it takes a second
+    /// `subject`, and the call has no declared input.
+    pub fn confirmation(
+        &mut self,
+        permdock: PermDock<P::Policy>,
+        subject: Subject<P::Policy>,
+        adapter: &'static str,
+    ) -> impl Future<Output = Result<(), Refusal>> + use<P> {
+        let loader = self.loader.take();
+        async move {
+            let (permdock, subject, mut answers) = (&permdock, &subject, Answers::default());
+            let gathering = Gathering::<P> { permdock, subject, loader: loader.as_ref(), adapter };
+            let row = gathering.row(&mut answers).await?;
+            let input = unit();
+            let call = permdock.call_on::<P>(subject, &row, input.as_ref());
+            let mut known = Known::from(answers);
+            // The call has been counted, and must not be refused for its own count.
+            known.facts.is_counted = true;
+            let evaluation = permdock.evaluate(call, &mut known).await?;
+            match evaluation.outcome {
+                Outcome::Granted => Ok(()),
+                Outcome::Denied => Err(permdock.deny(&evaluation, adapter)),
+                Outcome::ApprovalRequired => Err(Refusal::Changed),
+            }
+        }
+    }
+
+    /// The grant of a call that is not [due](Self::is_due).
+    #[inline]
+    pub fn into_granted(self) -> Result<Authorized<P>, Self> {
+        if self.is_due() { Err(self) } else { Ok(self.authorized) }
+    }
+
+    /// Spends in the store, and gives the grant. Spending an approval makes the `commitment`.
+    pub async fn spend(self, commitment: Option<&Commitment>) -> Result<Authorized<P>, Refusal> {
+        let Self { mut authorized, due, .. } = self;
+        if let Some(due) = due {
+            commitment.into_iter().for_each(|commitment| due.commit_to(commitment));
+            authorized.clearance = due.spend(None).await?;
+        }
+        Ok(authorized)
+    }
+
+    /// Spends, and then runs the handler. One that `consumes` spends for itself, and if it has
+    /// `succeeded` without doing so, the call is spent then.
+    pub async fn run<Work: Future>(
+        self,
+        commitment: &Commitment,
+        consumes: bool,
+        handler: impl FnOnce(Authorized<P>) -> Work,
+        succeeded: impl FnOnce(&Work::Output) -> bool,
+    ) -> Result<Work::Output, Refusal> {
+        let (mut authorized, due) = match self {
+            Self { authorized, due: Some(due), .. } if consumes => (authorized, due),
+            checked => return Ok(handler(checked.spend(Some(commitment)).await?).await),
+        };
+        // Made now, or hanging up would let a handler that never consumes run for free.
+        due.commit_to(commitment);
+        let deferred = Arc::new(Deferred { due, spent: Mutex::default() });
+        authorized.unspent = Some(Arc::clone(&deferred));
+        let output = handler(authorized).await;
+        if succeeded(&output) && deferred.spent.lock().await.is_none() {
+            if deferred.due.writes() {
+                tracing::error!(
+                    permission = P::KEY,
+                    "a handler took an `Unspent` and succeeded without calling `consume`, so PermDock spends its call afterwards; consume it in the handler's transaction, or take a `Permit`"
+                );
+            }
+            deferred.spend(None).await?;
+        }
+        Ok(output)
+    }
+}
+
+/// Whether a check of `P` can write to the store, so that a request must not pass it twice.
+pub const fn may_spend<P: Permission>() -> bool {
+    let has = features::<P>();
+    has.approvals || has.tenant_rules || has.quotas || has.glass || P::ELEVATION.is_some()
+}

@@ -1,0 +1,164 @@
+//! A check that stands around a service which it cannot see into.
+//!
+//! A layer spends as it enters that service, and hands over the row before the handler's extractors
+//! have read the body. So it reads a short body first, and decides again when any other ends late.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use permdock_core::__private::has_row;
+use permdock_core::{Permission, Subject};
+use serde::de::DeserializeOwned;
+
+use super::body::announced_length;
+use super::exchange::Exchange;
+use super::input::{essence, is_json};
+use super::passed::{Later, Passed};
+use super::permit::PermitFor;
+use super::problems::Responder;
+use super::protect::check_request;
+use super::reply::Reply;
+use super::stacking::{Layered, Passage};
+use super::watch::Watch;
+use crate::flow::{Authorized, Commitment, Fetch, authenticate};
+use crate::handle::{PermDock, Shared};
+use crate::refusal::Refusal;
+use crate::request::RequestId;
+
+/// A request that a layer has checked, and has yet to spend.
+pub struct Entered<P: Permission> {
+    passed: Passed<P>,
+    passage: Option<Passage>,
+    /// For deciding again, since the first subject goes to the handler.
+    second_subject: Option<Box<Subject<P::Policy>>>,
+    late_refusal: Option<LateRefusal>,
+}
+
+/// Why the call no longer held when its body ended.
+type LateRefusal = Arc<Mutex<Option<Refusal>>>;
+
+/// What a layer leaves in the request, for the handler behind it.
+pub struct Left<P: Permission> {
+    pub(super) authorized: Authorized<P>,
+    pub(super) passage: Option<Passage>,
+}
+
+/// What a layer still has to do once the inner service has answered.
+#[derive(Default)]
+pub struct Exit(Option<Box<Duties>>);
+
+struct Duties {
+    shared: Arc<Shared>,
+    responder: Responder,
+    passage: Option<Passage>,
+    spent: Option<RequestId>,
+    late_refusal: Option<LateRefusal>,
+}
+
+/// Checks `P` on a request. `route` is the pattern that it matched, where that is known.
+pub async fn enter_layer<P, X, State>(
+    permdock: &PermDock<P::Policy>,
+    exchange: &mut X,
+    route: impl FnOnce(&X) -> Option<String>,
+) -> Result<Entered<P>, Box<Reply>>
+where
+    P: Permission<Input: DeserializeOwned, Shape: Fetch<P, X, State>>,
+    X: Exchange<Policy = P::Policy>,
+{
+    let route = || Some(format!("{} {}", exchange.method(), route(exchange)?));
+    let passage = const { Layered::of::<P>() }.enter(&permdock.shared.asking_layers, route);
+    let passage =
+        passage.map_err(|error| Responder::of(permdock, exchange).refuse(error.into()))?;
+    let reads_ahead =
+        const { has_row::<P>() } && is_read_whole(exchange, permdock.shared.body_limits.bytes);
+    let passed = check_request::<P, X, State>(permdock, exchange, reads_ahead).await?;
+    let mut second_subject = None;
+    if const { has_row::<P>() } && passed.watch().is_some() {
+        let subject = Box::pin(authenticate(permdock, exchange.subject())).await;
+        let subject =
+            subject.map_err(|outage| Responder::of(permdock, exchange).refuse(outage.into()))?;
+        second_subject = Some(Box::new(subject));
+    }
+    Ok(Entered { passed, passage, second_subject, late_refusal: None })
+}
+
+/// Whether the body is one that handlers take whole, so that reading it first changes nothing for them.
+fn is_read_whole(exchange: &impl Exchange, limit: usize) -> bool {
+    let is_form = |kind| essence(kind) == "application/x-www-form-urlencoded";
+    announced_length(exchange).is_some_and(|length| (1..=limit as u64).contains(&length))
+        && exchange.header("content-type").is_some_and(|kind| is_json(kind) || is_form(kind))
+}
+
+impl<P: Permission> Entered<P> {
+    /// What the body must be read through, if it has yet to arrive and that could change the decision.
+    pub fn watch(
+        &mut self,
+        permdock: &PermDock<P::Policy>,
+    ) -> Option<Watch<impl Future<Output = bool> + use<P>>> {
+        let subject = *self.second_subject.take()?;
+        let (arrival, watch) = self.passed.later.as_mut()?.again.take()?;
+        let confirmation =
+            self.passed.checked.confirmation(permdock.clone(), subject, arrival.adapter);
+        let late_refusal = Arc::clone(self.late_refusal.insert(Arc::default()));
+        Some(watch.confirming(async move {
+            let refusal = confirmation.await.err();
+            let holds = refusal.is_none();
+            *late_refusal.lock().unwrap_or_else(PoisonError::into_inner) = refusal;
+            holds
+        }))
+    }
+
+    /// Spends. With a `commitment`, poll this and the inner service as a `Finishing` on it.
+    pub async fn spend(
+        self,
+        permdock: &PermDock<P::Policy>,
+        commitment: Option<&Commitment>,
+    ) -> Result<(Left<P>, Exit), Box<Reply>> {
+        let Self { passed: Passed { checked, later }, passage, late_refusal, .. } = self;
+        let responder = |later: Option<Box<Later>>| later.unwrap_or_default().responder;
+        let authorized = match checked.spend(commitment).await {
+            Ok(authorized) => authorized,
+            Err(refusal) => return Err(responder(later).refuse(refusal)),
+        };
+        let duties = (passage.is_some() || late_refusal.is_some()).then(|| {
+            let (passage, spent) = (passage.clone(), authorized.clearance.request);
+            Box::new(Duties {
+                shared: Arc::clone(&permdock.shared),
+                responder: responder(later),
+                passage,
+                spent,
+                late_refusal,
+            })
+        });
+        Ok((Left { authorized, passage }, Exit(duties)))
+    }
+}
+
+impl<P: Permission> Left<P> {
+    /// The mark to put in the request beside this, if the layer can ask for approval.
+    #[inline]
+    pub fn mark(&self) -> Option<Passage> {
+        self.passage.clone().filter(|_| const { Layered::of::<P>() }.asks)
+    }
+
+    /// The permit, for a handler that has no check of its own.
+    pub fn into_permit<T: PermitFor<P>>(self, path: &str) -> Result<T, Box<Reply>> {
+        // A call that is behind a layer has been spent, so it is never still due.
+        Passed::behind::<T>(self, path)?
+            .into_permit()
+            .map_err(|_| Responder::at(path).refuse(Refusal::Changed))
+    }
+}
+
+impl Exit {
+    /// Gives the approval back if the handler never started. Returns the reply that must replace the
+    /// inner service's answer, which has this `status`, if there is one.
+    pub async fn leave(self, status: u16) -> Option<Box<Reply>> {
+        let Duties { shared, responder, passage, spent, late_refusal } = *self.0?;
+        let is_turned_back = passage.is_some_and(|passage| passage.end(&shared.asking_layers));
+        if let Some(request) = spent.filter(|_| is_turned_back && status >= 400) {
+            Box::pin(shared.give_back(request)).await;
+        }
+        let refusal = late_refusal?.lock().unwrap_or_else(PoisonError::into_inner).take()?;
+        Some(responder.refuse(refusal))
+    }
+}

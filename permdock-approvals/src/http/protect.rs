@@ -1,0 +1,152 @@
+//! Brings an HTTP request to the flow.
+
+use std::marker::PhantomData;
+
+use permdock_core::__private::{Loaded, has_input, has_row};
+use permdock_core::{Permission, Subject};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::de::value::{Error as ValueError, UnitDeserializer};
+
+use super::arguments::{BodyHead, address, drop_row_id, envelope, presented, target_extras};
+use super::body::announced_length;
+use super::exchange::Exchange;
+use super::input::read_json;
+use super::passed::Passed;
+use super::problems::{self, Responder};
+use super::reply::Reply;
+use crate::error::{BoxError, ConfigError};
+use crate::flow::{self, Arrival, Envelope, Fetch, Loader, Source};
+use crate::handle::PermDock;
+use crate::manifest::id_parameter;
+use crate::refusal::Refusal;
+
+/// Checks `P` on a request, and spends nothing. `reads_ahead` has the whole body arrive before the
+/// row is loaded, even if it is no declared input.
+pub async fn check_request<P, X, State>(
+    permdock: &PermDock<P::Policy>,
+    exchange: &mut X,
+    reads_ahead: bool,
+) -> Result<Passed<P>, Box<Reply>>
+where
+    P: Permission<Input: DeserializeOwned, Shape: Fetch<P, X, State>>,
+    X: Exchange<Policy = P::Policy>,
+{
+    if let Err(error) = refuse_inside_asking_layer::<P>(permdock, exchange) {
+        return Err(Responder::of(permdock, exchange).refuse(error.into()));
+    }
+    let mut source = Http::<X, State> {
+        permdock,
+        exchange,
+        reads_ahead,
+        has_read_body: false,
+        id_position: None,
+        inferred: PhantomData,
+    };
+    match flow::check(permdock, &mut source).await {
+        Ok(checked) => {
+            let can_stall = checked.can_go_stale() && !source.has_read_body && exchange.has_body();
+            let again = can_stall.then(|| arrival(X::ADAPTER, exchange.method()));
+            Ok(Passed::new(checked, again, || Responder::of(permdock, exchange)))
+        }
+        Err(refusal) => Err(Responder::of(permdock, exchange).refuse(refusal)),
+    }
+}
+
+/// Fails if the request has passed a layer that can ask for the approval of another permission.
+#[inline]
+pub fn refuse_inside_asking_layer<P: Permission>(
+    permdock: &PermDock<P::Policy>,
+    exchange: &impl Exchange,
+) -> Result<(), ConfigError> {
+    permdock.shared.asking_layers.refuse_inside(P::KEY, || exchange.asking_layer())
+}
+
+pub(super) fn arrival(adapter: &'static str, method: &str) -> Arrival {
+    let refusal: fn() -> Refusal = || {
+        problems::forbidden(
+            "This call needs an approval or a quota, which HEAD neither asks for nor spends; use GET.",
+        )
+        .into()
+    };
+    Arrival { read_only: (method == "HEAD").then_some(refusal), ..Arrival::through(adapter) }
+}
+
+struct Http<'a, X: Exchange, State> {
+    permdock: &'a PermDock<X::Policy>,
+    exchange: &'a mut X,
+    reads_ahead: bool,
+    has_read_body: bool,
+    /// Of the row's id, among the path parameters.
+    id_position: Option<usize>,
+    inferred: PhantomData<fn(State)>,
+}
+
+impl<P, X, State> Source<P> for Http<'_, X, State>
+where
+    P: Permission<Input: DeserializeOwned, Shape: Fetch<P, X, State>>,
+    X: Exchange<Policy = P::Policy>,
+{
+    type Stop = Refusal;
+
+    fn arrival(&self) -> Arrival {
+        arrival(X::ADAPTER, self.exchange.method())
+    }
+
+    #[inline]
+    fn subject(&mut self) -> impl Future<Output = Result<Subject<P::Policy>, BoxError>> {
+        self.exchange.subject()
+    }
+
+    async fn locate(
+        &mut self,
+        _: &Subject<P::Policy>,
+    ) -> Result<Option<Loader<Loaded<P>>>, Refusal> {
+        let Some(mut parameters) = self.exchange.parameters().await else {
+            return Ok(None);
+        };
+        let names: Vec<&str> = parameters.iter().map(|(name, _)| name.as_str()).collect();
+        let position = id_parameter(P::RESOURCE, &names, || self.exchange.is_routed());
+        let position = position.ok_or_else(|| ConfigError::NoIdParameter {
+            permission: P::KEY,
+            resource: P::RESOURCE,
+            route: "this route".to_owned(),
+        })?;
+        self.id_position = Some(position);
+        Ok(P::Shape::loader(self.exchange, parameters.swap_remove(position).1)?)
+    }
+
+    #[inline]
+    fn has_body(&self) -> bool {
+        has_input::<P>() || has_row::<P>() && self.reads_ahead
+    }
+
+    async fn input(
+        &mut self,
+        _: &Subject<P::Policy>,
+        arrival: &mut Arrival,
+    ) -> Result<P::Input, Refusal> {
+        let (exchange, limits) = (&mut *self.exchange, self.permdock.shared.body_limits);
+        self.has_read_body = true;
+        if const { has_input::<P>() } {
+            let (input, sent) = read_json(exchange, limits, None).await?;
+            arrival.sent = Some(sent);
+            return Ok(input);
+        }
+        limits.read(announced_length(exchange), exchange.body(limits.bytes)).await?;
+        let unit = P::Input::deserialize(UnitDeserializer::<ValueError>::new());
+        Ok(unit.map_err(|error| problems::invalid("", &error.to_string()))?)
+    }
+
+    async fn envelope(&mut self, row_id: Option<String>) -> Result<Envelope, Refusal> {
+        let (exchange, limits) = (&mut *self.exchange, self.permdock.shared.body_limits);
+        let mut target = target_extras(exchange).await?;
+        drop_row_id(&mut target, self.id_position.zip(row_id).as_ref());
+        let mut body = Vec::new();
+        if const { !has_input::<P>() } {
+            self.has_read_body = true;
+            body = BodyHead::of(exchange).extras(limits, exchange.body(limits.bytes)).await?;
+        }
+        Ok(envelope(presented(exchange), address(exchange), target, body))
+    }
+}
