@@ -54,6 +54,8 @@ mod handle;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod http;
+#[doc(hidden)]
+pub mod legible;
 mod load;
 mod manifest;
 mod refusal;
@@ -88,8 +90,8 @@ pub use load::Load;
 pub use manifest::Route;
 pub use refusal::{Denied, Refusal, RequestError};
 pub use request::{
-    Ineligible, Leaver, PlanStep, Request, RequestId, Requester, ResourceRef, Signature, Status,
-    Verdict,
+    Ineligible, Leaver, PlanStep, Request, RequestId, Requester, ResourceRef, Signature, Similar,
+    Status, Verdict,
 };
 pub use rules::ApprovalRuleSource;
 pub use store::MemoryStore;

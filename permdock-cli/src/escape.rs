@@ -1,11 +1,13 @@
 //! Makes other people's text safe in a terminal.
 
+use permdock_approvals::legible::is_unseen;
+
 /// Someone else's text as one line, which cannot move the cursor, hide or reorder anything.
 pub(crate) fn inert(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for character in text.chars() {
         if is_unseen(character) {
-            line.extend(character.escape_debug());
+            line.extend(character.escape_default());
         } else {
             line.push(character);
         }
@@ -26,10 +28,4 @@ pub(crate) fn inert_json(json: &str) -> String {
         }
     }
     text
-}
-
-fn is_unseen(character: char) -> bool {
-    // After a letter, the standard library escapes what is unprintable and spares accents.
-    let is_unprintable = || format!("a{character}").escape_debug().count() > 2;
-    character.is_control() || !character.is_ascii() && is_unprintable()
 }

@@ -210,8 +210,8 @@ pub mod __private {
     pub use crate::graph::*;
     pub use crate::holder::holds_permission;
     pub use crate::instant::unix_seconds;
-    pub use crate::label::label;
-    pub use crate::proposal::{Proposal, Unproposable, propose};
+    pub use crate::label::{cut, is_cut, label};
+    pub use crate::proposal::{Carried, Proposal, Unproposable, propose};
     pub use crate::roles::*;
     pub use crate::rule::*;
     pub use crate::shape::*;

@@ -10,8 +10,8 @@ use crate::canonical::{Bindable, Unbindable};
 use crate::elevation::asked;
 use crate::evaluate::Evaluation;
 use crate::identity::Identity;
-use crate::label::cut;
 use crate::rule::{Approval, ApprovalStage, Clause};
+use crate::shape::has_input;
 use crate::signers::{Signers, sorted};
 use crate::terms::{Approvers, Escalation, Requirement, Stage, combine};
 use crate::tightening::tenant_of;
@@ -45,7 +45,59 @@ pub struct Proposal {
     pub version: Option<String>,
     /// The row's version in any case, if it is an integer and so has an order.
     pub row_order: Option<i128>,
+    /// The whole value of each shown field.
     pub summary: BTreeMap<String, Value>,
+    pub carried: Carried,
+}
+
+/// A call's [`Arguments`], from which a request learns what is not shown. It is never stored.
+#[derive(Clone)]
+pub struct Carried {
+    pub address: Option<String>,
+    /// The declared input in canonical form, as it was sent.
+    pub sent_input: Option<Vec<u8>>,
+    /// The same as its type serialises it, without the members that the type ignores.
+    pub typed_input: Option<Vec<u8>>,
+    pub extras: Vec<(String, Vec<u8>)>,
+    pub has_secret: bool,
+    /// Whether the input is a gate's `GatedCall`.
+    pub is_gated: bool,
+}
+
+impl Carried {
+    fn of<P: Permission>(input: Option<&P::Input>, arguments: Arguments<'_>) -> Self {
+        let typed_input = input.filter(|_| has_input::<P>()).map(|input| {
+            let mut json = Vec::new();
+            // An input that was sent is bound as sent, even if its type cannot write it back.
+            input.write_canonical(&mut json).map_or_else(|_| b"null".to_vec(), |()| json)
+        });
+        // This crate cannot name the type, which lives in one that depends on it.
+        let input_type = std::any::type_name::<P::Input>();
+        Self {
+            address: arguments.address.map(str::to_owned),
+            sent_input: arguments.input.map(<[u8]>::to_vec),
+            typed_input,
+            extras: arguments.extras.to_vec(),
+            has_secret: arguments.has_secret,
+            is_gated: input_type.starts_with("permdock_agents::")
+                && input_type.ends_with("::GatedCall"),
+        }
+    }
+
+    pub fn extra(&self, name: &str) -> Option<&[u8]> {
+        self.extras.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_slice())
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        str::from_utf8(self.extra(name)?).ok()
+    }
+}
+
+/// Prints none of it, since it may hold secrets.
+impl std::fmt::Debug for Carried {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Carried").finish_non_exhaustive()
+    }
 }
 
 /// Why a call that needed approval cannot be put to anyone.
@@ -96,6 +148,7 @@ pub fn propose<P: Permission>(
         summary: (binding.deciding.shown())
             .map(|(label, json)| (label.to_owned(), summarise(json)))
             .collect(),
+        carried: Carried::of::<P>(call.input, arguments),
         principal,
     })
 }
@@ -143,19 +196,11 @@ fn approvers<V: Policy>(
     }
 }
 
-/// The value itself when it is short and survives parsing exactly, else its text, cut visibly.
+/// The value itself if it survives parsing exactly, else its text.
 fn summarise(json: &[u8]) -> Value {
     let exact = serde_json::from_slice::<Value>(json).ok().filter(|value| {
         let mut again = Vec::new();
         value.write_canonical(&mut again).is_ok() && again == json
     });
-    let text = match &exact {
-        Some(Value::String(text)) => text.into(),
-        _ => String::from_utf8_lossy(json),
-    };
-    if let Some(start) = cut(&text) {
-        return start.into();
-    }
-    let text = text.into_owned();
-    exact.unwrap_or_else(|| text.into())
+    exact.unwrap_or_else(|| String::from_utf8_lossy(json).into())
 }

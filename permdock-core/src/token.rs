@@ -13,7 +13,8 @@ const PREFIX: &str = "pd1.";
 
 /// A digest of one call, written `pd1.` and 43 characters of base64url.
 ///
-/// The same call always has the same token. It holds no secret and grants nothing.
+/// The same call always has the same token. It grants nothing, but it can confirm a guess at
+/// what the call holds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Token([u8; 32]);
 
@@ -23,6 +24,9 @@ pub struct Token([u8; 32]);
 pub struct InvalidToken;
 
 impl Token {
+    /// Stands in for a token that its reader may not have. No call has it.
+    pub const WITHHELD: Self = Self([0; 32]);
+
     pub(crate) fn digest(bytes: &[u8]) -> Self {
         Self(Sha256::digest(bytes).into())
     }

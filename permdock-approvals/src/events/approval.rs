@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use super::queue::Queue;
 use crate::error::{BoxError, ConfigError};
-use crate::request::{Request, Status};
+use crate::request::{Request, Status, is_withheld};
 
 /// What happened to a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -74,7 +74,7 @@ impl Happening {
     }
 }
 
-/// One change of a request. All the events of a call share its token.
+/// One change of a request.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ApprovalEvent {
@@ -86,9 +86,11 @@ pub struct ApprovalEvent {
     /// When.
     #[serde(rename = "timestamp")]
     pub at: Timestamp,
-    /// The call's token.
+    /// The call's token, which all its events share. If the call holds a secret, it is
+    /// [`Token::WITHHELD`], which JSON leaves out.
+    #[serde(skip_serializing_if = "is_withheld")]
     pub token: Token,
-    /// The request after the change.
+    /// The request after the change. A large one is a [`preview`](Request::preview).
     #[serde(rename = "data")]
     pub request: Request,
     /// Opens the request in the inbox, if the handle knows where that is. It never approves.
@@ -103,14 +105,8 @@ impl ApprovalEvent {
         link: Option<String>,
         at: Timestamp,
     ) -> Self {
-        Self {
-            id: Uuid::new_v4().to_string(),
-            kind,
-            at,
-            token: request.token,
-            request: request.clone(),
-            link,
-        }
+        let request = request.clone().previewed().for_others();
+        Self { id: Uuid::new_v4().to_string(), kind, at, token: request.token, request, link }
     }
 }
 

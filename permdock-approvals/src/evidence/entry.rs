@@ -63,7 +63,9 @@ fn entry<'a>(
 }
 
 /// The claims of a receipt, if the request got a verdict that still stands.
-pub(crate) fn receipt(request: &Request) -> Option<Value> {
+///
+/// The salt goes with the token, because it lets the commitment confirm a guess just as well.
+pub(crate) fn receipt(request: &Request, with_token: bool) -> Option<Value> {
     let resolved_at = request.resolved_at?;
     let verdict = match request.status {
         // Only an approved request is resolved and then expires.
@@ -71,7 +73,7 @@ pub(crate) fn receipt(request: &Request) -> Option<Value> {
         Status::Rejected => Status::Rejected,
         Status::Pending | Status::Cancelled => return None,
     };
-    Some(json!({
+    let mut claims = json!({
         "jti": request.id,
         "iat": resolved_at.as_second(),
         "verdict": verdict,
@@ -82,8 +84,11 @@ pub(crate) fn receipt(request: &Request) -> Option<Value> {
         "approvals": request.approvals,
         "resolvedBy": request.resolved_by,
         "vouched": request.vouched,
-        "token": request.token,
-        "salt": request.bookkeeping.salt,
         "commitment": commitment(request),
-    }))
+    });
+    if with_token {
+        claims["token"] = json!(request.token);
+        claims["salt"] = json!(request.bookkeeping.salt);
+    }
+    Some(claims)
 }

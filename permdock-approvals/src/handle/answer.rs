@@ -18,14 +18,13 @@ const LONGEST_WAIT: Duration = Duration::from_secs(900);
 const RECHECK: Duration = Duration::from_secs(2);
 
 impl<V: Policy> PermDock<V> {
-    /// The request, for its requester and its approvers. To anyone else it does not exist.
+    /// The whole request, for its requester and its approvers. To anyone else it does not exist.
     pub async fn request(
         &self,
         subject: &Subject<V>,
         id: RequestId,
     ) -> Result<Request, RequestError> {
-        let (request, person) = self.shared.read_as(subject, id, Purpose::Reading).await?;
-        request.is_visible_to(&person).then_some(request).ok_or(RequestError::NotFound)
+        self.wait(subject, id, Duration::ZERO).await
     }
 
     /// Like [`request`](Self::request), but holds while it is pending, for at most `longest` and
@@ -39,14 +38,18 @@ impl<V: Policy> PermDock<V> {
         let (ledger, end) = (&self.shared.ledger, Instant::now() + longest.min(LONGEST_WAIT));
         // Before the first read, so that no change falls between the two.
         let mut changes = ledger.waiters.watch(id);
-        let mut request = self.request(subject, id).await?;
+        let (mut request, person) = self.shared.read_as(subject, id, Purpose::Reading).await?;
+        if !request.is_visible_to(&person) {
+            return Err(RequestError::NotFound);
+        }
         while request.status == Status::Pending && Instant::now() < end {
             ledger.listen();
             let expiry = request.expires_at.duration_since(ledger.now()).unsigned_abs();
             _ = timeout_at(end.min(Instant::now() + expiry.min(RECHECK)), changes.next()).await;
             request = ledger.get(id).await?.ok_or(RequestError::NotFound)?;
         }
-        Ok(request)
+        self.shared.add_similar(subject, false, std::slice::from_mut(&mut request)).await?;
+        Ok(person.copy_of(request))
     }
 
     /// Signs a request. It is approved once every stage has its quorum.
@@ -75,7 +78,8 @@ impl<V: Policy> PermDock<V> {
     }
 
     /// Signs up to 100 requests in one action, such as the steps of a plan. Each is judged by
-    /// itself, and has its own result at the same position.
+    /// itself, and has its own result at the same position, in which a large request is a
+    /// [`preview`](Request::preview).
     pub async fn approve_each(
         &self,
         approver: &Subject<V>,
@@ -95,7 +99,7 @@ impl<V: Policy> PermDock<V> {
             match self.approve(approver, id, note).await {
                 // The rest would each wait out the deadline too.
                 Err(outage @ RequestError::Unavailable(_)) => return Err(outage),
-                result => results.push(result),
+                result => results.push(result.map(Request::previewed)),
             }
         }
         Ok(results)
@@ -150,7 +154,7 @@ impl Shared {
             if let Some(stored) =
                 self.ledger.replace(&request, request.answered(answer, &person, now)?).await?
             {
-                return Ok(stored);
+                return Ok(person.copy_of(stored));
             }
         }
         Err(contended().into())

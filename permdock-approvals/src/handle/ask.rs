@@ -1,6 +1,7 @@
 //! Opens a request for approval.
 
 use permdock_core::__private::Proposal;
+use permdock_core::Problem;
 
 use super::ledger::{MAX_TRIES, contended};
 use super::permdock::Shared;
@@ -11,6 +12,8 @@ use crate::store::{Query, Selection, Written};
 
 /// How many of a row's earlier requests a new one looks at.
 const RECENT: u32 = 50;
+/// What a request may show, unless a raised body limit calls for more.
+const SHOWN_BYTES: usize = 4 << 20;
 
 impl Shared {
     /// The token's live request, made now if there is none.
@@ -27,13 +30,22 @@ impl Shared {
                 self.ledger.change(Some(lapsed.clone()), Request::swept).await?;
             }
             let now = self.ledger.now();
-            let request = match latest {
-                Some(live) if live.is_live(now) => return Ok(live),
+            let mut request = match latest {
+                Some(live) if live.is_live(now) => {
+                    let whole = live.completed(proposal).filter(|it| self.check_size(it).is_ok());
+                    let Some(whole) = whole else { return Ok(live) };
+                    match self.ledger.replace(&live, whole).await? {
+                        Some(stored) => return Ok(stored),
+                        None => continue,
+                    }
+                }
                 ended => Request {
                     plan: plan.clone(),
                     ..Request::open(proposal, adapter, ended.as_ref(), now)
                 },
             };
+            self.check_size(&request)?;
+            request.bookkeeping.always_distinct = self.always_distinct;
             match self.ledger.create(&request, self.max_pending).await? {
                 Written::Done(_) => {
                     self.supersede(&request).await;
@@ -44,6 +56,19 @@ impl Shared {
             }
         }
         Err(contended().into())
+    }
+
+    /// Nobody can sign what they cannot be shown, and a value is never cut to fit.
+    fn check_size(&self, request: &Request) -> Result<(), Refusal> {
+        // Twice the body, because a diff of a body is longer than the body.
+        let limit = SHOWN_BYTES.max(self.body_limits.bytes.saturating_mul(2));
+        if request.shown_size() <= limit {
+            return Ok(());
+        }
+        let detail = format!(
+            "This call is too large to show to its approvers; keep what they are shown within {limit} bytes."
+        );
+        Err(Refusal::Invalid(Problem::new(413, "Content Too Large", detail).into()))
     }
 
     /// Cancels the open requests for an earlier state of the same row. They could not be used
@@ -65,8 +90,9 @@ impl Shared {
             newest_first: true,
         };
         let cancelled = async {
-            for (_, request) in self.ledger.list(earlier).await? {
-                self.ledger.change(request, cancel).await?;
+            let previews = self.ledger.previews(earlier).await?.into_iter().filter_map(|it| it.1);
+            for old in previews.filter(|old| old.is_open() && old.is_superseded_by(newer)) {
+                self.ledger.change(self.ledger.get(old.id).await?, cancel).await?;
             }
             Ok::<_, Outage>(())
         };

@@ -39,7 +39,7 @@ impl Paging {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Page {
-    /// Fewer than the limit only on the last page.
+    /// Fewer than the limit only on the last page. A large one is a [`preview`](Request::preview).
     pub items: Vec<Request>,
     /// The cursor of the next page, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,29 +58,18 @@ impl<V: Policy> PermDock<V> {
         let answerable = |request: &Request, person: &Person| {
             request.answered(Answer::APPROVE, person, now).is_ok()
         };
-        self.shared
-            .page(
-                Selection::Pending { tenant, now: now.as_millisecond() },
-                paging,
-                approver,
-                Purpose::Answering,
-                answerable,
-            )
-            .await
+        let pending = Selection::Pending { tenant, now: now.as_millisecond() };
+        let page = self.shared.page(pending, paging, approver, Purpose::Answering, answerable);
+        self.shared.hand_over(page.await?, approver, false).await
     }
 
     /// The subject's own requests, in any state. An agent sees only those that it made.
     pub async fn mine(&self, subject: &Subject<V>, paging: Paging) -> Result<Page, RequestError> {
         let key = key(&subject.identity().ok_or(RequestError::Anonymous)?);
-        self.shared
-            .page(
-                Selection::Requester(&key),
-                paging,
-                subject,
-                Purpose::Listing,
-                |request, person| person.made(request),
-            )
-            .await
+        let own = |request: &Request, person: &Person| person.made(request);
+        let page =
+            self.shared.page(Selection::Requester(&key), paging, subject, Purpose::Listing, own);
+        self.shared.hand_over(page.await?, subject, false).await
     }
 
     /// All the requests of the auditor's tenant, in any state.
@@ -97,19 +86,26 @@ impl<V: Policy> PermDock<V> {
             auditor,
             self.shared.ledger.now().as_second(),
         )?;
-        self.shared
-            .page(
-                Selection::Tenant(identity.tenant.as_deref()),
-                paging,
-                auditor,
-                Purpose::Listing,
-                |_, _| true,
-            )
-            .await
+        let all = Selection::Tenant(identity.tenant.as_deref());
+        let page = self.shared.page(all, paging, auditor, Purpose::Listing, |_, _| true);
+        self.shared.hand_over(page.await?, auditor, true).await
     }
 }
 
 impl Shared {
+    /// Adds to a page what its viewer should know, and takes out what they may not have.
+    async fn hand_over<V: Policy>(
+        &self,
+        Page { mut items, next }: Page,
+        viewer: &Subject<V>,
+        is_auditor: bool,
+    ) -> Result<Page, RequestError> {
+        self.add_similar(viewer, is_auditor, &mut items).await?;
+        let people = self.people(viewer, &items, Purpose::Listing).await?;
+        let items = items.into_iter().zip(people).map(|(request, person)| person.copy_of(request));
+        Ok(Page { items: items.collect(), next })
+    }
+
     /// Reads on until the page is full, so that it is never empty while wanted requests remain.
     pub(crate) async fn page<V: Policy>(
         &self,
@@ -136,7 +132,7 @@ impl Shared {
         loop {
             let read = self
                 .ledger
-                .list(Query { selection, after: after.as_deref(), limit: batch, newest_first })
+                .previews(Query { selection, after: after.as_deref(), limit: batch, newest_first })
                 .await?;
             let is_last = read.len() < batch as usize;
             after = read.last().map(|(id, _)| id.clone());

@@ -31,9 +31,8 @@ impl<V: Policy> PermDock<V> {
             .as_ref()
             .filter(|_| request.is_visible_to(&person) || audits());
         let sign = sign.ok_or(RequestError::NotFound)?;
-        Ok(sign(
-            "permdock-approval+jwt",
-            &receipt(&request).ok_or(RequestError::WrongState(request.state()))?,
-        ))
+        let with_token = person.made(&request) || !request.bookkeeping.has_secret;
+        let claims = receipt(&request, with_token);
+        Ok(sign("permdock-approval+jwt", &claims.ok_or(RequestError::WrongState(request.state()))?))
     }
 }

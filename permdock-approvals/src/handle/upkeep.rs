@@ -8,11 +8,10 @@ use tokio::time::MissedTickBehavior;
 
 use super::ledger::{Ledger, MAX_TRIES, contended};
 use super::permdock::PermDock;
+use super::previews::WHOLE_AT_ONCE;
 use crate::error::Outage;
 use crate::request::{Leaver, Request};
 use crate::store::{Query, Selection};
-
-const BATCH: u32 = 200;
 
 impl<V: Policy> PermDock<V> {
     /// Cancels every open request of someone whose login was revoked, their agents' included.
@@ -72,11 +71,11 @@ impl Ledger {
                 .list(Query {
                     selection,
                     after: after.as_deref(),
-                    limit: BATCH,
+                    limit: WHOLE_AT_ONCE,
                     newest_first: false,
                 })
                 .await?;
-            let is_last = batch.len() < BATCH as usize;
+            let is_last = batch.len() < WHOLE_AT_ONCE as usize;
             for (id, request) in batch {
                 after = Some(id);
                 changed += usize::from(self.change(request, &change).await?);

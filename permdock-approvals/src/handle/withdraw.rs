@@ -48,7 +48,8 @@ impl<V: Policy> PermDock<V> {
             if latest.id != request.id && latest.is_live(ledger.now()) {
                 return Err(RequestError::WrongState("repeated"));
             }
-            let again = request.repeated(&latest, ledger.now());
+            let mut again = request.repeated(&latest, ledger.now());
+            again.bookkeeping.always_distinct = self.shared.always_distinct;
             match ledger.create(&again, self.shared.max_pending).await? {
                 Written::Done(_) => return Ok(again),
                 Written::OverCap => return Err(RequestError::TooManyPending),

@@ -19,12 +19,15 @@ use crate::handle::PermDock;
 use crate::refusal::RequestError;
 use crate::request::RequestId;
 
+/// An unknown member is refused, or a misnamed note would be lost from a verdict that stands.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct VerdictBody {
     note: Option<String>,
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct BatchBody {
     ids: Vec<RequestId>,
     note: Option<String>,

@@ -1,5 +1,7 @@
 //! Opening, expiring and consuming a request.
 
+use std::collections::BTreeMap;
+
 use jiff::{SignedDuration, Timestamp};
 use permdock_core::__private::Proposal;
 use permdock_core::Identity;
@@ -7,6 +9,7 @@ use permdock_core::Signers;
 use uuid::Uuid;
 
 use super::model::{Bookkeeping, FORMAT, Request, RequestId, Requester, ResourceRef, Status};
+use super::showing::likeness;
 
 pub(super) fn later(start: Timestamp, seconds: u32) -> Timestamp {
     start.checked_add(SignedDuration::from_secs(seconds.into())).unwrap_or(Timestamp::MAX)
@@ -24,7 +27,7 @@ impl Request {
         let through =
             proposal.actor.as_ref().map(|actor| format!(" through {}", actor.id.escape_debug()));
         let on = proposal.row.as_ref().map(|row| format!(" on {resource} {}", row.escape_debug()));
-        Self {
+        let request = Self {
             v: FORMAT,
             id: RequestId(Uuid::new_v4()),
             token: proposal.token,
@@ -33,7 +36,13 @@ impl Request {
             resource: ResourceRef { kind: (*resource).to_owned(), id: proposal.row.clone() },
             subject: Requester { principal: principal.clone(), actor: proposal.actor.clone() },
             approvers: approvers.clone(),
-            summary: proposal.summary.clone(),
+            summary: BTreeMap::new(),
+            address: None,
+            tool: None,
+            unshown: Vec::new(),
+            preview: false,
+            cut: Vec::new(),
+            similar: Vec::new(),
             detail: format!(
                 "{} asks{} for {permission}{}, which needs {approvers}.",
                 // An apostrophe is common in names, and harmless.
@@ -70,9 +79,15 @@ impl Request {
                 ttl: proposal.ttl,
                 use_within: proposal.use_within,
                 extends: proposal.extends,
+                likeness: Some(likeness(proposal)),
+                follows: previous.and_then(|previous| match previous.is_repeatable() {
+                    true => Some(previous.id),
+                    false => previous.bookkeeping.follows,
+                }),
                 ..Bookkeeping::default()
             },
-        }
+        };
+        request.showing(proposal)
     }
 
     /// The tenant whose members may answer it: the row's, else the requester's.
@@ -100,6 +115,19 @@ impl Request {
             serde_json::json!([self.tenant(), self.resource.kind, self.resource.id.as_ref()?])
                 .to_string(),
         )
+    }
+
+    /// What a store finds it by, together with the requests that it may resemble.
+    pub(crate) fn index_key(&self) -> Option<String> {
+        self.row_key().or_else(|| self.bookkeeping.likeness.clone())
+    }
+
+    /// Whether `other` is another request that approvers could take for the same call.
+    pub(crate) fn resembles(&self, other: &Self) -> bool {
+        let likeness = &self.bookkeeping.likeness;
+        self.id != other.id
+            && (self.token == other.token
+                || likeness.is_some() && *likeness == other.bookkeeping.likeness)
     }
 
     /// Records the end of its wait, once its status is set.

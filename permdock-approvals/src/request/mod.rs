@@ -5,13 +5,18 @@ mod model;
 mod person;
 mod quorum;
 mod record;
+mod showing;
+mod similar;
+mod unshown;
 mod verdict;
 mod withdrawal;
 
+pub(crate) use self::model::is_withheld;
 pub use self::model::{PlanStep, Request, RequestId, Requester, ResourceRef, Signature, Status};
 #[cfg(feature = "utoipa")]
 pub(crate) use self::person::ANSWER_SCOPE;
 pub(crate) use self::person::{Person, key};
+pub use self::similar::Similar;
 pub(crate) use self::verdict::{Answer, Refused};
 pub use self::verdict::{Ineligible, Verdict};
 pub use self::withdrawal::Leaver;

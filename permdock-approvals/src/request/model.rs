@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use uuid::Uuid;
 
+use super::similar::Similar;
+
 pub(super) const FORMAT: u32 = 1;
 
 /// One call that waits, or waited, for approval.
@@ -23,6 +25,9 @@ pub struct Request {
     /// Names this request in verdicts. A call that is asked again gets a new id.
     pub id: RequestId,
     /// Names the call. The requester resumes with it.
+    ///
+    /// If the call holds a secret, everyone else gets [`Token::WITHHELD`], which JSON leaves out.
+    #[serde(default = "withheld", skip_serializing_if = "is_withheld")]
     pub token: Token,
     /// The permission's key.
     pub permission: String,
@@ -34,8 +39,27 @@ pub struct Request {
     pub subject: Requester,
     /// Who must approve.
     pub approvers: Approvers,
-    /// The shown fields, each cut at 200 characters. Nothing else of the call's data is kept.
+    /// The shown fields. No other value of the row or the input is kept.
     pub summary: BTreeMap<String, Value>,
+    /// The path and query of an HTTP call, with any secret redacted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
+    /// The name of the MCP tool that was called.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
+    /// The names of what else the call holds, such as `memo`, `lines[].sku` or `body`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unshown: Vec<String>,
+    /// Whether this copy has only the start of its long values, as a large request does in a list,
+    /// a batch or an event. [`PermDock::request`](crate::PermDock::request) reads all of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub preview: bool,
+    /// The shown fields of which an earlier version of PermDock stored only the start.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cut: Vec<String>,
+    /// When a pending request is read or listed, those like it that the reader may know of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub similar: Vec<Similar>,
     /// One sentence that describes the request.
     pub detail: String,
     /// Where the call came from, such as `axum`.
@@ -84,6 +108,24 @@ impl Request {
     pub fn resolver(&self) -> Option<String> {
         Some(label(self.resolved_by.as_ref()?, self.resolved_by_name.as_deref()))
     }
+
+    /// The copy for anyone but its requester, who could test guesses at a secret against a digest.
+    pub(crate) fn for_others(mut self) -> Self {
+        if self.bookkeeping.has_secret {
+            self.token = Token::WITHHELD;
+            let Bookkeeping { digests, likeness, salt, .. } = &mut self.bookkeeping;
+            (*digests, *likeness, *salt) = (None, None, String::new());
+        }
+        self
+    }
+}
+
+fn withheld() -> Token {
+    Token::WITHHELD
+}
+
+pub(crate) fn is_withheld(token: &Token) -> bool {
+    *token == Token::WITHHELD
 }
 
 /// What is stored with a request and never shown.
@@ -118,6 +160,18 @@ pub(crate) struct Bookkeeping {
     pub(crate) escalated: u32,
     /// Whether `use_within` may reach past the `ttl`.
     pub(crate) extends: bool,
+    /// Shared by calls that look the same. A record of the first release has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) likeness: Option<String>,
+    /// The latest earlier request with this token that was used or rejected.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) follows: Option<RequestId>,
+    /// Whether the call holds a secret, so that only its requester gets the token.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) has_secret: bool,
+    /// Whether the handle that opened it bars requesters from signing, whatever the terms say.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) always_distinct: bool,
     /// It reads as expired, and is not yet stored so.
     #[serde(skip)]
     pub(crate) lapsed: bool,

@@ -87,7 +87,13 @@ impl Person {
 
     /// Whether they asked for it, and someone else must answer.
     pub(crate) fn is_barred_as_principal(&self, request: &Request) -> bool {
-        (request.approvers.distinct || self.distinct) && self.is_principal_of(request)
+        (request.approvers.distinct || request.bookkeeping.always_distinct || self.distinct)
+            && self.is_principal_of(request)
+    }
+
+    /// The request as they may have it.
+    pub(crate) fn copy_of(&self, request: Request) -> Request {
+        if self.made(&request) { request } else { request.for_others() }
     }
 
     /// A principal owns all its requests in the active tenant; an agent, only those that it made.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::model::{Bookkeeping, FORMAT, Request, Status};
+use super::model::{Bookkeeping, FORMAT, Request, Status, is_withheld};
 use crate::error::BoxError;
 use crate::store::Record;
 
@@ -16,6 +16,9 @@ struct Document<R, B> {
 
 impl Request {
     pub(crate) fn to_record(&self) -> Result<Record, BoxError> {
+        if self.preview || is_withheld(&self.token) {
+            return Err("a partial copy of a request must not replace the whole".into());
+        }
         Ok(Record {
             id: self.id.to_string(),
             token: self.token.to_string(),
@@ -23,7 +26,7 @@ impl Request {
             revision: self.bookkeeping.revision,
             tenant: self.bookkeeping.tenant.clone(),
             requester: super::person::key(&self.subject.principal),
-            row: self.row_key(),
+            row: self.index_key(),
             status: self.state().to_owned(),
             due_at: self.due_at().map(|due| due.as_millisecond()),
             expires_at: self.expires_at.as_millisecond(),
@@ -42,6 +45,9 @@ impl Request {
         let Document::<Self, Bookkeeping> { mut request, bookkeeping } =
             serde_json::from_str(&record.document).map_err(|error| damaged(&error))?;
         request.bookkeeping = bookkeeping;
+        if request.bookkeeping.likeness.is_none() {
+            request.mark_first_release();
+        }
         match request.flaw(record) {
             Some(flaw) => Err(damaged(&flaw).into()),
             None => Ok(request),

@@ -112,6 +112,7 @@ impl Request {
             eligible: Vec::new(),
             escalated: 0,
             resolver_issuer: None,
+            follows: Some(self.id),
             ..self.bookkeeping.clone()
         };
         Self {

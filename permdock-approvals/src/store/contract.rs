@@ -22,7 +22,7 @@ pub struct Record {
     pub tenant: Option<String>,
     /// Identifies the principal who asked.
     pub requester: String,
-    /// Identifies the row that the call is about, if there is one.
+    /// Identifies the row that the call is about, or without one the calls that look the same.
     pub row: Option<String>,
     /// `pending`, `approved`, `consumed`, `rejected`, `expired` or `cancelled`.
     pub status: String,

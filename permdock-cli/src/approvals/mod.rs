@@ -1,8 +1,10 @@
 //! `permdock approvals`.
 
+mod shown;
 mod tables;
 
 use std::collections::HashSet;
+use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use permdock_approvals::{RequestId, Status};
@@ -20,11 +22,32 @@ pub(crate) fn run(args: &Approvals) -> Result<(), Failure> {
             return wait(&client, *id, Duration::from_secs(patience.timeout), args.json);
         }
         Action::Show { id } => client.request(*id),
-        Action::Approve(Answer { id, note }) => client.approve(*id, note.as_deref()),
+        Action::Approve(Answer { id, note }) => {
+            confirm(&client, *id)?;
+            client.approve(*id, note.as_deref())
+        }
         Action::Reject(Answer { id, note }) => client.reject(*id, note.as_deref()),
         Action::Cancel { id } => client.cancel(*id),
     };
     show(&fetched?, args.json)
+}
+
+/// A person may have only seen the request in a list, so what a list leaves out is put before them.
+fn confirm(client: &Client, id: RequestId) -> Result<(), Failure> {
+    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        return Ok(());
+    }
+    let Fetched { request, .. } = client.request(id)?;
+    let is_listed_whole = shown::fits_a_list(&request) && request.cut.is_empty();
+    if is_listed_whole || request.status != Status::Pending {
+        return Ok(());
+    }
+    write!(io::stderr(), "{}Sign it? [y/N] ", tables::one(&request)).map_err(Failure::Output)?;
+    let mut line = String::new();
+    match io::stdin().read_line(&mut line) {
+        Ok(_) if matches!(line.trim().to_lowercase().as_str(), "y" | "yes") => Ok(()),
+        _ => Err(Failure::Blocked(format!("request {id} was not signed"))),
+    }
 }
 
 fn show(fetched: &Fetched, json: bool) -> Result<(), Failure> {

@@ -1,9 +1,9 @@
-//! Requests as people read them. Nothing is cut, since approvers answer for what they see.
+//! Requests as people read them.
 
 use comfy_table::{Table, presets};
 use permdock_approvals::{Request, Signature, Timestamp};
-use serde_json::Value;
 
+use super::shown;
 use crate::escape::inert;
 
 pub(super) fn many<'a>(requests: impl Iterator<Item = &'a Request>) -> String {
@@ -18,7 +18,7 @@ pub(super) fn many<'a>(requests: impl Iterator<Item = &'a Request>) -> String {
             inert(&request.permission)
                 + &row(request).map_or(String::new(), |row| format!("\n{row}")),
             time(request.expires_at),
-            summary(request),
+            shown::listed(request).join("\n"),
         ]);
     }
     render(table)
@@ -33,7 +33,10 @@ pub(super) fn one(request: &Request) -> String {
         ("Requester", Some(requester(request))),
         ("Permission", Some(inert(&request.permission))),
         ("Resource", row(request)),
-        ("Summary", Some(summary(request))),
+        ("Sent to", shown::destination(request)),
+        ("Summary", Some(shown::fields(request).join("\n"))),
+        ("Not shown", shown::unshown(request)),
+        ("Similar", Some(shown::similar(request).join("\n"))),
         ("Needs", Some(inert(&request.approvers.to_string()))),
         ("Signed", Some(signatures.join("\n"))),
         ("Asked", Some(time(request.created_at))),
@@ -43,13 +46,14 @@ pub(super) fn one(request: &Request) -> String {
         ("Note", request.note.as_deref().map(inert)),
         ("Used", request.consumed_at.map(time)),
     ];
-    let mut table = Table::new();
-    for (label, value) in fields {
-        if let Some(value) = value.filter(|value| !value.is_empty()) {
-            table.add_row([label.to_owned(), value]);
+    // Not a table, which would pad every line of a long value to the width of its longest.
+    let mut text = String::new();
+    for (mut label, value) in fields {
+        for line in value.iter().flat_map(|value| value.lines()) {
+            text += &format!("{:13}{line}\n", std::mem::take(&mut label));
         }
     }
-    render(table)
+    text
 }
 
 fn render(mut table: Table) -> String {
@@ -71,14 +75,6 @@ fn requester(request: &Request) -> String {
 
 fn row(request: &Request) -> Option<String> {
     Some(inert(&format!("{} {}", request.resource.kind, request.resource.id.as_ref()?)))
-}
-
-fn summary(request: &Request) -> String {
-    let field = |(name, value): (&String, &Value)| match value {
-        Value::String(text) => inert(&format!("{name}: {text}")),
-        other => inert(&format!("{name}: {other}")),
-    };
-    request.summary.iter().map(field).collect::<Vec<_>>().join("\n")
 }
 
 fn signature(signature: &Signature) -> String {

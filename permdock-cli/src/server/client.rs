@@ -19,7 +19,8 @@ pub(crate) const TOKEN_VARIABLE: &str = "PERMDOCK_TOKEN";
 
 /// How long the server may take, beyond any time that it was asked to hold.
 const GRACE: Duration = Duration::from_secs(10);
-const MAX_ANSWER_BYTES: u64 = 16 << 20;
+/// Room for the largest request, even if JSON must escape every character of it.
+const MAX_ANSWER_BYTES: u64 = 64 << 20;
 
 pub(crate) struct Client {
     agent: Agent,

@@ -12,6 +12,8 @@ on_both!(
     waiting_ends_with_the_verdicts_code,
     lists_come_in_pages,
     a_requesters_text_is_inert,
+    a_long_value_is_shown_whole_or_not_at_all,
+    a_request_says_what_is_unshown_and_what_it_resembles,
     a_closed_pipe_is_no_failure,
 );
 
@@ -103,12 +105,49 @@ async fn a_requesters_text_is_inert(framework: Framework) {
     let bob = User::at(app.origin(), "bob");
     for args in [&["approvals", "list"][..], &["approvals", "show", &id]] {
         let table = bob.permdock(args).exits(0).out;
-        let shown = r"to: José हिन्दी\u{1b}[2J\r\namount: 1\u{9b}\u{202e}\u{200b}\u{e0041}";
-        assert!(table.contains(shown), "{table}");
+        // The bar keeps a value's second line from passing for another field.
+        for line in [r"| José हिन्दी\u{1b}[2J\r", r"| amount: 1\u{9b}\u{202e}\u{200b}\u{e0041}"]
+        {
+            assert!(table.contains(&format!("{line}\n")), "{table}");
+        }
     }
     let ended = bob.permdock(&["approvals", "show", &id, "--json"]);
     assert_eq!(ended.json()["summary"]["to"], to);
     assert!(!ended.out.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\u{200b}', '\u{e0041}']));
+}
+
+async fn a_long_value_is_shown_whole_or_not_at_all(framework: Framework) {
+    let app = Payouts::start(framework).await;
+    let bob = User::at(app.origin(), "bob");
+    let send = async |to: &str| {
+        app.post("/refunds").by("alice").json(json!({ "amount": 500, "to": to })).await.ask().id
+    };
+    send(&format!("Initech{}Evil", " ".repeat(300))).await;
+    for length in [1_000, 100_000] {
+        let to = "w".repeat(length) + "end";
+        let id = send(&to).await;
+        assert!(bob.permdock(&["approvals", "show", &id]).exits(0).out.contains(&to));
+    }
+    let table = bob.permdock(&["approvals", "list"]).exits(0).out;
+    assert!(table.contains("to: Initech[300 spaces]Evil") && !table.contains("ww"), "{table}");
+    assert_eq!(table.matches("too long for a list").count(), 2);
+}
+
+async fn a_request_says_what_is_unshown_and_what_it_resembles(framework: Framework) {
+    let app = Payouts::start(framework).await;
+    let paid = app.approved(app.refund(500).by("alice"), &["bob"]).await;
+    app.refund(500).by("alice").resuming(&paid).await.expect(201);
+    let body = json!({ "amount": 500, "to": "customer", "password": "hunter2" });
+    let id = app.post("/refunds?currency=BTC").by("alice").json(body).await.ask().id;
+    let bob = User::at(app.origin(), "bob");
+    for args in [&["approvals", "list"][..], &["approvals", "show", &id]] {
+        let table = bob.permdock(args).exits(0).out;
+        for text in ["/refunds?currency=BTC", "password", &paid.id, "has already run"] {
+            assert!(table.contains(text), "no {text} in {table}");
+        }
+    }
+    let signed = bob.permdock(&["approvals", "approve", &id, "--json"]).exits(0).out;
+    assert!(!signed.contains("pd1.") && !signed.contains("hunter2"), "{signed}");
 }
 
 async fn a_closed_pipe_is_no_failure(framework: Framework) {

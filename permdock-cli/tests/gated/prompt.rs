@@ -1,10 +1,10 @@
-//! `permdock run` on a terminal: the countdown, and the y/N prompt.
+//! The command on a terminal: the countdown, and the y/N prompts.
 //!
 //! The payouts servers never let requesters sign, so a scripted server offers the prompt.
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::process::Child;
+use std::process::{Child, Command};
 
 use permdock_tests::{Framework, Payouts, run_case};
 use rustix::fs::{Mode, OFlags};
@@ -23,12 +23,15 @@ struct Terminal {
 
 impl Terminal {
     fn run(user: &User, options: &[&str]) -> Self {
+        Self::start(user.run_command(options, &ASKED))
+    }
+
+    fn start(mut command: Command) -> Self {
         let keyboard = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
         fcntl_setfd(&keyboard, FdFlags::CLOEXEC).unwrap();
         grantpt(&keyboard).and_then(|()| unlockpt(&keyboard)).unwrap();
         let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
         let line = rustix::fs::open(ptsname(&keyboard, []).unwrap(), flags, Mode::empty()).unwrap();
-        let mut command = user.run_command(options, &ASKED);
         command.env("TERM", "xterm").stdin(line.try_clone().unwrap()).stderr(line);
         Self { keyboard: keyboard.into(), screen: Vec::new(), child: command.spawn().unwrap() }
     }
@@ -132,5 +135,20 @@ fn there_is_no_prompt_for_an_agent_or_a_pipe() {
         script.insert(2, reply(200, &open));
         let agent = User::at(Mock::answering(script).origin(), "alice-agent");
         assert!(!Terminal::run(&agent, &[]).end(" s left").prints("ran").err.contains("[y/N]"));
+    });
+}
+
+#[test]
+fn a_request_that_no_list_shows_is_read_before_it_is_signed() {
+    run_case(async {
+        let app = Payouts::start(Framework::Axum).await;
+        let refund = json!({ "amount": 500, "to": "w".repeat(1_000) + "end" });
+        let ask = app.post("/refunds").by("alice").json(refund).await.ask();
+        let bob = User::at(app.origin(), "bob");
+        for (typed, code, status) in [("\n", 20, "pending"), ("y\n", 0, "approved")] {
+            let terminal = Terminal::start(bob.command(&["approvals", "approve", &ask.id]));
+            terminal.answers(typed).end("wwend").exits(code);
+            assert_eq!(app.request(&ask).by("bob").await.json["status"], status);
+        }
     });
 }

@@ -24,6 +24,8 @@ pub fn routes() -> Router {
         .route("/import", post(import))
         .route("/run", get(run).post(run))
         .route("/run/{queue}", post(run))
+        .route("/invitations/{token}", post(run))
+        .route("/shipments", post(ship))
         .route("/suggestions", post(suggest))
         .route("/drafts", post(draft))
         .route("/settings", post(tune))
@@ -78,6 +80,11 @@ pub async fn import(lab: State, body: Json<Value>) -> Json<Value> {
 #[protect(job::Run)]
 pub async fn run(lab: State, body: Bytes) -> Bytes {
     lab.ran(body)
+}
+
+#[protect(job::Ship)]
+pub async fn ship(lab: State) -> &'static str {
+    lab.ran("shipped")
 }
 
 #[protect(job::Suggest)]

@@ -15,7 +15,7 @@ on_every_store!(
     a_refused_resume_leaves_the_approval_unspent,
     a_new_version_makes_it_stale,
     an_edited_shown_field_makes_it_stale,
-    long_values_are_cut_visibly_and_bound_whole,
+    long_values_are_kept_and_bound_whole,
 );
 
 async fn an_approved_call_runs_once(world: World) {
@@ -58,6 +58,7 @@ async fn a_request_records_the_call_and_only_its_shown_fields(world: World) {
         "subject": { "principal": principal, "actor": { "id": "bot", "kind": "agent" } },
         "approvers": { "stages": [{ "by": [{}], "quorum": 1 }], "distinct": true },
         "summary": { "amount": 500, "input.amount": 9 },
+        "unshown": ["card"],
         "detail": "alice asks through bot for bill.adjust on bill 7, which needs 1 approval from a person.",
         "adapter": "direct",
         "status": "approved",
@@ -152,7 +153,7 @@ async fn an_edited_shown_field_makes_it_stale(world: World) {
     assert_eq!(resume(Bill { revision: 2, ..bill() }).await, "runs");
 }
 
-async fn long_values_are_cut_visibly_and_bound_whole(world: World) {
+async fn long_values_are_kept_and_bound_whole(world: World) {
     let to = |payee: String| Bill { payee, amount: i128::MAX, ..bill() };
     let fits = asked(world.enforce(&alice(), bill::Pay, &to("é".repeat(200))).await);
     assert_eq!(fits.summary["payee"], "é".repeat(200));
@@ -161,7 +162,7 @@ async fn long_values_are_cut_visibly_and_bound_whole(world: World) {
     let [long, other] = ["a", "b"].map(|end| to("é".repeat(200) + end));
     let request = asked(world.enforce(&alice(), bill::Pay, &long).await);
     let approved = world.approve(&finance("bob"), request.id, None).await.unwrap();
-    assert_eq!(approved.summary["payee"], "é".repeat(199) + "…");
+    assert_eq!(approved.summary["payee"], long.payee);
     let resume = async |bill| outcome(world.resume(&alice(), bill::Pay, bill, request.token).await);
     assert_eq!(resume(&other).await, "stale-approval");
     assert_eq!(resume(&long).await, "runs");

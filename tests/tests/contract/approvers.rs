@@ -50,7 +50,7 @@ async fn a_request_has_the_documented_members(framework: Framework) {
         "permission": "payout.release", "scope": "payout:release",
         "resource": { "type": "payout", "id": "1" },
         "subject": { "principal": { "id": "alice", "tenant": "acme", "roles": ["clerk"] } },
-        "summary": { "amount": 5000, "payee": "Initech" },
+        "summary": { "amount": 5000, "payee": "Initech" }, "address": "/payouts/1/release",
         "adapter": framework.name(), "status": "approved",
         "approvals": [
             { "by": "bob", "at": "2030-01-01T00:00:00Z" },

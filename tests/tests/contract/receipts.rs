@@ -7,7 +7,7 @@ use permdock_tests::{Framework, Payouts, on_both};
 
 on_both! { a_receipt_is_for_those_whom_it_concerns }
 
-fn key() -> SigningKey {
+pub fn key() -> SigningKey {
     let der = [STANDARD.decode("MC4CAQAwBQYDK2VwBCIEIA==").unwrap(), vec![7; 32]].concat();
     let [begin, end] = ["BEGIN", "END"].map(|edge| format!("-----{edge} PRIVATE KEY-----"));
     SigningKey::from_pem(&format!("{begin}\n{}\n{end}", STANDARD.encode(der))).unwrap()

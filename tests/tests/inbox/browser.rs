@@ -13,6 +13,38 @@ fn an_approver_answers_by_keyboard() {
     run_case(visit(Framework::Actix));
 }
 
+#[test]
+#[ignore = "needs chromium and chromedriver on PATH"]
+fn padding_pushes_nothing_out_of_sight() {
+    run_case(async {
+        let app = Payouts::start(Framework::Axum).await;
+        let send = |path, to: &str| {
+            app.post(path).by("alice").json(json!({ "amount": 900, "to": to, "memo": "rent" }))
+        };
+        let padded = format!("Initech{}c/o{}Evil Corp", " ".repeat(5_000), "\n".repeat(500));
+        let paid = app.approved(send("/refunds", &padded), &["bob"]).await;
+        send("/refunds", &padded).resuming(&paid).await.expect(201);
+        send("/refunds?currency=BTC", &padded).await.ask();
+        let diff = "src/main.rs\n fn main() {\n-    pay(1);\n+    pay(1_000);\u{200b}\n }\n";
+        send("/refunds", diff).await.ask();
+        send("/refunds", &"git commit -m wip && ".repeat(1_000)).await.ask();
+
+        let browser = Chromium::start().await;
+        browser.emulate(900, 1_600, "light").await;
+        browser.open(&app.origin()).await;
+        browser.choose("bob", "Evil Corp").await;
+        browser.screenshot("values.png").await;
+        let height = browser.read(".block dd", "property/scrollHeight").await;
+        assert!(height.as_u64().unwrap() < 60, "two lines take {height} pixels");
+        browser.emulate(375, 1_600, "dark").await;
+        browser.screenshot("values-phone.png").await;
+        browser.choose("Open the request", "<h1>Request</h1>").await;
+        assert_eq!(browser.read("html", "property/scrollWidth").await, 375);
+        browser.tab_to("Approve").await;
+        browser.quit().await;
+    });
+}
+
 async fn visit(framework: Framework) {
     let app = Payouts::start(framework).await;
     let payout = app.payout().await;
@@ -28,7 +60,7 @@ async fn visit(framework: Framework) {
     app.clock.advance("2m");
 
     let browser = Chromium::start().await;
-    browser.emulate(900, 900, "light").await;
+    browser.emulate(900, 960, "light").await;
     browser.open(&app.origin()).await;
     browser.choose("bob", "Release payout 1").await;
     // The style is applied, so the policy's hash is right.

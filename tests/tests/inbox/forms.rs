@@ -11,6 +11,7 @@ on_both! {
     a_refusal_keeps_the_note,
     a_requester_cancels_and_asks_again,
     a_plan_is_approved_by_the_ids_that_were_shown,
+    a_plans_button_leaves_out_a_previewed_step,
     only_this_sites_forms_are_taken,
 }
 
@@ -83,6 +84,17 @@ async fn a_plan_is_approved_by_the_ids_that_were_shown(framework: Framework) {
     assert_eq!(both(0, 1).await.expect(200).text.matches("is approved").count(), 2);
     says(&both(1, 2).await.expect(409), &["You signed 1 of 2 steps.", "Not signed."]);
     assert_eq!(app.get("/approvals/pending").by("bob").await.ids(), [ids[3].to_string()]);
+}
+
+async fn a_plans_button_leaves_out_a_previewed_step(framework: Framework) {
+    let app = Payouts::start(framework).await;
+    let refunds = [1, 2, 20_000].map(|length| NewRefund { amount: 500, to: "x".repeat(length) });
+    let checks = refunds.each_ref().map(|input| Check::new(refund::Create, input));
+    let steps = app.permdock.ask_plan(&demo::authenticate(Some(b"Bearer alice")), &checks).await;
+    let long = steps.unwrap()[2].request.as_ref().unwrap().id;
+    let page = app.get("/approvals").by("bob").await;
+    says(&page, &["3 steps of one plan", "Approve these 2 steps", "leaves out the steps"]);
+    assert!(!page.text.contains(&format!("value=\"{long}\"")));
 }
 
 async fn only_this_sites_forms_are_taken(framework: Framework) {

@@ -12,6 +12,7 @@ on_both! {
     earlier_requests_are_shown_to_those_who_may_know,
     pages_lead_to_every_request,
     hostile_text_stays_text,
+    blank_space_hides_nothing,
 }
 
 async fn every_page_is_locked_down(framework: Framework) {
@@ -107,5 +108,17 @@ async fn hostile_text_stays_text(framework: Framework) {
     let page = app.get("/approvals?view=mine").by("alice").await.expect(200);
     assert!(!page.text.contains("<script") && !page.text.contains(['\u{1b}', '\u{202e}']));
     assert_eq!(page.text.matches(r"\u{1b}[2J\u{202e}é").count(), 2);
-    says(&page, &[r"\n\u{1b}"]);
+    assert_eq!(page.text.matches("\n\\u{1b}").count(), 2);
+}
+
+async fn blank_space_hides_nothing(framework: Framework) {
+    let app = Payouts::start(framework).await;
+    let (spaces, breaks, accents) = (" ".repeat(300), "\n".repeat(90), "\u{301}".repeat(6));
+    let to = format!("Initech{spaces}one{breaks}two\u{3164}\u{2800}\u{2003}\n    e{accents} ");
+    app.post("/refunds").by("alice").json(json!({ "amount": 500, "to": to })).await.ask();
+    let page = app.get("/approvals").by("bob").await.text;
+    for part in ["\"300 spaces\"", "\"90 line breaks\"", "two\\u{3164}\\u{2800}\\u{2003}\n    e"] {
+        assert!(page.contains(part), "no {part:?} in {page}");
+    }
+    assert_eq!(page.matches(r"\u{301}").count(), 2);
 }

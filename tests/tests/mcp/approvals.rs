@@ -180,6 +180,25 @@ fn request_state_never_stands_in_for_the_call() {
 }
 
 #[test]
+fn approvers_see_the_tool_and_the_names_of_its_other_arguments() {
+    run_case(async {
+        let service = Service::start().await;
+        let (agent, mut payout) =
+            (service.client("alice-agent").await, service.payout(false).await);
+        let seen = async |tool, arguments| {
+            let id = agent.call(tool, arguments).await.pending()["approval"]["id"].take();
+            let path = format!("/approvals/{}", id.as_str().unwrap());
+            service.server.get(&path).by("bob").await.expect(200).json
+        };
+        let plain = seen("create_refund", refund(250)).await;
+        assert!(plain["tool"] == "create_refund" && plain.get("unshown").is_none(), "{plain}");
+        payout["password"] = json!("hunter2");
+        let more = seen("release_payout", payout).await;
+        assert!(more["unshown"] == json!(["password"]) && more.get("token").is_none(), "{more}");
+    });
+}
+
+#[test]
 fn a_changed_row_needs_a_new_approval() {
     run_case(async {
         let service = Service::start().await;

@@ -161,7 +161,11 @@ async fn the_floor_overrides_self_confirmation(world: World) {
     let vouched = strict.vouch(&alice(), request.id, Verdict::Approve, "owner", None).await;
     assert_eq!(answer(vouched), "IsPrincipal");
     assert!(strict.pending(&alice(), Paging::default()).await.unwrap().items.is_empty());
-    assert_eq!(world.sign(&alice(), &request).await, "approved");
+    // The request remembers the floor, and a handle that has one applies it to any request.
+    assert_eq!(world.sign(&alice(), &request).await, "IsPrincipal");
+    let lax = asked(world.enforce(&alice(), claim::Confirm, &claim(2)).await);
+    assert_eq!(answer(strict.approve(&alice(), lax.id, None).await), "IsPrincipal");
+    assert_eq!(world.sign(&alice(), &lax).await, "approved");
 }
 
 async fn a_vouched_verdict_passes_over_the_stages_only(world: World) {

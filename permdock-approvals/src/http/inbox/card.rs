@@ -5,7 +5,7 @@ use permdock_core::Policy;
 
 use super::Inbox;
 use super::progress::{self, Signed, Stage};
-use super::text::{self, Moment};
+use super::text::{self, Field, Moment};
 use crate::handle::{Paging, Purpose};
 use crate::refusal::RequestError;
 use crate::request::{Answer, Person, Request, RequestId, Status};
@@ -34,9 +34,17 @@ impl Heading {
             state: if request.consumed_at.is_some() { "used" } else { request.status.as_str() },
             asker: text::line(&request.subject.principal.label()),
             asked: Moment::of(request.created_at, now),
-            fields: fields.map(|(name, value)| (text::label(name), text::value(value))).collect(),
+            fields: fields.map(|(name, value)| (text::label(name), text::glimpse(value))).collect(),
         }
     }
+}
+
+/// A request that looks like the card's own.
+pub(super) struct Twin {
+    pub(super) id: RequestId,
+    pub(super) asked: Moment,
+    pub(super) outcome: String,
+    pub(super) has_run: bool,
 }
 
 pub(super) struct Card {
@@ -45,6 +53,14 @@ pub(super) struct Card {
     /// Its kind and its id.
     pub(super) actor: Option<(String, String)>,
     pub(super) plan: Option<(String, u32)>,
+    pub(super) fields: Vec<Field>,
+    pub(super) address: Option<String>,
+    pub(super) tool: Option<String>,
+    pub(super) unshown: Vec<String>,
+    pub(super) is_preview: bool,
+    /// The labels of the values that were cut when it was stored.
+    pub(super) cut: Vec<String>,
+    pub(super) twins: Vec<Twin>,
     pub(super) repeats: Option<RequestId>,
     pub(super) time_left: Option<String>,
     pub(super) ends_soon: bool,
@@ -61,6 +77,13 @@ pub(super) struct Card {
     pub(super) may_repeat: bool,
     /// Why the form that was just sent was refused.
     pub(super) error: Option<String>,
+}
+
+impl Card {
+    /// Nobody signs from a page that lacks any part of a shown value.
+    pub(super) fn may_approve(&self) -> bool {
+        self.may_answer && !self.is_preview && self.cut.is_empty()
+    }
 }
 
 impl<V: Policy> Inbox<'_, V> {
@@ -109,11 +132,25 @@ impl<V: Policy> Inbox<'_, V> {
         let left = request.expires_at.duration_since(now).as_secs();
         let (stages, other_signatures) = progress::of(request, now);
         let actor = request.subject.actor.as_ref();
+        let fields = request.summary.iter();
+        let twins = request.similar.iter().map(|other| Twin {
+            id: other.id,
+            asked: Moment::of(other.created_at, now),
+            outcome: text::line(&other.outcome()),
+            has_run: other.consumed_at.is_some(),
+        });
         Ok(Card {
             head: Heading::of(request, now),
             permission: text::line(&request.permission),
             actor: actor.map(|actor| (text::line(&actor.kind), text::line(&actor.id))),
             plan: request.plan.as_ref().map(|plan| (plan.id.clone(), plan.step)),
+            fields: fields.map(|(name, value)| Field::of(name, &text::value(value))).collect(),
+            address: request.address.as_deref().map(text::line),
+            tool: request.tool.as_deref().map(text::line),
+            unshown: request.unshown.iter().map(|name| text::line(name)).collect(),
+            is_preview: request.preview,
+            cut: request.cut.iter().map(|name| text::label(name)).collect(),
+            twins: twins.collect(),
             repeats: request.repeats,
             time_left: request.is_open().then(|| text::span(left)),
             ends_soon: left < SOON,

@@ -2,12 +2,12 @@
 
 use permdock_core::Policy;
 
-use super::Inbox;
 use super::page::{Page, problem_with_note};
+use super::{Inbox, text};
 use crate::http::body::announced_length;
 use crate::http::endpoint::{Endpoint, request_id};
 use crate::http::exchange::Exchange;
-use crate::http::problems::{Refused, not_found};
+use crate::http::problems::{Refused, invalid, not_found};
 use crate::http::reply::Reply;
 use crate::refusal::RequestError;
 use crate::request::RequestId;
@@ -33,16 +33,24 @@ impl<V: Policy> Inbox<'_, V> {
     ) -> Result<Reply, Refused> {
         let limits = self.permdock.shared.body_limits;
         let body = limits.read(announced_length(exchange), exchange.body(limits.bytes)).await?;
-        let (mut ids, mut note) = (Vec::new(), String::new());
+        let (mut ids, mut note, mut stray) = (Vec::new(), None, None);
         for (name, value) in form_urlencoded::parse(&body) {
             match &*name {
-                "id" => ids.push(value.parse().map_err(|_| not_found())?),
+                "id" if endpoint == Endpoint::ApproveEach => {
+                    ids.push(value.parse().map_err(|_| not_found())?);
+                }
                 // A browser sends each line break as two characters.
-                "note" => note = value.replace("\r\n", "\n"),
+                "note" if note.is_none() => note = Some(value.replace("\r\n", "\n")),
                 // The form's own path does not tell whether the inbox's ends with a slash.
                 "home" if value.strip_suffix('/') == Some(&self.home) => self.home.push('/'),
-                _ => {}
+                "home" => {}
+                _ => stray = Some(name),
             }
+        }
+        let note = note.unwrap_or_default();
+        if let Some(name) = stray {
+            let problem = invalid(&text::line(&name), "this field is unknown or repeated");
+            return Ok(problem_with_note(*problem, self.home, note));
         }
         if endpoint != Endpoint::ApproveEach {
             ids = vec![request_id(exchange).await?];

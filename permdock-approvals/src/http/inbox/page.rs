@@ -72,8 +72,12 @@ impl Page {
         self.home.trim_end_matches('/')
     }
 
-    fn answerable<'a>(&self, group: &'a [Card]) -> Vec<&'a Card> {
-        group.iter().filter(|card| card.may_answer).collect()
+    fn approvable<'a>(&self, group: &'a [Card]) -> Vec<&'a Card> {
+        group.iter().filter(|card| card.may_approve()).collect()
+    }
+
+    fn has_partial_step(&self, group: &[Card]) -> bool {
+        group.iter().any(|card| card.may_answer && !card.may_approve())
     }
 
     /// Whether the typed note has no form left to go back into.

@@ -1,16 +1,18 @@
 //! Values and times as people read them.
 
 use jiff::Timestamp;
+use permdock_core::__private::cut;
 use serde_json::Value;
+
+use crate::legible::{Piece, is_unseen, pieces};
 
 /// Spells out the characters that could hide, reorder or fake the text around them.
 pub(super) fn line(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        let is_unseen = matches!(c,
-            '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
-            | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}');
-        if c.is_control() || is_unseen {
+        // Names and notes need these joiners, spaces and emoji forms in many languages.
+        let is_prose = matches!(c, '\u{a0}' | '\u{200c}' | '\u{200d}' | '\u{3000}' | '\u{fe0f}');
+        if is_unseen(c) && !is_prose {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);
@@ -24,11 +26,40 @@ pub(super) fn note(note: Option<&str>) -> String {
     note.unwrap_or_default().lines().map(line).collect::<Vec<_>>().join("\n")
 }
 
+/// Longer text, or text with a line break, is set like code.
+const LONGEST_INLINE: usize = 60;
+
+/// One shown value, whole.
+pub(super) struct Field {
+    pub(super) name: String,
+    /// Each stretch of text, with its count if it is a gap.
+    pub(super) pieces: Vec<(String, Option<String>)>,
+    pub(super) is_block: bool,
+}
+
+impl Field {
+    pub(super) fn of(name: &str, text: &str) -> Self {
+        let pieces = pieces(text).into_iter().map(|piece| match piece {
+            Piece::Text(text) => (text.into_owned(), None),
+            Piece::Gap { blanks, count } => (blanks.to_owned(), Some(count)),
+        });
+        let is_block = text.contains('\n') || text.chars().nth(LONGEST_INLINE).is_some();
+        Self { name: label(name), pieces: pieces.collect(), is_block }
+    }
+}
+
+/// A string as it is, unless that would look like nothing, and any other value as JSON.
 pub(super) fn value(value: &Value) -> String {
     match value {
-        Value::String(text) if !text.trim().is_empty() => line(text),
-        other => line(&other.to_string()),
+        Value::String(text) if !text.is_empty() => text.clone(),
+        other => other.to_string(),
     }
+}
+
+/// The start of a value on one line, for telling one request from another.
+pub(super) fn glimpse(shown: &Value) -> String {
+    let text = value(shown);
+    line(&cut(&text).unwrap_or(text))
 }
 
 /// Reads `Bank account` for `bank_account`.

@@ -75,12 +75,13 @@ impl<V: Policy> Inbox<'_, V> {
         Page { home: self.home.clone(), title, viewer, groups, ..Page::default() }
     }
 
-    /// Those of the requests that this person may see.
+    /// Those of the requests that this person may see, as a list has them if there are several.
     pub(super) async fn visible(&self, ids: &[RequestId]) -> Result<Vec<Request>, RequestError> {
         let mut requests = Vec::new();
         for &id in ids {
             match self.permdock.request(self.subject, id).await {
                 Err(RequestError::NotFound) => {}
+                found if ids.len() > 1 => requests.push(found?.previewed()),
                 found => requests.push(found?),
             }
         }

@@ -1,4 +1,4 @@
-//! The schemas of what PermDock itself reads and sends. They stay open to members added later.
+//! The schemas of what PermDock itself reads and sends. Answers stay open to members added later.
 
 use std::collections::BTreeMap;
 
@@ -108,16 +108,29 @@ fn requests() -> Members {
         ("stage?", integer()),
         ("note?", string()),
     ];
+    let similar = vec![
+        ("id", uuid()),
+        ("status", status()),
+        ("createdAt", time()),
+        ("resolvedBy?", string()),
+        ("consumedAt?", time()),
+    ];
     let request = vec![
         ("v", integer()),
         ("id", uuid()),
-        ("token", string()),
+        ("token?", string()),
         ("permission", string()),
         ("scope", string()),
         ("resource", object(vec![("type", string()), ("id?", string())])),
         ("subject", object(vec![("principal", object(principal)), ("actor?", actor)])),
         ("approvers", object(approvers)),
         ("summary", any_object()),
+        ("address?", string()),
+        ("tool?", string()),
+        ("unshown?", array(string())),
+        ("preview?", boolean()),
+        ("cut?", array(string())),
+        ("similar?", array(object(similar))),
         ("detail", string()),
         ("adapter", string()),
         ("status", status()),
@@ -142,8 +155,8 @@ fn requests() -> Members {
         ("PermDockRequest", object(request)),
         ("PermDockRequestPage", object(vec![("items", array(one())), ("next?", uuid())])),
         ("PermDockReceipt", object(vec![("receipt", string())])),
-        ("PermDockVerdict", object(vec![note()])),
-        ("PermDockVerdicts", object(vec![("ids", array(uuid())), note()])),
+        ("PermDockVerdict", closed(vec![note()])),
+        ("PermDockVerdicts", closed(vec![("ids", array(uuid())), note()])),
         ("PermDockVerdictResults", object(vec![("results", array(result))])),
     ]
 }
@@ -190,6 +203,12 @@ fn object(members: Members) -> Value {
     let required = Vec::from_iter(names.filter(|name| !name.ends_with('?')));
     let properties = members.into_iter().map(|(name, schema)| (name.replace('?', ""), schema));
     json!({ "type": "object", "required": required, "properties": Map::from_iter(properties) })
+}
+
+fn closed(members: Members) -> Value {
+    let mut schema = object(members);
+    schema["additionalProperties"] = false.into();
+    schema
 }
 
 fn any_object() -> Value {
