@@ -27,7 +27,7 @@ mod gate;
 pub mod mcp;
 mod rules;
 
-pub use gate::{Change, Gate, GatedCall, Thread, ThreadError};
+pub use gate::{Change, Gate, GatedCall, Thread, ThreadError, ToolInput};
 #[doc(hidden)]
 pub use rules::WrittenRules as __WrittenRules;
 pub use rules::{

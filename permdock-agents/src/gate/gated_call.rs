@@ -1,8 +1,11 @@
 //! A tool call as the policy sees it.
 
+use permdock_approvals::flow::Arrival;
 use serde::Serialize;
-use serde_json::Value;
 
+use super::ToolInput;
+use super::judge::imposed;
+use crate::rules::{Redacted, one_line};
 use crate::{Answer, Ruling, ToolCall};
 
 /// The input of a [`Gate`](crate::Gate)'s permission. An approval is bound to all of it.
@@ -11,9 +14,9 @@ use crate::{Answer, Ruling, ToolCall};
 pub struct GatedCall {
     /// The tool's name.
     pub tool: String,
-    /// The command, path or address, with secrets redacted.
+    /// The whole call with its secrets redacted, as [`ToolCall::summary`] writes it.
     pub summary: String,
-    /// The programs that a shell command runs, which a cut summary might not show.
+    /// The programs that a shell command runs.
     pub programs: Vec<String>,
     /// What the caller says that it acts on, such as `db:prod`.
     pub resource: Option<String>,
@@ -25,22 +28,49 @@ pub struct GatedCall {
     pub asks: bool,
     /// Why they answered as they did.
     pub reason: String,
-    /// The tool's whole input. It is not redacted, so do not show it.
-    pub arguments: Value,
+    /// The tool's whole input.
+    #[serde(serialize_with = "ToolInput::as_sent")]
+    pub arguments: ToolInput,
 }
 
 impl GatedCall {
-    pub(super) fn new(call: &ToolCall, workspace: String, ruling: &Ruling) -> Self {
+    /// `claim` is the client's own reason for asking.
+    pub(super) fn new(
+        call: &ToolCall,
+        workspace: String,
+        ruling: &Ruling,
+        claim: Option<&str>,
+    ) -> Self {
+        let mut shown = Redacted::of(call);
         Self {
             tool: call.tool.clone(),
-            summary: call.summary(),
+            summary: call.summary_of(&shown),
             programs: call.programs(),
             resource: None,
             workspace,
             thread: None,
             asks: ruling.answer == Answer::Ask,
-            reason: ruling.reason.to_string(),
-            arguments: call.input.clone(),
+            reason: reason(ruling, claim, |claim| shown.remark(claim)),
+            arguments: ToolInput { sent: call.input.clone(), shown },
         }
+    }
+
+    /// Tells the flow what the policy cannot know of this call.
+    pub(super) fn describe(&self, ruling: &Ruling, arrival: &mut Arrival) {
+        arrival.imposed = imposed(ruling);
+        arrival.envelope.get_or_insert_default().has_secret = self.arguments.shown.has_secret;
+    }
+
+    /// The start of the summary, for a log.
+    pub(super) fn log_line(&self) -> String {
+        one_line(&self.summary, 200)
+    }
+}
+
+fn reason(ruling: &Ruling, claim: Option<&str>, show: impl FnOnce(&str) -> String) -> String {
+    let own = ruling.reason.to_string();
+    match claim.filter(|claim| *claim != own) {
+        Some(claim) => format!("{own}; the client says: {}", show(claim)),
+        None => own,
     }
 }

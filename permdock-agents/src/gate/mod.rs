@@ -4,7 +4,9 @@ mod gated_call;
 mod judge;
 mod route;
 mod thread;
+mod tool_input;
 
 pub use self::gated_call::GatedCall;
 pub use self::judge::Gate;
 pub use self::thread::{Change, Thread, ThreadError};
+pub use self::tool_input::ToolInput;

@@ -10,7 +10,7 @@ use permdock_core::{Check, Permission, Report, Subject};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::judge::{imposed, tightened};
+use super::judge::tightened;
 use super::{Gate, GatedCall};
 use crate::{Answer, Because, Ruling, ToolCall, Workspace};
 
@@ -101,17 +101,15 @@ where
             reason: Because::Hook("the client's own rules ask".to_owned()),
         });
         let ruling = tightened(&gate.rules, own, wanted);
-        let gated = GatedCall::new(&call, workspace.to_string(), &ruling);
-        let mut gated = GatedCall { resource: body.resource, ..gated };
-        if let Some(theirs) = body.reason.filter(|theirs| *theirs != gated.reason) {
-            gated.reason += &format!("; the client says: {theirs:.200}");
-        }
+        let gated = GatedCall::new(&call, workspace.to_string(), &ruling, body.reason.as_deref());
+        let gated = GatedCall { resource: body.resource, ..gated };
         if body.observe {
             return Err(Stop::Observed(
                 gate.observe(permdock, subject, &gated, ruling.answer).await?,
             ));
         }
-        (arrival.sent, arrival.imposed) = (Some(sent), imposed(&ruling));
+        arrival.sent = Some(sent);
+        gated.describe(&ruling, arrival);
         Ok(gated)
     }
 }
@@ -156,7 +154,7 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall, Row: Sync>>
         tracing::info!(
             caller = ?subject.identity().map(|caller| caller.id),
             tool = ?call.tool,
-            summary = ?call.summary,
+            summary = ?call.log_line(),
             resource = ?call.resource,
             ?would,
             ?reason,

@@ -11,7 +11,6 @@ use permdock_core::__private::OnCollectionWithInput;
 use permdock_core::{Identity, Permission, Subject};
 use serde::{Deserialize, Serialize};
 
-use super::judge::imposed;
 use super::{Gate, GatedCall};
 use crate::{Answer, BypassNotAllowed, Mode, Rule, ToolCall, ToolRules, Workspace};
 
@@ -140,12 +139,10 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall>> Thread<P> 
         let rules = self.rules();
         let rule_on = |rules: &ToolRules| self.gate.rule_on(rules, subject, call, &self.workspace);
         let ruling = rule_on(&rules);
-        let gated = GatedCall::new(call, self.workspace.to_string(), &ruling);
+        let gated = GatedCall::new(call, self.workspace.to_string(), &ruling, None);
         let gated = GatedCall { thread: Some(self.id.clone()), ..gated };
-        let arrival = Arrival {
-            imposed: imposed(&ruling),
-            ..Arrival::presenting("agent", Presented::Itself)
-        };
+        let mut arrival = Arrival::presenting("agent", Presented::Itself);
+        gated.describe(&ruling, &mut arrival);
         let result = self.permdock.attempt::<P>(subject, &gated, arrival).await;
         if let (Err(Refusal::ApprovalRequired(request)), true) = (&result, gated.asks) {
             let mut useful = call.suggested_rules();

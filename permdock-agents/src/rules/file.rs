@@ -25,7 +25,7 @@ impl RulesError {
 
     fn at(text: &str, offset: usize, message: &str) -> Self {
         let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
-        Self { line, message: super::redact::one_line(message, 400) }
+        Self { line, message: super::one_line(message, 400) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path};
 
-use super::redact::Redactor;
+use super::redact;
 use super::shell::Script;
 use super::target;
 use super::tool::Kind;
@@ -69,7 +69,7 @@ fn for_command(command: &str) -> Option<Vec<String>> {
     let script = Script::read(command)?;
     let words: Vec<_> = script.written.first()?.words.iter().map(|w| w.text.as_str()).collect();
     let mut rules = Vec::new();
-    if Redactor::for_command(command).text(command) == command {
+    if !redact::has_secret(command) {
         rules.push(format!("bash({})", shlex::try_join(words.iter().copied()).ok()?));
     }
     let prefix = match words[..] {

@@ -6,10 +6,12 @@ mod limits;
 mod order;
 mod paths;
 mod properties;
+mod redaction;
 mod shell;
 mod showing;
 mod unclear;
 mod urls;
+mod whole;
 
 use permdock_agents::{Answer, ToolCall, ToolRules, Workspace};
 use serde_json::json;

@@ -93,13 +93,9 @@ fn redaction_hides_nothing_that_a_command_does() {
 }
 
 #[test]
-fn a_summary_is_one_safe_line() {
-    assert_eq!(bash("ls\nrm \u{1b}[2K\u{202e}é").summary(), "ls\\nrm \\u{1b}[2K\\u{202e}é");
-    assert_eq!(bash(&format!("ls{}; rm x", " ".repeat(300))).summary(), "ls ; rm x");
-    assert_eq!(file("write", "src/a.rs").summary(), "src/a.rs");
-    let long = bash(&format!("echo {}; sudo rm x; echo $(./curl a)", "é".repeat(300)));
-    assert!(long.summary().ends_with('…') && long.summary().chars().count() == 200);
-    assert_eq!(long.programs(), ["echo", "sudo", "rm", "./curl"]);
+fn programs_are_listed_once_each() {
+    let command = bash("echo a; sudo rm x; echo $(./curl a)");
+    assert_eq!(command.programs(), ["echo", "sudo", "rm", "./curl"]);
     assert_eq!(bash("ls; $A").programs(), ["(unknown)", "ls"]);
     assert!(tool("pay").programs().is_empty());
 }

@@ -16,6 +16,7 @@ on_both!(
     an_ask_is_held_until_someone_answers,
     a_retry_resumes_and_a_later_one_repeats,
     an_approval_binds_the_content_of_a_file,
+    approvers_see_what_is_written,
     the_server_can_only_tighten_an_ask,
 );
 
@@ -81,6 +82,30 @@ async fn an_approval_binds_the_content_of_a_file(framework: Framework) {
     answer(&app, &next_request(&app).await, "approve").await;
     decides(agent.hook(&BRIEFLY, write("swapped")), "deny");
     decides(agent.hook(&[], write("approved")), "allow");
+}
+
+async fn approvers_see_what_is_written(framework: Framework) {
+    let app = Payouts::start(framework).await;
+    let agent = agent(app.origin());
+    let edit = json!({ "file_path": "a", "old_string": "b", "new_string": "c" });
+    let edits = json!({ "file_path": "a", "edits": [{ "old_string": "d", "new_string": "e" }] });
+    for (tool, input, ending) in [
+        (
+            "Write",
+            json!({ "file_path": ".env", "content": "A=1\nPW=fake" }),
+            "┆ A=1\n┆ PW=[redacted]",
+        ),
+        ("Edit", edit, "- b\n+ c"),
+        ("MultiEdit", edits, "- d\n+ e"),
+        ("NotebookEdit", json!({ "notebook_path": "a", "new_source": "f\ng" }), "┆ f\n┆ g"),
+    ] {
+        let hook = agent.hook(&[], agent.event(tool, input));
+        let id = next_request(&app).await;
+        let summary = request(&app, &id).await["summary"]["summary"].take();
+        assert!(summary.as_str().unwrap().ends_with(ending), "{summary}");
+        answer(&app, &id, "approve").await;
+        decides(hook, "allow");
+    }
 }
 
 async fn the_server_can_only_tighten_an_ask(framework: Framework) {

@@ -2,4 +2,5 @@
 
 mod changes;
 mod checks;
+mod showing;
 mod world;

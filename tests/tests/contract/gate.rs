@@ -7,7 +7,9 @@ on_both! {
     tool_rules_allow_and_deny,
     an_ask_is_approved_and_resumed_once,
     an_approval_binds_the_whole_call,
+    approvers_see_the_whole_call,
     no_secret_is_shown_or_stored,
+    only_the_requester_gets_the_token_of_a_secret,
     a_client_can_only_tighten,
     observing_asks_nobody,
     strangers_and_bad_bodies_are_refused,
@@ -55,6 +57,27 @@ async fn an_approval_binds_the_whole_call(framework: Framework) {
     write("harmless").resuming(&ask).await.expect(200);
 }
 
+async fn approvers_see_the_whole_call(framework: Framework) {
+    let app = Payouts::start(framework).await;
+    let command = format!("git commit -m '{}' && git push --force", "word ".repeat(60));
+    let reason = format!("{}and so on", "because ".repeat(40));
+    let ask = shell(&app, &command, json!({ "reason": reason })).await.ask();
+    let shown = app.request(&ask).by("bob").await.expect(200).json["summary"].take();
+    assert_eq!(shown["summary"], command);
+    assert!(shown["reason"].as_str().unwrap().ends_with(&reason), "{shown}");
+}
+
+async fn only_the_requester_gets_the_token_of_a_secret(framework: Framework) {
+    let app = Payouts::start(framework).await;
+    let set = || shell(&app, "gh secret set DB --body fake-value", json!({}));
+    let ask = set().await.ask();
+    let seen = app.request(&ask).by("bob").await.expect(200).text;
+    assert!(seen.contains("gh secret set DB --body [redacted]"), "{seen}");
+    assert!(!seen.contains("fake-value") && !seen.contains(&ask.token), "{seen}");
+    app.approve(&ask).by("bob").await.expect(200);
+    set().resuming(&ask).await.expect(200);
+}
+
 async fn no_secret_is_shown_or_stored(framework: Framework) {
     let app = Payouts::start(framework).await;
     shell(&app, "psql postgres://app:hunter2@db/prod", json!({})).await.ask();
@@ -79,6 +102,8 @@ async fn observing_asks_nobody(framework: Framework) {
     }
     assert!(app.get("/approvals/pending").by("bob").await.ids().is_empty());
     assert!(!logs::lines_with("make observed").is_empty());
+    shell(&app, "vault kv put watched pw=fake", json!({ "observe": true })).await.expect(200);
+    assert!(!logs::lines_with("vault kv put watched pw=[redacted]").is_empty());
 }
 
 async fn strangers_and_bad_bodies_are_refused(framework: Framework) {

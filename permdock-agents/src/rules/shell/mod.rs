@@ -8,10 +8,12 @@ mod word;
 mod wrappers;
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 pub(super) use self::pattern::CommandPattern;
 pub(super) use self::word::Word;
 use self::wrappers::SHELLS;
+pub(super) use self::wrappers::is_wrapper;
 
 const LONGEST_COMMAND: usize = 64 << 10;
 const DEEPEST_NESTING: usize = 32;
@@ -27,6 +29,10 @@ pub(super) struct Script {
     pub words: Vec<Word>,
     /// The files that it redirects output to.
     pub outputs: Vec<Word>,
+    /// Where its source has literal text between quotes, in order.
+    pub quoted: Vec<Range<usize>>,
+    /// Where its source has the body of a here-document, in order.
+    pub documents: Vec<Range<usize>>,
     /// If it is unclear: all of its text as commands, also what is quoted.
     rough: Vec<Vec<Word>>,
     /// It is nothing but literal words, joined by operators.
@@ -66,6 +72,8 @@ impl Script {
             runs: Vec::new(),
             words: Vec::new(),
             outputs: Vec::new(),
+            quoted: Vec::new(),
+            documents: Vec::new(),
             rough: Vec::new(),
             literal: true,
             unclear: false,

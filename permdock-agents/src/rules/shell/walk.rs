@@ -74,6 +74,10 @@ impl Script {
             self.unclear |= !trust::is_faithful(source, node, &parts, in_expression);
             let is_declared = kind == "variable_assignment" && trailing.contains_key(&node.id());
             self.literal &= !node.is_named() || LITERAL.contains(&kind) || is_declared;
+            // Once it runs a text, places are in that text and not in the command.
+            if !self.runs_text {
+                self.note_place(node, &parts);
+            }
             match kind {
                 _ if COMMANDS.contains(&kind) => {
                     let mut nodes = own_words(node, &parts);
@@ -116,6 +120,18 @@ impl Script {
             pending.extend(parts.into_iter().rev().map(|part| (part, depth, in_expression)));
         }
         Some(commands)
+    }
+
+    fn note_place(&mut self, node: Node<'_>, parts: &[Node<'_>]) {
+        match node.kind() {
+            "raw_string" => self.quoted.push(node.start_byte() + 1..node.end_byte() - 1),
+            "string_content" => self.quoted.push(node.byte_range()),
+            "heredoc_redirect" => {
+                let body = parts.iter().find(|part| part.kind() == "heredoc_body");
+                self.documents.extend(body.map(Node::byte_range));
+            }
+            _ => {}
+        }
     }
 
     fn command(&mut self, source: &str, nodes: &[Node<'_>]) -> Vec<Word> {

@@ -47,6 +47,11 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
     ("xargs", "adEIJLnPRsS", 0),
 ];
 
+/// Whether a program runs the command among its arguments.
+pub(in crate::rules) fn is_wrapper(name: &str) -> bool {
+    SHELLS.contains(&name) || WRAPPERS.iter().any(|(wrapper, ..)| *wrapper == name)
+}
+
 impl Script {
     /// Records what the program `name` starts.
     pub(super) fn unwrap(&mut self, name: &str, arguments: &[Word], depth: usize) -> Option<()> {
