@@ -211,7 +211,7 @@ pub mod __private {
     pub use crate::holder::holds_permission;
     pub use crate::instant::unix_seconds;
     pub use crate::label::{cut, is_cut, label};
-    pub use crate::proposal::{Carried, Proposal, Unproposable, propose};
+    pub use crate::proposal::{Carried, Proposal, Unproposable, concerned_tenant, propose};
     pub use crate::roles::*;
     pub use crate::rule::*;
     pub use crate::shape::*;

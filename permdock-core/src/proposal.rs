@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::actor::Actor;
 use crate::binding::{Arguments, Binding};
+use crate::call::Call;
 use crate::canonical::{Bindable, Unbindable};
 use crate::elevation::asked;
 use crate::evaluate::Evaluation;
@@ -109,6 +110,11 @@ pub enum Unproposable {
     NotAsked,
 }
 
+/// The tenant that a call's request and events belong to. Support access concerns its host.
+pub fn concerned_tenant<P: Permission>(call: Call<'_, P>) -> Option<String> {
+    asked(call).and_then(|asked| asked.activation.tenant.clone()).or_else(|| tenant_of(call))
+}
+
 pub fn propose<P: Permission>(
     evaluation: &Evaluation<'_, P>,
     arguments: Arguments<'_>,
@@ -125,7 +131,6 @@ pub fn propose<P: Permission>(
     let approvals: Vec<_> =
         binding.deciding.rules.iter().filter_map(|deciding| deciding.rule.approval).collect();
     let row = call.row.map(P::Resource::names).unwrap_or_default();
-    let host = asked(call).and_then(|asked| asked.activation.tenant.clone());
     let (call_digest, state) = binding.parts();
     Ok(Proposal {
         token: binding.token(),
@@ -135,7 +140,7 @@ pub fn propose<P: Permission>(
         scope: P::SCOPE,
         resource: P::Resource::INFO.name,
         row: row.id.map(ToString::to_string),
-        tenant: host.or_else(|| tenant_of(call)),
+        tenant: concerned_tenant(call),
         team: call.place().team.map(ToString::to_string),
         actor: call.subject.actor().cloned(),
         approvers: approvers::<P::Policy>(&approvals, &binding, principal.issuer.as_deref()),

@@ -20,7 +20,8 @@ pub enum Outcome {
     ApprovalRequired,
 }
 
-/// One enforced decision. It names the row, and holds none of its data or of the input.
+/// One enforced decision. It names the row and its tenant, and holds no other data of the row or
+/// the input.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -31,6 +32,8 @@ pub struct DecisionEvent {
     pub outcome: Outcome,
     /// The permission's key.
     pub permission: &'static str,
+    /// The tenant that the call concerns: the row's or the input's, else the principal's.
+    pub tenant: Option<String>,
     /// The resource, and the row's id.
     pub resource: ResourceRef,
     /// The rule that granted, asked or denied. A call that nothing allows has none.
@@ -76,6 +79,7 @@ pub struct TracingSink;
 impl DecisionSink for TracingSink {
     fn record(&mut self, event: &DecisionEvent) -> Result<(), BoxError> {
         let principal = event.principal.as_ref();
+        let own_tenant = principal.and_then(|principal| principal.tenant.as_ref());
         let some = |items: Vec<String>| (!items.is_empty()).then(|| debug(items));
         // Whatever a caller chose is written with `Debug`, which escapes it.
         tracing::info!(
@@ -86,7 +90,8 @@ impl DecisionSink for TracingSink {
             rule = event.rule.as_ref().map(display),
             principal = principal.map(|principal| debug(&principal.id)),
             issuer = principal.and_then(|principal| principal.issuer.as_ref()).map(debug),
-            tenant = principal.and_then(|principal| principal.tenant.as_ref()).map(debug),
+            tenant = event.tenant.as_ref().map(debug),
+            principal_tenant = own_tenant.filter(|&own| Some(own) != event.tenant.as_ref()).map(debug),
             actor = event.actor.as_ref().map(|actor| debug(&actor.id)),
             token = event.token.map(display),
             request = event.request.map(display),

@@ -32,6 +32,7 @@ impl Request {
             id: RequestId(Uuid::new_v4()),
             token: proposal.token,
             permission: (*permission).to_owned(),
+            tenant: proposal.tenant.clone(),
             scope: proposal.scope.to_owned(),
             resource: ResourceRef { kind: (*resource).to_owned(), id: proposal.row.clone() },
             subject: Requester { principal: principal.clone(), actor: proposal.actor.clone() },
@@ -90,9 +91,9 @@ impl Request {
         request.showing(proposal)
     }
 
-    /// The tenant whose members may answer it: the row's, else the requester's.
+    /// Its [`tenant`](field@Self::tenant), borrowed.
     pub fn tenant(&self) -> Option<&str> {
-        self.bookkeeping.tenant.as_deref()
+        self.tenant.as_deref()
     }
 
     /// Where a person opens it in the inbox, when a call was just refused for it and the handle

@@ -33,6 +33,9 @@ pub struct Request {
     pub permission: String,
     /// Its OAuth scope.
     pub scope: String,
+    /// The tenant whose members may answer it: the row's or the input's, else the requester's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tenant: Option<String>,
     /// What the call is about.
     pub resource: ResourceRef,
     /// Who asks.

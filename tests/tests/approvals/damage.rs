@@ -12,6 +12,7 @@ on_every_store!(
     a_damaged_record_is_an_outage,
     weakened_terms_do_not_run_the_call,
     an_unreadable_record_hides_no_other,
+    a_request_stored_without_its_tenant_member_has_one,
 );
 
 type Edit = fn(&mut Value);
@@ -46,6 +47,13 @@ fn add_signature(document: &mut Value, by: &str) {
     signature["by"] = json!(by);
     document["request"]["approvals"].as_array_mut().unwrap().push(signature);
     document["bookkeeping"]["eligible"] = json!([[0], [0]]);
+}
+
+/// Version 0.1 kept the tenant only in the bookkeeping.
+async fn a_request_stored_without_its_tenant_member_has_one(world: World) {
+    let older: Edit = |doc| _ = doc["request"].as_object_mut().unwrap().remove("tenant");
+    let request = edited(&world, 1, "pending", older).await;
+    assert_eq!(json!(world.request(&alice(), request.id).await.unwrap())["tenant"], "acme");
 }
 
 async fn a_damaged_record_is_an_outage(world: World) {

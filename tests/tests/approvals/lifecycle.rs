@@ -54,6 +54,7 @@ async fn a_request_records_the_call_and_only_its_shown_fields(world: World) {
         "token": request.token,
         "permission": "bill.adjust",
         "scope": "bill:adjust",
+        "tenant": "acme",
         "resource": { "type": "bill", "id": "7" },
         "subject": { "principal": principal, "actor": { "id": "bot", "kind": "agent" } },
         "approvers": { "stages": [{ "by": [{}], "quorum": 1 }], "distinct": true },

@@ -50,6 +50,7 @@ async fn an_event_names_the_call_its_caller_and_its_rule(bank: Bank) {
         "at": "2030-01-01T00:00:00Z",
         "outcome": "granted",
         "permission": "account.wire",
+        "tenant": "acme",
         "resource": { "type": "account", "id": "a1" },
         "rule": { "effect": "allow", "role": "teller", "permission": "account.wire", "file": rule.file, "line": rule.line },
         "principal": { "id": "tess", "tenant": "acme", "roles": ["teller"] },

@@ -3,5 +3,6 @@
 mod events;
 mod pools;
 mod support;
+mod tenants;
 mod waiting;
 mod webhook;

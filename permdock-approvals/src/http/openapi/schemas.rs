@@ -121,6 +121,7 @@ fn requests() -> Members {
         ("token?", string()),
         ("permission", string()),
         ("scope", string()),
+        ("tenant?", string()),
         ("resource", object(vec![("type", string()), ("id?", string())])),
         ("subject", object(vec![("principal", object(principal)), ("actor?", actor)])),
         ("approvers", object(approvers)),
