@@ -9,13 +9,14 @@ use crate::call::Call;
 use crate::denial::Denial;
 use crate::evaluate::{Evaluation, outcome, outcome_noting};
 use crate::fields::Fields;
+use crate::needs::NeedsNoFacts;
 use crate::obligation::{Obligation, Quota};
 use crate::report::Report;
 use crate::shape::{Args, OnRow};
 use crate::subject::Subject;
 use crate::token::Token;
 use crate::trace::Trace;
-use crate::vocabulary::{NeedsNoFacts, Permission, Policy};
+use crate::vocabulary::{Permission, Policy};
 use crate::walk::Outcome;
 
 /// The answer to [`Subject::decide`]. It prints as one line, and serialises as a [`Report`].

@@ -93,6 +93,8 @@ mod grant;
 #[allow(missing_docs)]
 mod graph;
 #[allow(missing_docs)]
+mod needs;
+#[allow(missing_docs)]
 mod proposal;
 #[allow(missing_docs)]
 mod roles;
@@ -123,10 +125,11 @@ pub use custom_role::{CustomRole, InvalidCustomRole};
 pub use decision::{ApprovalRequired, Decision, Denied, Explained, Granted};
 pub use denial::{Denial, Detail, Reason};
 pub use elevation::Activation;
-pub use fields::Fields;
+pub use fields::{Fields, Redacted};
 pub use identity::{Caller, Identity};
 pub use informed::Informed;
 pub use membership::{Membership, Via};
+pub use needs::{CoversWholeRow, NeedsNoFacts};
 pub use obligation::{Obligation, Quota};
 pub use permdock_macros::policy;
 pub use problem::Problem;
@@ -139,7 +142,7 @@ pub use tenant_rule::{ApprovalRule, Compare, Comparison, InvalidApprovalRule};
 pub use terms::{Approvers, Escalation, Stage};
 pub use token::{InvalidToken, Token};
 pub use trace::{RuleRef, Skipped, Trace};
-pub use vocabulary::{NeedsNoFacts, Permission, Policy};
+pub use vocabulary::{Permission, Policy};
 
 /// Declares principals, roles, resources and their actions.
 ///
@@ -211,6 +214,7 @@ pub mod __private {
     pub use crate::holder::holds_permission;
     pub use crate::instant::unix_seconds;
     pub use crate::label::{cut, is_cut, label};
+    pub use crate::needs::{HeldRow, Holding, Needs, needs};
     pub use crate::proposal::{Carried, Proposal, Unproposable, concerned_tenant, propose};
     pub use crate::roles::*;
     pub use crate::rule::*;

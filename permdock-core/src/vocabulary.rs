@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::fields::{Path, Reader};
 use crate::graph::Graph;
 use crate::membership::Named;
+use crate::needs::Holding;
 use crate::roles::{Claim, Kind, RoleInfo, RoleSet};
 use crate::rule::{Code, Given, Missing, RelationRef, Rule, Values};
 #[cfg(feature = "sea-query")]
@@ -25,8 +26,8 @@ pub trait Target: Sized + 'static {
     /// One of the markers in `shape.rs`.
     type Shape: Shape<Self::Row, Self::Input>;
 
-    /// `Needs<true>` if a rule reads a quota or the relation source.
-    type Facts;
+    /// What its rules need of the code that uses it, as a [`Needs`](crate::needs::Needs).
+    type Needs: Holding;
 
     const RULES: &'static [Rule];
     const CODE: &'static [CodeOf<Self>];
@@ -229,24 +230,6 @@ pub trait Permission: Target + Copy + Send + Sync {
         None
     }
 }
-
-pub struct Needs<const FACTS: bool>;
-
-/// A permission that can be decided without loading anything: it has no quota, no tenant's
-/// approval rules, and no relation beyond the row's own fields.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` has a quota, a stored relation or a tenant's approval rules, so its facts must be loaded first",
-    label = "this cannot be decided from the subject and the row alone",
-    note = "write `permdock.inform(&subject, &[Check::new(permission, args)]).await?`, and check on what that returns"
-)]
-pub trait NeedsNoFacts {}
-
-#[diagnostic::do_not_recommend]
-impl<P: Target<Facts: Unneeded>> NeedsNoFacts for P {}
-
-pub trait Unneeded {}
-
-impl Unneeded for Needs<false> {}
 
 /// What a permission declared with `#[activates]` or `#[support]` leads to.
 #[derive(Clone, Copy, Debug)]

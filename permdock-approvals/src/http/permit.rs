@@ -1,10 +1,39 @@
 //! The proof that a call was granted.
 
-pub use permdock_core::__private::Loaded;
-use permdock_core::Permission;
+use permdock_core::__private::Holding;
+pub use permdock_core::__private::{HeldRow, Loaded};
+use permdock_core::{Permission, Subject};
 
 use super::problems::Responder;
 pub use crate::flow::Authorized;
+use crate::flow::Clearance;
+
+/// What a permit holds: an [`Authorized`] call, whose row is redacted if a rule restricts its fields.
+pub struct Permitted<P: Permission> {
+    /// Who was granted the call.
+    pub subject: Subject<P::Policy>,
+    /// The row, a `Redacted` row, or `()`.
+    pub row: HeldRow<P>,
+    /// The declared input, or `()`.
+    pub input: P::Input,
+    /// The terms of the grant.
+    pub clearance: Clearance,
+}
+
+impl<P: Permission> Permitted<P> {
+    /// Takes the subject, the whole row and the input.
+    #[inline]
+    pub fn into_parts(self) -> (Subject<P::Policy>, Loaded<P>, P::Input) {
+        (self.subject, P::Needs::release(self.row), self.input)
+    }
+}
+
+impl<P: Permission> From<Authorized<P>> for Permitted<P> {
+    #[inline]
+    fn from(Authorized { subject, row, input, clearance, .. }: Authorized<P>) -> Self {
+        Self { subject, row: P::Needs::hold(row, || clearance.fields()), input, clearance }
+    }
+}
 
 /// Makes `#[protect(A)]` with `Permit<B>` an error.
 #[diagnostic::on_unimplemented(
@@ -33,8 +62,9 @@ macro_rules! __define_permit {
     () => {
         /// The proof that this request was granted `P`. Only a granted check makes one.
         ///
-        /// It dereferences to the very row that was decided on.
-        pub struct Permit<P: permdock_core::Permission>($crate::http::Authorized<P>);
+        /// It dereferences to the very row that was decided on. If a rule restricts the row's
+        /// fields, that is a [`Redacted`](permdock_core::Redacted) row.
+        pub struct Permit<P: permdock_core::Permission>($crate::http::Permitted<P>);
 
         impl<P: permdock_core::Permission> Permit<P> {
             /// Who was granted the call. Keep it to check again, as a long stream should.
@@ -62,21 +92,47 @@ macro_rules! __define_permit {
                 &self.0.clearance
             }
 
-            /// Takes the row, or `()` for a collection action.
-            pub fn into_row(self) -> $crate::http::Loaded<P> {
-                self.0.row
+            /// Takes the row, or `()` for a collection action. It does not compile if a rule
+            /// restricts the row's fields.
+            pub fn into_row(self) -> $crate::http::Loaded<P>
+            where
+                P: permdock_core::CoversWholeRow,
+            {
+                self.into_unredacted_row()
             }
 
-            /// Takes the subject, the row and the input.
+            /// Takes the subject, the row and the input. It does not compile if a rule restricts
+            /// the row's fields.
             pub fn into_parts(
                 self,
+            ) -> (permdock_core::Subject<P::Policy>, $crate::http::Loaded<P>, P::Input)
+            where
+                P: permdock_core::CoversWholeRow,
+            {
+                self.into_unredacted_parts()
+            }
+
+            /// Takes the row as a value that serialises with only the fields that this call covers.
+            pub fn into_redacted(self) -> permdock_core::Redacted<$crate::http::Loaded<P>> {
+                let fields = self.0.clearance.fields();
+                permdock_core::Redacted::new(self.into_unredacted_row(), fields)
+            }
+
+            /// Takes the whole row, with the fields that this call does not cover.
+            pub fn into_unredacted_row(self) -> $crate::http::Loaded<P> {
+                self.into_unredacted_parts().1
+            }
+
+            /// Takes the subject, the whole row and the input.
+            pub fn into_unredacted_parts(
+                self,
             ) -> (permdock_core::Subject<P::Policy>, $crate::http::Loaded<P>, P::Input) {
-                (self.0.subject, self.0.row, self.0.input)
+                self.0.into_parts()
             }
         }
 
         impl<P: permdock_core::Permission> std::ops::Deref for Permit<P> {
-            type Target = $crate::http::Loaded<P>;
+            type Target = $crate::http::HeldRow<P>;
 
             fn deref(&self) -> &Self::Target {
                 &self.0.row
@@ -95,7 +151,7 @@ macro_rules! __define_permit {
                 authorized: $crate::http::Authorized<P>,
                 _: Option<&$crate::http::Responder>,
             ) -> Self {
-                Self(authorized)
+                Self(authorized.into())
             }
         }
 
@@ -120,7 +176,8 @@ macro_rules! __define_permit {
                 transaction: &mut impl $crate::store::Transaction,
             ) -> Result<Permit<P>, Refused> {
                 let consumed = self.0.consume(transaction).await;
-                consumed.map(Permit).map_err(|refusal| Refused(self.1.refuse(refusal)))
+                let permit = consumed.map(|authorized| Permit(authorized.into()));
+                permit.map_err(|refusal| Refused(self.1.refuse(refusal)))
             }
         }
 

@@ -3,6 +3,7 @@
 mod coverage;
 mod layout;
 mod readable;
+mod redacted;
 mod spelling;
 mod undeclared;
 mod written;
@@ -16,6 +17,7 @@ use serde_json::{Map, Value};
 pub use self::coverage::Sent;
 pub use self::layout::{Layout, NotWritten, Owner};
 pub use self::readable::{Input, NotReadable, Reader};
+pub use self::redacted::Redacted;
 use self::spelling::is_spelling;
 pub use self::undeclared::Path;
 pub(crate) use self::undeclared::each_value;

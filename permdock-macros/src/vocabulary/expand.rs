@@ -64,7 +64,7 @@ fn target(vocabulary: &Vocabulary) -> TokenStream {
             type Row = ();
             type Input = ();
             type Shape = __permdock::OnCollection;
-            type Facts = __permdock::Needs<false>;
+            type Needs = __permdock::Needs<0>;
             const RESOURCE: &'static str = "";
             #rules
             const VERSIONED: bool = false;

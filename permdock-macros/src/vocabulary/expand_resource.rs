@@ -64,7 +64,7 @@ pub fn implementations(resource: &Resource, vocabulary: &Vocabulary) -> TokenStr
                 type Row = #row;
                 type Input = ();
                 type Shape = #shape;
-                type Facts = __permdock::Needs<false>;
+                type Needs = __permdock::Needs<0>;
                 #rules
                 const RESOURCE: &'static str = #wire_name;
                 const VERSIONED: bool = #versioned;
@@ -172,7 +172,7 @@ fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> 
             type Row = #wildcard::Row;
             type Input = #input;
             type Shape = #shape;
-            type Facts = __permdock::Needs<{ __permdock::features::<#path>().needs_facts() }>;
+            type Needs = __permdock::Needs<{ __permdock::needs::<#path>() }>;
             #rules
             #rule_fields
             #input_fields

@@ -1,16 +1,18 @@
 //! The wiki's routes. Each framework's module compiles this file with its own types.
 
 use permdock_approvals::Clearance;
+use permdock_core::Redacted;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::routing::{get, post};
 use super::*;
-use crate::wiki::{Change, account, secret};
+use crate::wiki::{Change, Page, account, secret};
 
 pub fn routes() -> Router {
     Router::new()
         .route("/pages/{id}", get(read).patch(edit).delete(delete))
+        .route("/pages/{id}/variously", get(read_variously))
         .route("/pages/{id}/comments", get(discuss).post(comment))
         .route("/pages/{id}/publish", post(publish))
         .route("/pages/{page_id}/drafts/{id}/publish", post(publish))
@@ -82,8 +84,16 @@ handlers! {
 }
 
 #[protect(page::Read)]
-async fn read(page: Permit<page::Read>, wiki: State) -> Json<Value> {
-    wiki.ran(Json(page.clearance().fields().redact(&*page).unwrap()))
+async fn read(page: Permit<page::Read>, wiki: State) -> Json<Redacted<Page>> {
+    wiki.ran(Json(page.into_redacted()))
+}
+
+/// Reaches the row in each of the other ways that compile.
+#[protect(page::Read)]
+async fn read_variously(page: Permit<page::Read>) -> Json<Value> {
+    let (borrowed, cloned, budget) = (json!(*page), json!(page.clone()), page.unredacted.budget);
+    let whole = page.into_unredacted_row();
+    Json(json!({ "borrowed": borrowed, "cloned": cloned, "budget": budget, "whole": whole }))
 }
 
 #[derive(Deserialize)]
@@ -120,7 +130,7 @@ async fn guarded_annotate(
     wiki: State,
     note: String,
 ) -> Result<String> {
-    guard.assert(page::Publish, &page).await?;
+    guard.assert(page::Publish, &page.unredacted).await?;
     Ok(wiki.ran(note))
 }
 
@@ -128,7 +138,7 @@ type Unrecognised = Guard<All>;
 
 #[protect(page::Read)]
 async fn guarded_by_alias(page: Permit<page::Read>, guard: Unrecognised) -> Result<Json<Value>> {
-    Ok(terms(&guard.assert(page::Publish, &page).await?))
+    Ok(terms(&guard.assert(page::Publish, &page.unredacted).await?))
 }
 
 #[public]

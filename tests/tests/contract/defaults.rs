@@ -4,12 +4,14 @@ use permdock_approvals::relations::Holder;
 use permdock_core::Membership;
 use permdock_tests::wiki::{Plan, Role, Subject, User, Wiki, page};
 use permdock_tests::{Framework, on_both};
+use serde_json::json;
 
 on_both! {
     an_undeclared_tenant_field_moves_no_row,
     a_subject_without_memberships_is_no_member,
     a_renamed_field_is_covered,
     a_misspelt_relation_is_an_outage,
+    only_a_call_that_says_so_yields_the_whole_row,
 }
 
 async fn an_undeclared_tenant_field_moves_no_row(framework: Framework) {
@@ -51,4 +53,16 @@ async fn a_misspelt_relation_is_an_outage(framework: Framework) {
     wiki.relations.inner.insert("page", 1, "comenter", Holder::id("vera"));
     app.get("/pages/1/comments").by("vera").await.expect(503);
     app.get("/pages/2/comments").by("vera").await.expect(403);
+}
+
+async fn only_a_call_that_says_so_yields_the_whole_row(framework: Framework) {
+    let (wiki, app) = Wiki::start(framework);
+    let (some, whole) = (json!({ "id": 1, "title": "Plans" }), json!(wiki.page(1)));
+    for (name, seen) in [("vera", &some), ("lea", &whole)] {
+        assert_eq!(&app.get("/pages/1").by(name).await.expect(200).json, seen);
+        assert_eq!(
+            app.get("/pages/1/variously").by(name).await.expect(200).json,
+            json!({ "borrowed": seen, "cloned": seen, "budget": 900, "whole": whole }),
+        );
+    }
 }
