@@ -47,7 +47,7 @@ async fn a_request_has_the_documented_members(framework: Framework) {
     assert!(members.remove("detail").unwrap().as_str().unwrap().starts_with("alice asks"));
     let expected = json!({
         "v": 1, "id": ask.id, "token": ask.token,
-        "permission": "payout.release", "scope": "payout:release",
+        "permission": "payout.release", "scope": "payout:release", "tenant": "acme",
         "resource": { "type": "payout", "id": "1" },
         "subject": { "principal": { "id": "alice", "tenant": "acme", "roles": ["clerk"] } },
         "summary": { "amount": 5000, "payee": "Initech" }, "address": "/payouts/1/release",
