@@ -49,20 +49,13 @@ impl Server {
         let headers: String = headers.iter().map(|header| format!("{header}\r\n")).collect();
         let request =
             format!("{method} {path} HTTP/1.1\r\nhost: {}\r\n{headers}\r\n{body}", self.address);
-        let mut socket = BufReader::new(TcpStream::connect(self.address).await.unwrap());
+        let mut socket = self.connect().await;
         socket.write_all(request.as_bytes()).await.unwrap();
+        Answer::read(path, socket).await
+    }
 
-        let mut head = String::new();
-        while !head.ends_with("\r\n\r\n") {
-            assert!(socket.read_line(&mut head).await.unwrap() > 0, "closed after {head:?}");
-        }
-        let headers: BTreeMap<String, String> = (head.lines())
-            .filter_map(|line| line.split_once(": "))
-            .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
-            .collect();
-        let mut body = vec![0; headers.get("content-length").map_or(0, |n| n.parse().unwrap())];
-        socket.read_exact(&mut body).await.unwrap();
-        Answer::new(path, head[9..12].parse().unwrap(), headers, String::from_utf8(body).unwrap())
+    pub async fn connect(&self) -> TcpStream {
+        TcpStream::connect(self.address).await.unwrap()
     }
 }
 
@@ -133,6 +126,22 @@ impl Answer {
         headers.retain(|name, _| name != "date" && name != "connection");
         let json = serde_json::from_str(&text).unwrap_or_default();
         Self { path: path.to_owned(), status, headers, text, json }
+    }
+
+    /// Reads the answer to a request for `path` that was written to `socket`.
+    pub async fn read(path: &str, socket: TcpStream) -> Self {
+        let mut socket = BufReader::new(socket);
+        let mut head = String::new();
+        while !head.ends_with("\r\n\r\n") {
+            assert!(socket.read_line(&mut head).await.unwrap() > 0, "closed after {head:?}");
+        }
+        let headers: BTreeMap<String, String> = (head.lines())
+            .filter_map(|line| line.split_once(": "))
+            .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
+            .collect();
+        let mut body = vec![0; headers.get("content-length").map_or(0, |n| n.parse().unwrap())];
+        socket.read_exact(&mut body).await.unwrap();
+        Self::new(path, head[9..12].parse().unwrap(), headers, String::from_utf8(body).unwrap())
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {

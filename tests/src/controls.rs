@@ -1,6 +1,5 @@
 //! Dependencies that a test can steer.
 
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use permdock_approvals::evidence::{Head, Link};
@@ -11,6 +10,7 @@ use permdock_approvals::store::{
 use permdock_approvals::testing::Clock;
 use permdock_approvals::{BoxError, MemoryStore};
 use permdock_core::Identity;
+use tokio::sync::watch;
 
 /// The time that many seconds from the clock's.
 pub fn after(clock: &Clock, seconds: u64) -> SystemTime {
@@ -26,22 +26,36 @@ pub enum Health {
     /// Fails with this message.
     Down(&'static str),
     Hanging,
+    /// Waits until it is set to something else.
+    Held,
 }
 
 /// The health of one dependency. Clones share it.
 #[derive(Clone, Default)]
-pub struct Switch(Arc<Mutex<Health>>);
+pub struct Switch {
+    health: watch::Sender<Health>,
+    /// How many calls have come since the health was set.
+    arrivals: watch::Sender<usize>,
+}
 
 impl Switch {
     pub fn set(&self, health: Health) {
-        *self.0.lock().unwrap() = health;
+        self.arrivals.send_replace(0);
+        self.health.send_replace(health);
+    }
+
+    /// Returns once a call has reached a switch that is [`Health::Held`].
+    pub async fn is_holding(&self) {
+        self.arrivals.subscribe().wait_for(|&arrivals| arrivals > 0).await.unwrap();
     }
 
     /// The dependency calls this before it does its work.
     pub async fn pass(&self) -> Result<(), BoxError> {
-        let health = *self.0.lock().unwrap();
+        self.arrivals.send_modify(|arrivals| *arrivals += 1);
+        let is_released = |health: &Health| !matches!(health, Health::Held);
+        let health = *self.health.subscribe().wait_for(is_released).await?;
         match health {
-            Health::Up => {}
+            Health::Up | Health::Held => {}
             Health::Slow => {
                 for _ in 0..100 {
                     tokio::task::yield_now().await;

@@ -6,6 +6,7 @@ mod attributes;
 mod bad_input;
 mod batches;
 mod binding;
+mod call_path;
 mod defaults;
 mod derived;
 mod fields;
