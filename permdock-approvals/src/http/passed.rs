@@ -53,7 +53,7 @@ impl<P: Permission> Passed<P> {
         }
         Ok(Self {
             checked: authorized.into(),
-            later: Some(Box::new(Later { passage, ..Later::default() })),
+            later: passage.is_some().then(|| Box::new(Later { passage, ..Later::default() })),
         })
     }
 
