@@ -39,14 +39,12 @@ impl<'a> Exchange<'a> {
 }
 
 impl<V: Policy> Wired<'_, V> {
-    /// actix-web polls a handler as soon as it has parsed the headers. Yielding lets it parse a body
-    /// that came with them, which would otherwise look like one that the client is holding back.
+    /// actix-web polls a handler as soon as it has parsed the headers, so a body that came with them
+    /// looks like one that the client is holding back. Where that matters, yield once before checking.
     #[inline]
-    pub(crate) async fn take_in_what_has_arrived<P: Permission>(&mut self) {
+    pub(crate) fn may_look_held_back<P: Permission>(&self) -> bool {
         let reads_body = const { has_row::<P>() || has_input::<P>() || may_spend::<P>() };
-        if reads_body && self.has_body() {
-            actix_web::rt::task::yield_now().await;
-        }
+        reads_body && self.has_body()
     }
 }
 

@@ -47,7 +47,7 @@ impl<Rest> WithGuard<Rest> {
         permit: T,
         handler: impl FnOnce(T, Rest) -> Body,
     ) -> Finishing<Body> {
-        Finishing::new(self.commitment, on_this_thread, handler(permit, self.rest))
+        Finishing::new(self.commitment, on_this_thread, |_| handler(permit, self.rest))
     }
 }
 

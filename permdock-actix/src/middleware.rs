@@ -7,9 +7,10 @@ use std::rc::Rc;
 
 use actix_web::body::EitherBody;
 use actix_web::dev::{Service, ServiceRequest, ServiceResponse, Transform, forward_ready};
+use actix_web::rt::task::yield_now;
 use actix_web::{Error, HttpMessage, ResponseError};
 use permdock_approvals::flow::{Commitment, Fetch, Finishing, may_spend, on_this_thread};
-use permdock_approvals::http::{DeserializeOwned, Exit, Layered, Left, enter_layer};
+use permdock_approvals::http::{DeserializeOwned, Entered, Exit, Layered, Left, enter_layer};
 use permdock_core::Permission;
 
 use crate::exchange::{Exchange, Wired};
@@ -17,8 +18,10 @@ use crate::reply::Refused;
 use crate::state::LocalBoxFuture;
 use crate::watched::watched;
 
-type Check =
-    for<'a> fn(Exchange<'a>, Option<Commitment>) -> LocalBoxFuture<'a, Result<Exit, Refused>>;
+type Check = for<'a> fn(
+    Exchange<'a>,
+    Option<Commitment>,
+) -> LocalBoxFuture<'a, Result<Option<Box<Exit>>, Refused>>;
 
 /// Enforces one permission on a route, a resource, a scope or a foreign service.
 ///
@@ -50,7 +53,7 @@ impl<P: Permission> Protect<P> {
 async fn check<P, State>(
     exchange: Exchange<'_>,
     commitment: Option<Commitment>,
-) -> Result<Exit, Refused>
+) -> Result<Option<Box<Exit>>, Refused>
 where
     P: Permission<Input: DeserializeOwned>,
     P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
@@ -58,17 +61,24 @@ where
     let Exchange { request, payload } = exchange;
     // Middleware further out has checked the same permission, and spent it.
     if const { may_spend::<P>() } && request.extensions().contains::<Left<P>>() {
-        return Ok(Exit::default());
+        return Ok(None);
     }
     let mut wired = Exchange { request, payload }.wired::<P::Policy>()?;
-    wired.take_in_what_has_arrived::<P>().await;
+    if wired.may_look_held_back::<P>() {
+        yield_now().await;
+    }
     let permdock = wired.state.handle();
     let entering = enter_layer::<P, _, State>(permdock, &mut wired, |_| request.match_pattern());
-    let mut entered = entering.await.map_err(Refused)?;
-    if let Some(watch) = entered.watch(permdock) {
-        *wired.payload = watched(wired.payload.take(), watch);
-    }
-    let (left, exit) = entered.spend(permdock, commitment.as_ref()).await.map_err(Refused)?;
+    let (left, exit) = match entering.await.map_err(Refused)? {
+        Entered::Plain(left) => (left, None),
+        Entered::Involved(mut call) => {
+            if let Some(watch) = call.watch(permdock) {
+                *wired.payload = watched(wired.payload.take(), watch);
+            }
+            let (left, exit) = call.spend(permdock, commitment.as_ref()).await.map_err(Refused)?;
+            (left, Some(exit))
+        }
+    };
     let mut extensions = request.extensions_mut();
     if let Some(mark) = left.mark() {
         extensions.insert(mark);
@@ -130,25 +140,27 @@ where
 
     fn call(&self, mut request: ServiceRequest) -> Self::Future {
         let (inner, check) = (Rc::clone(&self.inner), self.check);
-        let commitment = const { may_spend::<P>() }.then(Commitment::default);
-        let made_by_check = commitment.clone();
-        let call = async move {
+        let call = move |commitment| async move {
             let (head, payload) = request.parts_mut();
-            let exit = match check(Exchange { request: head, payload }, made_by_check).await {
+            let exit = match check(Exchange { request: head, payload }, commitment).await {
                 Ok(exit) => exit,
                 Err(refusal) => return Ok(request.error_response(refusal).map_into_right_body()),
             };
             let response = inner.call(request).await?;
-            Ok(match exit.leave(response.status().as_u16()).await {
-                Some(reply) => {
-                    response.into_response(Refused(reply).error_response()).map_into_right_body()
-                }
-                None => response.map_into_left_body(),
-            })
+            if let Some(exit) = exit
+                && let Some(reply) = exit.leave(response.status().as_u16()).await
+            {
+                return Ok(response
+                    .into_response(Refused(reply).error_response())
+                    .map_into_right_body());
+            }
+            Ok(response.map_into_left_body())
         };
-        match commitment {
-            Some(commitment) => Box::pin(Finishing::new(commitment, on_this_thread, call)),
-            None => Box::pin(call),
+        match const { may_spend::<P>() } {
+            true => Box::pin(Finishing::new(Commitment::default(), on_this_thread, |commitment| {
+                call(Some(commitment))
+            })),
+            false => Box::pin(call(None)),
         }
     }
 }

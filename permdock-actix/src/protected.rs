@@ -5,6 +5,7 @@
 use std::marker::PhantomData;
 
 use actix_web::dev::Payload;
+use actix_web::rt::task::yield_now;
 use actix_web::{
     Either, FromRequest, HttpMessage, HttpRequest, HttpResponse, Responder, ResponseError,
 };
@@ -43,7 +44,9 @@ where
         return Passed::behind::<T>(left, request.path()).map_err(Refused);
     }
     let mut wired = exchange.wired()?;
-    wired.take_in_what_has_arrived::<P>().await;
+    if wired.may_look_held_back::<P>() {
+        yield_now().await;
+    }
     check_request::<P, _, State>(wired.state.handle(), &mut wired, false).await.map_err(Refused)
 }
 
@@ -60,28 +63,28 @@ pub struct Protected<T: AnyPermit, Rest, G> {
 pub type Answered<R> = Either<R, HttpResponse>;
 
 impl<T: AnyPermit + 'static, Rest: 'static, G> Protected<T, Rest, G> {
-    /// Spends the call, and runs the handler's body.
+    /// The handler's body, if the call has nothing to spend. Else a future that spends, and runs it.
     #[inline]
-    pub async fn run<Body: Future<Output: Responder> + 'static>(
+    pub fn start<Body: Future<Output: Responder> + 'static>(
         self,
         handler: impl FnOnce(T, Rest) -> Body + 'static,
-    ) -> Answered<Body::Output> {
+    ) -> Result<Body, impl Future<Output = HttpResponse>> {
         let Self { passed, rest, request, .. } = self;
-        let passed = match passed.into_permit() {
-            Ok(permit) => return Either::Left(handler(permit, rest).await),
-            Err(passed) => passed,
-        };
-        let commitment = Commitment::default();
-        let handler = async move |permit| {
-            handler(permit, rest).await.respond_to(&request).map_into_boxed_body()
-        };
-        let succeeded = |response: &HttpResponse| response.status().as_u16() < 400;
-        let running = Finishing::new(
-            commitment.clone(),
-            on_this_thread,
-            passed.run(commitment, handler, succeeded),
-        );
-        Either::Right(running.await.unwrap_or_else(|reply| Refused(reply).error_response()))
+        match passed.into_permit() {
+            Ok(permit) => Ok(handler(permit, rest)),
+            Err(passed) => Err(Finishing::new(
+                Commitment::default(),
+                on_this_thread,
+                async move |commitment| {
+                    let handler = async |permit| {
+                        handler(permit, rest).await.respond_to(&request).map_into_boxed_body()
+                    };
+                    let succeeded = |response: &HttpResponse| response.status().as_u16() < 400;
+                    let ran = passed.run(commitment, handler, succeeded).await;
+                    ran.unwrap_or_else(|reply| Refused(reply).error_response())
+                },
+            )),
+        }
     }
 }
 

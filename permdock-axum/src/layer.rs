@@ -11,7 +11,7 @@ use axum::extract::{MatchedPath, Request};
 use axum::response::{IntoResponse, Response};
 use permdock_approvals::BoxError;
 use permdock_approvals::flow::{Commitment, Fetch, Finishing, may_spend, on_any_thread};
-use permdock_approvals::http::{DeserializeOwned, Layered, Loaded, enter_layer};
+use permdock_approvals::http::{DeserializeOwned, Entered, Layered, Loaded, enter_layer};
 use permdock_core::Permission;
 use tower::{Layer, Service};
 
@@ -101,22 +101,22 @@ where
             let answering = inner.call(request);
             async { answering.await.map(IntoResponse::into_response) }
         };
-        let commitment = const { may_spend::<P>() }.then(Commitment::default);
-        let call =
-            P::around(request.map(Body::new), self.layer.state.clone(), commitment.clone(), inner);
-        match commitment {
-            Some(commitment) => Box::pin(Finishing::new(commitment, on_any_thread, call)),
-            None => Box::pin(call),
+        let (request, state) = (request.map(Body::new), self.layer.state.clone());
+        match const { may_spend::<P>() } {
+            true => Box::pin(Finishing::new(Commitment::default(), on_any_thread, |commitment| {
+                P::around(request, state, Some(commitment), inner)
+            })),
+            false => Box::pin(P::around(request, state, None, inner)),
         }
     }
 }
 
-pub(crate) async fn pass_through<P, S, State, Inner, Error>(
+pub(crate) fn pass_through<P, S, State, Inner, Error>(
     request: Request,
     state: S,
     commitment: Option<Commitment>,
     inner: impl FnOnce(Request) -> Inner,
-) -> Result<Response, Error>
+) -> impl Future<Output = Result<Response, Error>>
 where
     S: PermDockState,
     P: Permission<Policy = S::Policy, Row: Sync, Input: DeserializeOwned + Send + Sync>,
@@ -124,30 +124,41 @@ where
     Loaded<P>: Send + Sync,
     Inner: Future<Output = Result<Response, Error>>,
 {
-    // A layer further out has checked the same permission, and spent it.
-    if const { may_spend::<P>() } && request.extensions().get::<Slot<P>>().is_some() {
-        return inner(request).await;
+    let (mut parts, mut body) = request.into_parts();
+    async move {
+        let (permdock, mut exit) = (state.permdock(), None);
+        // Unless a layer further out has checked the same permission, and spent it.
+        if !(const { may_spend::<P>() } && parts.extensions.get::<Slot<P>>().is_some()) {
+            let mut exchange = Exchange { parts: &mut parts, body: &mut body, state: &state };
+            let route = |exchange: &Exchange<'_, S>| {
+                Some(exchange.parts.extensions.get::<MatchedPath>()?.as_str().to_owned())
+            };
+            let left = match enter_layer::<P, _, State>(permdock, &mut exchange, route).await {
+                Ok(Entered::Plain(left)) => left,
+                Ok(Entered::Involved(mut call)) => {
+                    if let Some(watch) = call.watch(permdock) {
+                        body = watched(body, watch);
+                    }
+                    match call.spend(permdock, commitment.as_ref()).await {
+                        Ok((left, duties)) => {
+                            exit = Some(duties);
+                            left
+                        }
+                        Err(reply) => return Ok(respond(*reply)),
+                    }
+                }
+                Err(reply) => return Ok(respond(*reply)),
+            };
+            if let Some(mark) = left.mark() {
+                parts.extensions.insert(mark);
+            }
+            parts.extensions.insert::<Slot<P>>(Arc::new(Mutex::new(Some(left))));
+        }
+        let answer = inner(Request::from_parts(parts, body)).await;
+        let Some(exit) = exit else {
+            return answer;
+        };
+        let response = answer?;
+        Ok(exit.leave(response.status().as_u16()).await.map_or(response, |reply| respond(*reply)))
     }
-    let (permdock, (mut parts, mut body)) = (state.permdock(), request.into_parts());
-    let mut exchange = Exchange { parts: &mut parts, body: &mut body, state: &state };
-    let route = |exchange: &Exchange<'_, S>| {
-        Some(exchange.parts.extensions.get::<MatchedPath>()?.as_str().to_owned())
-    };
-    let mut entered = match enter_layer::<P, _, State>(permdock, &mut exchange, route).await {
-        Ok(entered) => entered,
-        Err(reply) => return Ok(respond(*reply)),
-    };
-    if let Some(watch) = entered.watch(permdock) {
-        body = watched(body, watch);
-    }
-    let (left, exit) = match entered.spend(permdock, commitment.as_ref()).await {
-        Ok(spent) => spent,
-        Err(reply) => return Ok(respond(*reply)),
-    };
-    if let Some(mark) = left.mark() {
-        parts.extensions.insert(mark);
-    }
-    parts.extensions.insert::<Slot<P>>(Arc::new(Mutex::new(Some(left))));
-    let response = inner(Request::from_parts(parts, body)).await?;
-    Ok(exit.leave(response.status().as_u16()).await.map_or(response, |reply| respond(*reply)))
 }

@@ -2,9 +2,7 @@
 
 use std::marker::PhantomData;
 
-use axum::body::Body;
 use axum::extract::{FromRequest, Request};
-use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use permdock_approvals::flow::{Commitment, Fetch, Finishing, may_spend, on_any_thread};
 use permdock_approvals::http::{AnyPermit, DeserializeOwned, Loaded, Passed, Reply, check_request};
@@ -20,8 +18,7 @@ use crate::watched::watched;
 pub trait Enforceable<S: PermDockState, State>: Permission<Policy = S::Policy> {
     /// Checks it on a request, and then extracts `Rest`.
     fn extract<T: AnyPermit<Permission = Self>, Rest: FromRequest<S, Via> + Send, Via, Proof>(
-        parts: Parts,
-        body: Body,
+        request: Request,
         state: &S,
     ) -> impl Future<Output = Result<Protected<T, Rest, Proof>, Response>> + Send;
 
@@ -42,37 +39,39 @@ where
     Loaded<P>: Send + Sync,
 {
     #[inline]
-    async fn extract<T: AnyPermit<Permission = P>, Rest: FromRequest<S, Via> + Send, Via, Proof>(
-        mut parts: Parts,
-        mut body: Body,
+    fn extract<T: AnyPermit<Permission = P>, Rest: FromRequest<S, Via> + Send, Via, Proof>(
+        request: Request,
         state: &S,
-    ) -> Result<Protected<T, Rest, Proof>, Response> {
-        let refuse = |reply: Box<Reply>| respond(*reply);
-        // A layer that checked the same permission has spent the approval or the quota already.
-        let mut passed =
-            match const { may_spend::<P>() }.then(|| take_left::<P>(&mut parts)).flatten() {
-                Some(left) => Passed::behind::<T>(left, whole_path(&parts)).map_err(refuse)?,
-                None => {
-                    let mut exchange = Exchange { parts: &mut parts, body: &mut body, state };
-                    check_request::<P, _, State>(state.permdock(), &mut exchange, false)
-                        .await
-                        .map_err(refuse)?
+    ) -> impl Future<Output = Result<Protected<T, Rest, Proof>, Response>> + Send {
+        let (mut parts, mut body) = request.into_parts();
+        async move {
+            let refuse = |reply: Box<Reply>| respond(*reply);
+            // A layer that checked the same permission has spent the approval or the quota already.
+            let mut passed =
+                match const { may_spend::<P>() }.then(|| take_left::<P>(&mut parts)).flatten() {
+                    Some(left) => Passed::behind::<T>(left, whole_path(&parts)).map_err(refuse)?,
+                    None => {
+                        let mut exchange = Exchange { parts: &mut parts, body: &mut body, state };
+                        check_request::<P, _, State>(state.permdock(), &mut exchange, false)
+                            .await
+                            .map_err(refuse)?
+                    }
+                };
+            if let Some(watch) = passed.watch() {
+                body = watched(body, watch);
+            }
+            let rest = match Rest::from_request(Request::from_parts(parts, body), state).await {
+                Ok(rest) => rest,
+                Err(rejection) => {
+                    passed.rejected();
+                    return Err(rejection.into_response());
                 }
             };
-        if let Some(watch) = passed.watch() {
-            body = watched(body, watch);
-        }
-        let rest = match Rest::from_request(Request::from_parts(parts, body), state).await {
-            Ok(rest) => rest,
-            Err(rejection) => {
-                passed.rejected();
-                return Err(rejection.into_response());
+            if passed.is_stale() {
+                passed.refresh(state.permdock()).await.map_err(refuse)?;
             }
-        };
-        if passed.is_stale() {
-            passed.refresh(state.permdock()).await.map_err(refuse)?;
+            Ok(Protected { passed, rest, proof: PhantomData })
         }
-        Ok(Protected { passed, rest, proof: PhantomData })
     }
 
     fn around<Inner: Future<Output = Result<Response, Error>> + Send, Error>(
@@ -94,12 +93,20 @@ pub struct Protected<T: AnyPermit, Rest, Proof> {
 }
 
 /// What a protected handler that is written to return `R` does return.
-pub struct Answered<R>(Result<R, Response>);
+pub enum Answered<R> {
+    /// What its body returned.
+    Left(R),
+    /// The same as a response, or the refusal of a call that could not be spent.
+    Right(Response),
+}
 
 impl<R: IntoResponse> IntoResponse for Answered<R> {
     #[inline]
     fn into_response(self) -> Response {
-        self.0.into_response()
+        match self {
+            Self::Left(returned) => returned.into_response(),
+            Self::Right(response) => response,
+        }
     }
 }
 
@@ -108,26 +115,26 @@ where
     T::Permission: Permission<Policy: Policy<Principal: Send>, Input: Send>,
     Loaded<T::Permission>: Send,
 {
-    /// Spends the call, and runs the handler's body.
+    /// The handler's body, if the call has nothing to spend. Else a future that spends, and runs it.
     #[inline]
-    pub async fn run<Body: Future<Output: IntoResponse> + Send + 'static>(
+    pub fn start<Body: Future<Output: IntoResponse> + Send + 'static>(
         self,
         handler: impl FnOnce(T, Rest) -> Body + Send + 'static,
-    ) -> Answered<Body::Output> {
+    ) -> Result<Body, impl Future<Output = Response> + Send> {
         let Self { passed, rest, .. } = self;
-        let passed = match passed.into_permit() {
-            Ok(permit) => return Answered(Ok(handler(permit, rest).await)),
-            Err(passed) => passed,
-        };
-        let commitment = Commitment::default();
-        let handler = async |permit| handler(permit, rest).await.into_response();
-        let succeeded = |response: &Response| response.status().as_u16() < 400;
-        let running = Finishing::new(
-            commitment.clone(),
-            on_any_thread,
-            passed.run(commitment, handler, succeeded),
-        );
-        Answered(Err(running.await.unwrap_or_else(|reply| respond(*reply))))
+        match passed.into_permit() {
+            Ok(permit) => Ok(handler(permit, rest)),
+            Err(passed) => {
+                Err(Finishing::new(Commitment::default(), on_any_thread, async |commitment| {
+                    let handler = async |permit| handler(permit, rest).await.into_response();
+                    let succeeded = |response: &Response| response.status().as_u16() < 400;
+                    passed
+                        .run(commitment, handler, succeeded)
+                        .await
+                        .unwrap_or_else(|reply| respond(*reply))
+                }))
+            }
+        }
     }
 }
 
@@ -148,7 +155,6 @@ where
         request: Request,
         state: &S,
     ) -> impl Future<Output = Result<Self, Response>> + Send {
-        let (parts, body) = request.into_parts();
-        T::Permission::extract(parts, body, state)
+        T::Permission::extract(request, state)
     }
 }

@@ -4,6 +4,8 @@
 //! away and leave the comparisons that a person would have written by hand. What is left of the
 //! time is mispredicted branches, so flags that vary between calls are joined with `&` and `|`.
 
+use smallvec::SmallVec;
+
 use crate::answers::Answers;
 use crate::call::Call;
 use crate::features::features;
@@ -50,7 +52,7 @@ impl Notes for Answers {
 }
 
 /// Every rule of a permission, with what became of it: its own, its resource's, then `All`'s.
-pub(crate) type Findings = Vec<(&'static Rule, Finding)>;
+pub(crate) type Findings = SmallVec<[(&'static Rule, Finding); 4]>;
 
 impl Notes for (&mut Answers, Findings) {
     const THOROUGH: bool = true;

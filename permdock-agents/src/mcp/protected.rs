@@ -81,9 +81,8 @@ impl<S: PermDockServer> Protected<S> {
 #[allow(deprecated, reason = "older clients still send these requests")]
 impl<S: PermDockServer> ServerHandler for Protected<S> {
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Answer {
-        let commitment = Commitment::default();
-        let call = self.clone().call(request, context, commitment.clone());
-        Finishing::new(commitment, on_any_thread, call).await
+        let call = |commitment| self.clone().call(request, context, commitment);
+        Finishing::new(Commitment::default(), on_any_thread, call).await
     }
 
     async fn list_tools(&self, page: Page, context: Context) -> Result<ListToolsResult, ErrorData> {

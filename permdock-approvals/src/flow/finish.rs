@@ -11,6 +11,7 @@ use std::task::{Context, Poll};
 use permdock_core::Policy;
 use tokio::sync::watch;
 
+use super::waiting::aside;
 use crate::handle::{PermDock, Shared};
 
 /// Made once a call is about to spend an approval. Clones share it.
@@ -62,9 +63,13 @@ pub struct Finishing<F> {
 }
 
 impl<F: Future> Finishing<F> {
-    /// `work` spends, and then runs the handler.
-    pub fn new(commitment: Commitment, detach: Detach<F>, work: F) -> Self {
-        Self { work: Some(Box::pin(work)), commitment, detach }
+    /// `work` spends, which makes the commitment that it is given, and then runs the handler.
+    pub fn new(
+        commitment: Commitment,
+        detach: Detach<F>,
+        work: impl FnOnce(Commitment) -> F,
+    ) -> Self {
+        Self { work: Some(aside(|| work(commitment.clone()))), commitment, detach }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Gathers a call's subject, input and row, in an order that leaves the row fresh.
 
 use std::any::Any;
-use std::pin::{Pin, pin};
+use std::pin::pin;
 
 use permdock_core::__private::{
     Answers, Call, Evaluation, Loaded, Outcome, Shape, has_row, is_addressed,
@@ -11,8 +11,8 @@ use permdock_core::{Permission, Policy, Reason, Subject};
 use super::arrival::{Arrival, Envelope};
 use super::decide::{Decided, Known};
 use super::loader::Loader;
-use super::run::{Authorized, Checked};
-use super::waiting::at_once;
+use super::run::{Checked, More};
+use super::waiting::{aside, at_once};
 use crate::deadline::within;
 use crate::error::{BoxError, Outage};
 use crate::handle::PermDock;
@@ -79,15 +79,9 @@ pub async fn check<P: Permission, S: Source<P>>(
         && permdock
             .clears_at_once(permdock.call_on::<P>(&subject, &row, Some(&input)), &mut answers)
     {
-        return Ok(Checked::new(Authorized::new(subject, row, input), None, None));
+        return Ok(Checked { subject, row, input, more: None });
     }
     aside(|| check_subject(permdock, source, subject, answers)).await
-}
-
-/// Builds a large future out of line, so that a call which does not need it keeps a small stack.
-#[inline(never)]
-fn aside<F: Future>(future: impl FnOnce() -> F) -> Pin<Box<F>> {
-    Box::pin(future())
 }
 
 /// `()`, if that is what `T` is. It stands for the row or the input of a permission without one.
@@ -128,7 +122,7 @@ async fn check_subject<P: Permission, S: Source<P>>(
             Decided::Waited => {}
         }
     };
-    Ok(Checked::new(Authorized::new(subject, row, input), due, loader))
+    Ok(Checked { subject, row, input, more: More::of(due, loader) })
 }
 
 /// A call whose caller is known, and whose row and input are not.

@@ -36,3 +36,4 @@ pub use self::finish::{Commitment, Detach, Finishing, on_any_thread, on_this_thr
 pub use self::gather::{Source, authenticate, check, could_use};
 pub use self::loader::{Fetch, Loader, Provide};
 pub use self::run::{Authorized, Checked, may_spend};
+pub(crate) use self::waiting::aside;

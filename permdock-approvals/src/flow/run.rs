@@ -48,11 +48,6 @@ impl Deferred {
 }
 
 impl<P: Permission> Authorized<P> {
-    #[inline]
-    pub(super) fn new(subject: Subject<P::Policy>, row: Loaded<P>, input: P::Input) -> Self {
-        Self { subject, row, input, clearance: Clearance::default(), unspent: None }
-    }
-
     /// Spends in the handler's own transaction.
     pub async fn consume(mut self, transaction: &mut dyn Transaction) -> Result<Self, Refusal> {
         if let Some(deferred) = self.unspent.take() {
@@ -64,39 +59,63 @@ impl<P: Permission> Authorized<P> {
 
 /// A call that has passed every check, and has spent nothing yet.
 pub struct Checked<P: Permission> {
-    authorized: Authorized<P>,
+    pub(super) subject: Subject<P::Policy>,
+    pub(super) row: Loaded<P>,
+    pub(super) input: P::Input,
+    /// Boxed, so that a plain call is small on its way through the adapter.
+    pub(super) more: Option<Box<More<Loaded<P>>>>,
+}
+
+pub(super) struct More<Row> {
     due: Option<Box<Due>>,
-    loader: Option<Loader<Loaded<P>>>,
+    loader: Option<Loader<Row>>,
+    /// What a layer further out got for spending the call.
+    clearance: Clearance,
+}
+
+impl<Row> More<Row> {
+    pub(super) fn of(due: Option<Box<Due>>, loader: Option<Loader<Row>>) -> Option<Box<Self>> {
+        (due.is_some() || loader.is_some())
+            .then(|| Box::new(Self { due, loader, clearance: Clearance::default() }))
+    }
 }
 
 impl<P: Permission> From<Authorized<P>> for Checked<P> {
     /// A call that a layer further out has checked and spent.
-    fn from(authorized: Authorized<P>) -> Self {
-        Self::new(authorized, None, None)
+    fn from(Authorized { subject, row, input, clearance, .. }: Authorized<P>) -> Self {
+        Self {
+            subject,
+            row,
+            input,
+            more: Some(Box::new(More { due: None, loader: None, clearance })),
+        }
     }
 }
 
 impl<P: Permission> Checked<P> {
-    #[inline]
-    pub(super) fn new(
-        authorized: Authorized<P>,
-        due: Option<Box<Due>>,
-        loader: Option<Loader<Loaded<P>>>,
-    ) -> Self {
-        Self { authorized, due, loader }
-    }
-
     /// Whether waiting could change the decision, because it read a row, a fact or the time.
     #[inline]
     pub fn can_go_stale(&self) -> bool {
         let reads_data = const { has_row::<P>() || features::<P>().needs_facts() };
-        reads_data || is_timed::<P>(&self.authorized.subject)
+        reads_data || is_timed::<P>(&self.subject)
     }
 
     /// Whether there is anything to spend or to tell. If not, the handler can just be called.
     #[inline]
     pub fn is_due(&self) -> bool {
-        self.due.is_some()
+        self.more.as_ref().is_some_and(|more| more.due.is_some())
+    }
+
+    fn take_loader(&mut self) -> Option<Loader<Loaded<P>>> {
+        self.more.as_mut()?.loader.take()
+    }
+
+    /// Private, since the grant must not be handed on before what is due has been spent.
+    #[inline]
+    fn split(self) -> (Authorized<P>, Option<Box<Due>>) {
+        let Self { subject, row, input, more } = self;
+        let (clearance, due) = more.map(|more| (more.clearance, more.due)).unwrap_or_default();
+        (Authorized { subject, row, input, clearance, unspent: None }, due)
     }
 
     /// Loads the row and decides again, after the caller has kept the call waiting.
@@ -108,8 +127,9 @@ impl<P: Permission> Checked<P> {
         mut arrival: Arrival,
     ) -> Result<(), Refusal> {
         let mut answers = Answers::default();
-        let Authorized { subject, input, .. } = &self.authorized;
-        let (loader, adapter) = (self.loader.as_ref(), arrival.adapter);
+        let loader = self.take_loader();
+        let Self { subject, input, .. } = &*self;
+        let (loader, adapter) = (loader.as_ref(), arrival.adapter);
         let row = Gathering::<P> { permdock, subject, loader, adapter }.row(&mut answers).await?;
         let call = permdock.call_on::<P>(subject, &row, Some(input));
         let unbindable = async { Err(Refusal::Changed) };
@@ -118,7 +138,7 @@ impl<P: Permission> Checked<P> {
         else {
             return Err(Refusal::Changed);
         };
-        (self.authorized.row, self.due) = (row, Some(due));
+        (self.row, self.more) = (row, More::of(Some(due), None));
         Ok(())
     }
 
@@ -131,7 +151,7 @@ impl<P: Permission> Checked<P> {
         subject: Subject<P::Policy>,
         adapter: &'static str,
     ) -> impl Future<Output = Result<(), Refusal>> + use<P> {
-        let loader = self.loader.take();
+        let loader = self.take_loader();
         async move {
             let (permdock, subject, mut answers) = (&permdock, &subject, Answers::default());
             let gathering = Gathering::<P> { permdock, subject, loader: loader.as_ref(), adapter };
@@ -153,12 +173,12 @@ impl<P: Permission> Checked<P> {
     /// The grant of a call that is not [due](Self::is_due).
     #[inline]
     pub fn into_granted(self) -> Result<Authorized<P>, Self> {
-        if self.is_due() { Err(self) } else { Ok(self.authorized) }
+        if self.is_due() { Err(self) } else { Ok(self.split().0) }
     }
 
     /// Spends in the store, and gives the grant. Spending an approval makes the `commitment`.
     pub async fn spend(self, commitment: Option<&Commitment>) -> Result<Authorized<P>, Refusal> {
-        let Self { mut authorized, due, .. } = self;
+        let (mut authorized, due) = self.split();
         if let Some(due) = due {
             commitment.into_iter().for_each(|commitment| due.commit_to(commitment));
             authorized.clearance = due.spend(None).await?;
@@ -175,9 +195,12 @@ impl<P: Permission> Checked<P> {
         handler: impl FnOnce(Authorized<P>) -> Work,
         succeeded: impl FnOnce(&Work::Output) -> bool,
     ) -> Result<Work::Output, Refusal> {
-        let (mut authorized, due) = match self {
-            Self { authorized, due: Some(due), .. } if consumes => (authorized, due),
-            checked => return Ok(handler(checked.spend(Some(commitment)).await?).await),
+        if !consumes {
+            return Ok(handler(self.spend(Some(commitment)).await?).await);
+        }
+        let (mut authorized, due) = self.split();
+        let Some(due) = due else {
+            return Ok(handler(authorized).await);
         };
         // Made now, or hanging up would let a handler that never consumes run for free.
         due.commit_to(commitment);

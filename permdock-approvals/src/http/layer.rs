@@ -12,25 +12,34 @@ use serde::de::DeserializeOwned;
 use super::body::announced_length;
 use super::exchange::Exchange;
 use super::input::{essence, is_json};
-use super::passed::{Later, Passed};
+use super::passed::Passed;
 use super::permit::PermitFor;
 use super::problems::Responder;
 use super::protect::check_request;
 use super::reply::Reply;
 use super::stacking::{Layered, Passage};
 use super::watch::Watch;
-use crate::flow::{Authorized, Commitment, Fetch, authenticate};
+use crate::error::Outage;
+use crate::flow::{Authorized, Commitment, Fetch, aside, authenticate};
 use crate::handle::{PermDock, Shared};
 use crate::refusal::Refusal;
 use crate::request::RequestId;
 
-/// A request that a layer has checked, and has yet to spend.
-pub struct Entered<P: Permission> {
+/// A request that a layer has checked.
+pub enum Entered<P: Permission> {
+    /// There is nothing to spend, and nothing to watch.
+    Plain(Left<P>),
+    /// The layer has more to do.
+    Involved(Box<Involved<P>>),
+}
+
+/// A call that a layer has yet to spend, or whose body it must watch.
+pub struct Involved<P: Permission> {
     passed: Passed<P>,
     passage: Option<Passage>,
     /// For deciding again, since the first subject goes to the handler.
-    second_subject: Option<Box<Subject<P::Policy>>>,
-    late_refusal: Option<LateRefusal>,
+    second_subject: Option<Subject<P::Policy>>,
+    late_refusal: LateRefusal,
 }
 
 /// Why the call no longer held when its body ended.
@@ -43,15 +52,12 @@ pub struct Left<P: Permission> {
 }
 
 /// What a layer still has to do once the inner service has answered.
-#[derive(Default)]
-pub struct Exit(Option<Box<Duties>>);
-
-struct Duties {
+pub struct Exit {
     shared: Arc<Shared>,
     responder: Responder,
     passage: Option<Passage>,
     spent: Option<RequestId>,
-    late_refusal: Option<LateRefusal>,
+    late_refusal: LateRefusal,
 }
 
 /// Checks `P` on a request. `route` is the pattern that it matched, where that is known.
@@ -71,14 +77,28 @@ where
     let reads_ahead =
         const { has_row::<P>() } && is_read_whole(exchange, permdock.shared.body_limits.bytes);
     let passed = check_request::<P, X, State>(permdock, exchange, reads_ahead).await?;
-    let mut second_subject = None;
-    if const { has_row::<P>() } && passed.watch().is_some() {
-        let subject = Box::pin(authenticate(permdock, exchange.subject())).await;
-        let subject =
-            subject.map_err(|outage| Responder::of(permdock, exchange).refuse(outage.into()))?;
-        second_subject = Some(Box::new(subject));
-    }
-    Ok(Entered { passed, passage, second_subject, late_refusal: None })
+    let passed = match passed {
+        Passed { checked, later: None } if passage.is_none() => match checked.into_granted() {
+            Ok(authorized) => return Ok(Entered::Plain(Left { authorized, passage })),
+            Err(checked) => Passed { checked, later: None },
+        },
+        passed => passed,
+    };
+    aside(|| async {
+        let mut second_subject = None;
+        if const { has_row::<P>() } && passed.watch().is_some() {
+            let subject = authenticate(permdock, exchange.subject()).await;
+            let refuse = |outage: Outage| Responder::of(permdock, exchange).refuse(outage.into());
+            second_subject = Some(subject.map_err(refuse)?);
+        }
+        Ok(Entered::Involved(Box::new(Involved {
+            passed,
+            passage,
+            second_subject,
+            late_refusal: Arc::default(),
+        })))
+    })
+    .await
 }
 
 /// Whether the body is one that handlers take whole, so that reading it first changes nothing for them.
@@ -88,17 +108,17 @@ fn is_read_whole(exchange: &impl Exchange, limit: usize) -> bool {
         && exchange.header("content-type").is_some_and(|kind| is_json(kind) || is_form(kind))
 }
 
-impl<P: Permission> Entered<P> {
+impl<P: Permission> Involved<P> {
     /// What the body must be read through, if it has yet to arrive and that could change the decision.
     pub fn watch(
         &mut self,
         permdock: &PermDock<P::Policy>,
     ) -> Option<Watch<impl Future<Output = bool> + use<P>>> {
-        let subject = *self.second_subject.take()?;
+        let subject = self.second_subject.take()?;
         let (arrival, watch) = self.passed.later.as_mut()?.again.take()?;
         let confirmation =
             self.passed.checked.confirmation(permdock.clone(), subject, arrival.adapter);
-        let late_refusal = Arc::clone(self.late_refusal.insert(Arc::default()));
+        let late_refusal = Arc::clone(&self.late_refusal);
         Some(watch.confirming(async move {
             let refusal = confirmation.await.err();
             let holds = refusal.is_none();
@@ -108,28 +128,20 @@ impl<P: Permission> Entered<P> {
     }
 
     /// Spends. With a `commitment`, poll this and the inner service as a `Finishing` on it.
-    pub async fn spend(
-        self,
+    pub fn spend(
+        self: Box<Self>,
         permdock: &PermDock<P::Policy>,
         commitment: Option<&Commitment>,
-    ) -> Result<(Left<P>, Exit), Box<Reply>> {
-        let Self { passed: Passed { checked, later }, passage, late_refusal, .. } = self;
-        let responder = |later: Option<Box<Later>>| later.unwrap_or_default().responder;
-        let authorized = match checked.spend(commitment).await {
-            Ok(authorized) => authorized,
-            Err(refusal) => return Err(responder(later).refuse(refusal)),
-        };
-        let duties = (passage.is_some() || late_refusal.is_some()).then(|| {
-            let (passage, spent) = (passage.clone(), authorized.clearance.request);
-            Box::new(Duties {
-                shared: Arc::clone(&permdock.shared),
-                responder: responder(later),
-                passage,
-                spent,
-                late_refusal,
-            })
-        });
-        Ok((Left { authorized, passage }, Exit(duties)))
+    ) -> impl Future<Output = Result<(Left<P>, Box<Exit>), Box<Reply>>> {
+        aside(move || async move {
+            let Self { passed: Passed { checked, later }, passage, late_refusal, .. } = *self;
+            let responder = later.unwrap_or_default().responder;
+            let authorized =
+                checked.spend(commitment).await.map_err(|refusal| responder.refuse(refusal))?;
+            let (shared, spent) = (Arc::clone(&permdock.shared), authorized.clearance.request);
+            let exit = Exit { shared, responder, passage: passage.clone(), spent, late_refusal };
+            Ok((Left { authorized, passage }, Box::new(exit)))
+        })
     }
 }
 
@@ -152,13 +164,14 @@ impl<P: Permission> Left<P> {
 impl Exit {
     /// Gives the approval back if the handler never started. Returns the reply that must replace the
     /// inner service's answer, which has this `status`, if there is one.
-    pub async fn leave(self, status: u16) -> Option<Box<Reply>> {
-        let Duties { shared, responder, passage, spent, late_refusal } = *self.0?;
-        let is_turned_back = passage.is_some_and(|passage| passage.end(&shared.asking_layers));
+    pub async fn leave(self: Box<Self>, status: u16) -> Option<Box<Reply>> {
+        let Self { shared, responder, passage, spent, late_refusal } = &*self;
+        let is_turned_back =
+            passage.as_ref().is_some_and(|passage| passage.end(&shared.asking_layers));
         if let Some(request) = spent.filter(|_| is_turned_back && status >= 400) {
-            Box::pin(shared.give_back(request)).await;
+            aside(|| shared.give_back(request)).await;
         }
-        let refusal = late_refusal?.lock().unwrap_or_else(PoisonError::into_inner).take()?;
+        let refusal = late_refusal.lock().unwrap_or_else(PoisonError::into_inner).take()?;
         Some(responder.refuse(refusal))
     }
 }

@@ -38,7 +38,7 @@ pub use self::endpoint::{ENDPOINTS, Endpoint};
 pub use self::exchange::{BodyError, Exchange};
 pub use self::guard::{GuardShare, Guarded, define_guard, define_refused};
 pub use self::input::read_body;
-pub use self::layer::{Entered, Exit, Left, enter_layer};
+pub use self::layer::{Entered, Exit, Involved, Left, enter_layer};
 pub use self::passed::Passed;
 pub use self::permit::*;
 pub use self::problems::{Responder, invalid, misconfigured, no_permit};

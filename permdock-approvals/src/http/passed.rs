@@ -8,7 +8,7 @@ use super::problems::Responder;
 use super::reply::Reply;
 use super::stacking::{Passage, unspent_conflict};
 use super::watch::Watch;
-use crate::flow::{Arrival, Checked, Commitment, may_spend};
+use crate::flow::{Arrival, Checked, Commitment, aside, may_spend};
 use crate::handle::PermDock;
 
 /// A call that has passed its check. It is spent only once the handler's extractors have succeeded.
@@ -85,7 +85,7 @@ impl<P: Permission> Passed<P> {
         if let Some(Later { responder, again, .. }) = self.later.as_deref_mut()
             && let Some((arrival, _)) = again.take()
         {
-            let refreshed = Box::pin(self.checked.refresh(permdock, arrival)).await;
+            let refreshed = aside(|| self.checked.refresh(permdock, arrival)).await;
             refreshed.map_err(|refusal| responder.refuse(refusal))?;
         }
         Ok(())

@@ -6,6 +6,8 @@ mod frames;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use self::frames::Frames;
 use crate::call::Call;
 use crate::canonical::{Bindable, Unbindable};
@@ -50,7 +52,7 @@ pub(crate) struct Binding {
 /// Collects the rules that decided a call, and the fields that they show.
 #[derive(Default)]
 pub(crate) struct Deciding {
-    pub(crate) rules: Vec<DecidingRule>,
+    pub(crate) rules: SmallVec<[DecidingRule; 2]>,
     /// The ids of those who may not sign.
     pub(crate) except: BTreeSet<String>,
     /// Each label with the place of its canonical JSON in `values`.

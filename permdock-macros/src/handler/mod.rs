@@ -80,7 +80,7 @@ struct Folded {
     /// What the route's manifest entry is read from.
     declaration: TokenStream,
     beside: TokenStream,
-    /// The future that takes the place of the body, and the type that it yields.
+    /// What takes the place of the body, and its type.
     runner: Option<(TokenStream, TokenStream)>,
 }
 
@@ -147,7 +147,7 @@ fn expand(
         let output = if is_async { output } else { quote!(impl #adapter::__private::Respond) };
         handler.signature.output =
             ReturnType::Type(Default::default(), Box::new(Type::Verbatim(output)));
-        handler.body = quote!({ #running.await });
+        handler.body = quote!({ #running });
     }
     quote!(#handler #beside #routes)
 }
@@ -175,7 +175,7 @@ fn as_public(framework: Framework, handler: &Handler, parameters: &Parameters) -
             body::closure(handler, quote!(()), parameters),
         ),
     };
-    let runner = Some((quote!(#folded.run((), #closure)), body::output(handler)));
+    let runner = Some((quote!(#folded.run((), #closure).await), body::output(handler)));
     Folded { parameter, declaration, beside, runner }
 }
 
@@ -228,11 +228,18 @@ fn as_protected(
     };
     let (checks, output) =
         (body::refuse_aliases(&private, permission, &rest, parameters), body::output(handler));
+    let running = quote! {
+        #checks
+        match #folded.start(#closure) {
+            ::core::result::Result::Ok(#folded) => #private::Answered::Left(#folded.await),
+            ::core::result::Result::Err(#folded) => #private::Answered::Right(#folded.await),
+        }
+    };
     Folded {
         parameter: quote!(#folded: #private::Protected<#permit, #types, #proof>),
         declaration: permit,
         beside,
-        runner: Some((quote!(#checks #folded.run(#closure)), quote!(#private::Answered<#output>))),
+        runner: Some((running, quote!(#private::Answered<#output>))),
     }
 }
 

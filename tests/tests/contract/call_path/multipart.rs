@@ -56,7 +56,9 @@ async fn a_boundary_cannot_turn_content_into_parts(framework: Framework) {
 async fn a_token_that_release_0_1_gave_still_resumes(framework: Framework) {
     let app = Running::start(framework).await;
     let send = |boundary| upload(&app, boundary, form(boundary, "a.pdf", "%PDF"));
-    let released = |call: Call| call.header("permdock-approval", "pd1.6qhkbn8x36ETzb1Rr4FXM8mh7Irq9LEyO3CI6S2I6XQ");
+    let released = |call: Call| {
+        call.header("permdock-approval", "pd1.6qhkbn8x36ETzb1Rr4FXM8mh7Irq9LEyO3CI6S2I6XQ")
+    };
     // The store is empty, so a token that is recognised is one that nobody has asked for.
     released(send("first")).await.not_resumed("approval-not-found");
     released(send("second")).await.not_resumed("approval-mismatch");
