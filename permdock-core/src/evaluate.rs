@@ -73,4 +73,11 @@ impl<'a, P: Permission> Evaluation<'a, P> {
         };
         Self { call, outcome, grant, by_rules, objection, findings, answers: answers.clone() }
     }
+
+    /// The same decision, to be bound to another form of its input. No condition runs again.
+    pub fn as_if<'b>(&'b self, input: Option<&'b P::Input>) -> Evaluation<'b, P> {
+        let mut call = self.call;
+        call.input = input.or(call.input);
+        Evaluation::recalling(call, &mut self.answers.clone())
+    }
 }

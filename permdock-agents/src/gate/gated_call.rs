@@ -1,5 +1,7 @@
 //! A tool call as the policy sees it.
 
+use std::any::Any;
+
 use permdock_approvals::flow::Arrival;
 use serde::Serialize;
 
@@ -42,6 +44,7 @@ impl GatedCall {
         claim: Option<&str>,
     ) -> Self {
         let mut shown = Redacted::of(call);
+        let former_reason = reason(ruling, claim, |claim| format!("{claim:.200}"));
         Self {
             tool: call.tool.clone(),
             summary: call.summary_of(&shown),
@@ -51,7 +54,7 @@ impl GatedCall {
             thread: None,
             asks: ruling.answer == Answer::Ask,
             reason: reason(ruling, claim, |claim| shown.remark(claim)),
-            arguments: ToolInput { sent: call.input.clone(), shown },
+            arguments: ToolInput { sent: call.input.clone(), shown, former_reason },
         }
     }
 
@@ -59,6 +62,19 @@ impl GatedCall {
     pub(super) fn describe(&self, ruling: &Ruling, arrival: &mut Arrival) {
         arrival.imposed = imposed(ruling);
         arrival.envelope.get_or_insert_default().has_secret = self.arguments.shown.has_secret;
+        arrival.former_input =
+            Some(|call: &dyn Any| Some(Box::new(call.downcast_ref::<Self>()?.former())));
+    }
+
+    /// The same call as release 0.1 bound it.
+    fn former(&self) -> Self {
+        let call = ToolCall::new(&self.tool, self.arguments.sent.clone());
+        let mut former = self.clone();
+        former.summary = call.former_summary();
+        former.programs = call.former_programs();
+        former.reason.clone_from(&self.arguments.former_reason);
+        former.arguments.shown.input = call.input;
+        former
     }
 
     /// The start of the summary, for a log.

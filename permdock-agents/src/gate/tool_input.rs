@@ -14,6 +14,8 @@ use crate::rules::Redacted;
 pub struct ToolInput {
     pub(super) sent: Value,
     pub(super) shown: Redacted,
+    /// The reason as release 0.1 bound it. It is not redacted, so it is kept where nothing prints it.
+    pub(super) former_reason: String,
 }
 
 impl ToolInput {

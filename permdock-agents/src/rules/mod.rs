@@ -3,6 +3,7 @@
 mod call;
 mod decide;
 mod file;
+mod former;
 mod glob;
 mod grammar;
 mod guard;

@@ -1,9 +1,14 @@
 //! How a call arrived: all that the flow needs beside its subject, row and input.
 
+use std::any::Any;
+
 use permdock_core::__private::Arguments;
 use permdock_core::{Denial, Token};
 
 use crate::refusal::Refusal;
+
+/// Turns a permission's input into another value of the same type.
+pub(super) type Reshape = fn(&dyn Any) -> Option<Box<dyn Any>>;
 
 /// What an interface says of one call.
 pub struct Arrival {
@@ -13,6 +18,8 @@ pub struct Arrival {
     pub read_only: Option<fn() -> Refusal>,
     /// The declared input in canonical form, if it was read from text.
     pub sent: Option<Vec<u8>>,
+    /// Gives the input as release 0.1 bound it, where that differs. No condition reads that form.
+    pub former_input: Option<Reshape>,
     /// What rules outside the policy say of the call.
     pub imposed: Option<Imposed>,
     /// Reading it may mean waiting for a body, so it can be left until the call needs approval.
@@ -23,7 +30,14 @@ impl Arrival {
     /// A call through `adapter`, of which nothing else is known yet.
     #[inline]
     pub fn through(adapter: &'static str) -> Self {
-        Self { adapter, read_only: None, sent: None, imposed: None, envelope: None }
+        Self {
+            adapter,
+            read_only: None,
+            sent: None,
+            former_input: None,
+            imposed: None,
+            envelope: None,
+        }
     }
 
     /// A call that adds nothing to its token.

@@ -7,7 +7,7 @@ use permdock_core::__private::{
 use permdock_core::{Denial, Permission, Policy, Token};
 
 use super::approval::Halt;
-use super::arrival::{Arrival, Envelope, Imposed, Presented};
+use super::arrival::{Arrival, Envelope, Imposed, Presented, Reshape};
 use super::due::Due;
 use super::waiting::noting_wait;
 use crate::error::{ConfigError, Outage};
@@ -111,7 +111,9 @@ impl<V: Policy> PermDock<V> {
                     envelope
                 }
             };
-            let proposal = self.proposal(&evaluation, envelope, arrival.sent.as_deref())?;
+            let proposal = self
+                .proposal(&evaluation, envelope, arrival.sent.as_deref(), arrival.former_input)
+                .await?;
             let found = self.shared.approval(&proposal, envelope.presented, adapter).await;
             approval =
                 Some(found.map_err(|halt| {
@@ -134,28 +136,39 @@ impl<V: Policy> PermDock<V> {
         Ok(Evaluation::recalling(call.knowing(facts), answers))
     }
 
-    fn proposal<P: Permission<Policy = V>>(
+    /// The call's proposal, under its former token if that is the one that is presented or open.
+    async fn proposal<P: Permission<Policy = V>>(
         &self,
         evaluation: &Evaluation<'_, P>,
         envelope: &Envelope,
         sent: Option<&[u8]>,
-    ) -> Result<Proposal, ConfigError> {
-        let bind = |arguments| {
-            propose(evaluation, arguments).map_err(|cause| {
-                ConfigError::Wiring(format!("`{}` needs approval, but {cause}", P::KEY))
-            })
-        };
+        former_input: Option<Reshape>,
+    ) -> Result<Proposal, Refusal> {
         let arguments = envelope.arguments(sent);
-        let mut proposal = bind(arguments)?;
-        if let (Presented::Token(token), Some(extras)) =
-            (envelope.presented, &envelope.former_extras)
-            && token != proposal.token
-        {
-            let former = bind(Arguments { extras, ..arguments })?;
-            proposal = if token == former.token { former } else { proposal };
-        }
+        let mut proposal = bind(evaluation, arguments)?;
         proposal.ttl = proposal.ttl.min(self.window);
-        Ok(proposal)
+        let is_current =
+            matches!(envelope.presented, Presented::Token(token) if token == proposal.token);
+        if is_current || (envelope.former_extras.is_none() && former_input.is_none()) {
+            return Ok(proposal);
+        }
+        let Proposal { token, call, state, .. } = {
+            let input =
+                former_input.zip(evaluation.call.input).and_then(|(reshape, input)| reshape(input));
+            let input = input.as_ref().and_then(|input| input.downcast_ref());
+            let extras = envelope.former_extras.as_ref().unwrap_or(&envelope.extras);
+            bind(&evaluation.as_if(input), Arguments { extras, ..arguments })?
+        };
+        let is_meant = token != proposal.token
+            && match envelope.presented {
+                Presented::Token(presented) => presented == token,
+                Presented::Garbage => false,
+                // One that has ended is left behind, since repeating it would show only what it did.
+                Presented::Nothing | Presented::Itself => {
+                    self.shared.ledger.latest(token).await?.is_some_and(|request| request.is_open())
+                }
+            };
+        Ok(if is_meant { Proposal { token, call, state, ..proposal } } else { proposal })
     }
 
     /// The policy's own denial, which the sinks are told of.
@@ -195,6 +208,14 @@ impl<V: Policy> PermDock<V> {
         }
         refusal
     }
+}
+
+fn bind<P: Permission>(
+    evaluation: &Evaluation<'_, P>,
+    arguments: Arguments<'_>,
+) -> Result<Proposal, ConfigError> {
+    propose(evaluation, arguments)
+        .map_err(|cause| ConfigError::Wiring(format!("`{}` needs approval, but {cause}", P::KEY)))
 }
 
 fn denied<P: Permission>(

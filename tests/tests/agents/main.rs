@@ -3,4 +3,5 @@
 mod changes;
 mod checks;
 mod showing;
+mod upgrade;
 mod world;
