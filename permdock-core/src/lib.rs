@@ -221,7 +221,6 @@ pub mod __private {
     pub use crate::shape::*;
     pub use crate::support::*;
     pub use crate::tenure::{Place, Tenure};
-    pub use crate::tightening::tenant_of;
     pub use crate::vocabulary::*;
     pub use crate::walk::Outcome;
     pub use crate::wanted::Wanted;

@@ -72,16 +72,13 @@ impl Carried {
             // An input that was sent is bound as sent, even if its type cannot write it back.
             input.write_canonical(&mut json).map_or_else(|_| b"null".to_vec(), |()| json)
         });
-        // This crate cannot name the type, which lives in one that depends on it.
-        let input_type = std::any::type_name::<P::Input>();
         Self {
             address: arguments.address.map(str::to_owned),
             sent_input: arguments.input.map(<[u8]>::to_vec),
             typed_input,
             extras: arguments.extras.to_vec(),
             has_secret: arguments.has_secret,
-            is_gated: input_type.starts_with("permdock_agents::")
-                && input_type.ends_with("::GatedCall"),
+            is_gated: arguments.is_gated,
         }
     }
 

@@ -8,7 +8,7 @@ use crate::tenant_rule::{ApprovalRule, Comparison};
 use crate::vocabulary::{Permission, Policy, Resource};
 
 /// The tenant that a call concerns: its row's or its input's, else the principal's.
-pub fn tenant_of<P: Permission>(call: Call<'_, P>) -> Option<String> {
+pub(crate) fn tenant_of<P: Permission>(call: Call<'_, P>) -> Option<String> {
     let of_row = call.row.and_then(|row| P::Resource::names(row).tenant);
     // A caller who only chose a tenant must not reach its inbox.
     let of_principal =

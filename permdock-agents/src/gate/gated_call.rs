@@ -61,7 +61,8 @@ impl GatedCall {
     /// Tells the flow what the policy cannot know of this call.
     pub(super) fn describe(&self, ruling: &Ruling, arrival: &mut Arrival) {
         arrival.imposed = imposed(ruling);
-        arrival.envelope.get_or_insert_default().has_secret = self.arguments.shown.has_secret;
+        let envelope = arrival.envelope.get_or_insert_default();
+        (envelope.is_gated, envelope.has_secret) = (true, self.arguments.shown.has_secret);
         arrival.former_input =
             Some(|call: &dyn Any| Some(Box::new(call.downcast_ref::<Self>()?.former())));
     }

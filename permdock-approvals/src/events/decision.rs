@@ -42,7 +42,8 @@ pub struct DecisionEvent {
     pub principal: Option<Identity>,
     /// Through which agent.
     pub actor: Option<Actor>,
-    /// The call's token. An ask and its resume share it. A denial by the policy has none.
+    /// The call's token. An ask and its resume share it. A denial by the policy has none, and
+    /// neither has a call in which a secret was found.
     pub token: Option<Token>,
     /// The request that was asked, spent or could not be.
     pub request: Option<RequestId>,

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use jiff::Timestamp;
-use permdock_core::__private::{Evaluation, canonical_text, tenant_of};
+use permdock_core::__private::{Evaluation, canonical_text, concerned_tenant};
 use permdock_core::{Activation, Membership, Obligation, Permission};
 use serde_json::{Value, json};
 
@@ -27,8 +27,7 @@ impl Elevated {
         if !grant.breaks_glass && elevation.is_none() {
             return None;
         }
-        let tenant =
-            elevation.and_then(|membership| membership.tenant.clone()).or_else(|| tenant_of(call));
+        let tenant = concerned_tenant(call);
         let by = call.subject.identity().map(|principal| {
             json!({ "id": principal.id, "issuer": principal.issuer, "actor": call.subject.actor() })
         });

@@ -16,6 +16,7 @@ impl Shared {
     pub(super) fn event<P: Permission>(
         &self,
         evaluation: &Evaluation<'_, P>,
+        token: Option<Token>,
         adapter: &'static str,
     ) -> Option<DecisionEvent> {
         let call = evaluation.call;
@@ -32,7 +33,7 @@ impl Shared {
             rule: evaluation.deciding_rule(),
             principal: call.subject.identity(),
             actor: call.subject.actor().cloned(),
-            token: None,
+            token,
             request: None,
             denials: Vec::new(),
             obligations: Vec::new(),
@@ -41,13 +42,8 @@ impl Shared {
         })
     }
 
-    /// Completes `event` with how its call ended. `bound` is the token, if the call needed approval.
-    pub(super) fn announce(
-        &self,
-        event: DecisionEvent,
-        bound: Option<Token>,
-        result: Result<&Clearance, &Refusal>,
-    ) {
+    /// Completes `event` with how its call ended.
+    pub(super) fn announce(&self, event: DecisionEvent, result: Result<&Clearance, &Refusal>) {
         let (outcome, request, denials) = match result {
             Ok(clearance) => (Outcome::Granted, clearance.request, Vec::new()),
             Err(Refusal::Denied(denied)) => {
@@ -63,7 +59,6 @@ impl Shared {
         let event = Arc::new(DecisionEvent {
             at: self.ledger.now(),
             outcome,
-            token: bound.or(event.token.filter(|_| result.is_ok())),
             request,
             denials,
             obligations: result

@@ -66,12 +66,14 @@ pub struct Envelope {
     pub address: Option<String>,
     /// Whether the call holds a secret that approvers are not shown.
     pub has_secret: bool,
+    /// Whether it is a tool call that came through a gate.
+    pub is_gated: bool,
 }
 
 impl Envelope {
     pub(super) fn arguments<'a>(&'a self, sent: Option<&'a [u8]>) -> Arguments<'a> {
-        let Self { extras, address, has_secret, .. } = self;
-        Arguments { input: sent, extras, address: address.as_deref(), has_secret: *has_secret }
+        let Self { ref extras, ref address, has_secret, is_gated, .. } = *self;
+        Arguments { input: sent, extras, address: address.as_deref(), has_secret, is_gated }
     }
 }
 

@@ -13,7 +13,7 @@ use super::waiting::noting_wait;
 use crate::error::{ConfigError, Outage};
 use crate::handle::PermDock;
 use crate::refusal::{Denied, Refusal};
-use crate::request::RequestId;
+use crate::request::{RequestId, holds_secret};
 
 /// What has been learnt about one call on one row.
 #[derive(Default)]
@@ -98,7 +98,8 @@ impl<V: Policy> PermDock<V> {
         {
             return Err(refusal());
         }
-        let mut approval = None;
+        let (mut approval, mut token) = (None, None);
+        let is_logged = !self.shared.sinks.is_empty();
         if asks {
             let envelope = match &mut arrival.envelope {
                 Some(envelope) => envelope,
@@ -115,12 +116,15 @@ impl<V: Policy> PermDock<V> {
                 .proposal(&evaluation, envelope, arrival.sent.as_deref(), arrival.former_input)
                 .await?;
             let found = self.shared.approval(&proposal, envelope.presented, adapter).await;
-            approval =
-                Some(found.map_err(|halt| {
-                    self.refuse(&evaluation, halt, Some(proposal.token), adapter)
-                })?);
+            // Whoever reads the log could test guesses at a secret against the token.
+            token = (is_logged && !holds_secret(&proposal)).then_some(proposal.token);
+            approval = Some(found.map_err(|halt| self.refuse(&evaluation, halt, token, adapter))?);
+        } else if is_logged
+            && !arrival.envelope.as_ref().is_some_and(|envelope| envelope.has_secret)
+        {
+            token = Some(evaluation.token());
         }
-        Ok(Decided::Due(Box::new(Due::of(&self.shared, evaluation, approval, adapter))))
+        Ok(Decided::Due(Box::new(Due::of(&self.shared, evaluation, approval, token, adapter))))
     }
 
     pub(super) async fn evaluate<'a, P: Permission<Policy = V>>(
@@ -181,7 +185,7 @@ impl<V: Policy> PermDock<V> {
         self.told(evaluation, denied(evaluation, None, None), None, adapter)
     }
 
-    /// The refusal of a call that the policy allows. `token` is the call's, if it needs approval.
+    /// The refusal of a call that the policy allows. `token` is for its event.
     fn refuse<P: Permission<Policy = V>>(
         &self,
         evaluation: &Evaluation<'_, P>,
@@ -203,8 +207,8 @@ impl<V: Policy> PermDock<V> {
         token: Option<Token>,
         adapter: &'static str,
     ) -> Refusal {
-        if let Some(event) = self.shared.event(evaluation, adapter) {
-            self.shared.announce(event, token, Err(&refusal));
+        if let Some(event) = self.shared.event(evaluation, token, adapter) {
+            self.shared.announce(event, Err(&refusal));
         }
         refusal
     }

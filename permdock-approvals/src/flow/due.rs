@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use permdock_core::__private::{Evaluation, Grant, Metered, Refused, elevated};
-use permdock_core::{Membership, Permission};
+use permdock_core::{Membership, Permission, Token};
 
 use super::approval::Halt;
 use super::clearance::Clearance;
@@ -30,17 +30,16 @@ pub(crate) struct Due {
 }
 
 impl Due {
+    /// `token` is for the call's event.
     pub(super) fn of<P: Permission>(
         shared: &Arc<Shared>,
         evaluation: Evaluation<'_, P>,
         approval: Option<Request>,
+        token: Option<Token>,
         adapter: &'static str,
     ) -> Self {
         let (call, elevation) = (evaluation.call, elevated(evaluation.call));
-        let event = shared.event(&evaluation, adapter).map(|event| DecisionEvent {
-            token: approval.is_none().then(|| evaluation.token()),
-            ..event
-        });
+        let event = shared.event(&evaluation, token, adapter);
         let too_late = Refused {
             permission: P::KEY,
             scope: P::SCOPE,
@@ -74,8 +73,7 @@ impl Due {
 
     /// Spends the approval and the quota and writes the evidence: all of that, or none.
     pub(crate) async fn spend(&self, via: Via<'_>) -> Result<Clearance, Refusal> {
-        let (request, token) =
-            self.approval.as_ref().map(|request| (request.id, request.token)).unzip();
+        let request = self.approval.as_ref().map(|request| request.id);
         let spent = if self.writes() { Box::pin(self.write(via)).await } else { Ok(None) };
         let result = match spent {
             Ok(count) => Ok(Clearance::of(request, &self.grant, count, self.elevation.clone())),
@@ -86,7 +84,9 @@ impl Due {
             }
         };
         if let Some(event) = &self.event {
-            self.shared.announce(event.clone(), token, result.as_ref());
+            // A denial has a token only if it is about an approval.
+            let token = event.token.filter(|_| result.is_ok() || request.is_some());
+            self.shared.announce(DecisionEvent { token, ..event.clone() }, result.as_ref());
         }
         result
     }

@@ -33,7 +33,13 @@ pub(super) fn envelope(
     };
     let former_extras = former.map(|body| target.iter().cloned().chain(body).collect());
     target.extend(bound);
-    Envelope { presented, extras: target, former_extras, address: Some(address), has_secret: false }
+    Envelope {
+        presented,
+        extras: target,
+        former_extras,
+        address: Some(address),
+        ..Envelope::default()
+    }
 }
 
 /// The path parameters in route order, then the query.

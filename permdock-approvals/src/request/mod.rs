@@ -16,6 +16,7 @@ pub use self::model::{PlanStep, Request, RequestId, Requester, ResourceRef, Sign
 #[cfg(feature = "utoipa")]
 pub(crate) use self::person::ANSWER_SCOPE;
 pub(crate) use self::person::{Person, key};
+pub(crate) use self::showing::holds_secret;
 pub use self::similar::Similar;
 pub(crate) use self::verdict::{Answer, Refused};
 pub use self::verdict::{Ineligible, Verdict};

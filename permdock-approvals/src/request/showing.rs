@@ -16,8 +16,7 @@ impl Request {
     pub(super) fn showing(mut self, proposal: &Proposal) -> Self {
         let (carried, members) = (&proposal.carried, Members::of(proposal));
         let address = carried.address.as_deref().map(|address| redacted(address, carried));
-        self.bookkeeping.has_secret =
-            carried.has_secret || members.has_secret() || address != carried.address;
+        self.bookkeeping.has_secret = has_secret(carried, &members);
         // Behind a check that runs before routing, the method still chooses what runs.
         let method = carried.text("target").and_then(|target| target.split(' ').next());
         self.address = match method {
@@ -71,6 +70,16 @@ impl Request {
         }
         self
     }
+}
+
+/// Whether the call holds a secret, so that only its requester may have its token.
+pub(crate) fn holds_secret(proposal: &Proposal) -> bool {
+    has_secret(&proposal.carried, &Members::of(proposal))
+}
+
+fn has_secret(carried: &Carried, members: &Members<'_>) -> bool {
+    let in_address = |address: &str| redacted(address, carried) != address;
+    carried.has_secret || members.has_secret() || carried.address.as_deref().is_some_and(in_address)
 }
 
 /// The address without the secrets in its query, and without a path parameter named as one.

@@ -33,6 +33,8 @@ pub struct Arguments<'a> {
     pub address: Option<&'a str>,
     /// Whether the arguments hold a secret that approvers are not shown.
     pub has_secret: bool,
+    /// Whether it is a tool call that came through a gate, whose summary stands for its input.
+    pub is_gated: bool,
 }
 
 impl<P: Permission> Evaluation<'_, P> {

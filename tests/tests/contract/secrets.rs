@@ -2,7 +2,7 @@
 
 use permdock_approvals::evidence::Verifier;
 use permdock_approvals::store::Store;
-use permdock_approvals::{ApprovalEvent, BoxError, Notifier, async_trait};
+use permdock_approvals::{ApprovalEvent, BoxError, DecisionEvent, Notifier, async_trait};
 use permdock_tests::lab::{Lab, job};
 use permdock_tests::{Framework, on_both};
 use serde_json::{Value, json};
@@ -14,6 +14,7 @@ use crate::showing::card;
 on_both! {
     a_secret_is_found_wherever_it_is_named,
     only_the_requester_gets_the_token,
+    the_decision_log_gets_no_token_either,
     an_event_is_small_and_keeps_an_ordinary_token,
 }
 
@@ -106,4 +107,18 @@ async fn an_event_is_small_and_keeps_an_ordinary_token(framework: Framework) {
     let event = json!(events.recv().await.unwrap());
     assert_eq!([&event["token"], &event["data"]["token"]], [&ask.token; 2]);
     assert!(event["data"]["preview"] == true && event.to_string().len() < 4_000);
+}
+
+async fn the_decision_log_gets_no_token_either(framework: Framework) {
+    let (sender, mut tokens) = unbounded_channel();
+    let sink = move |event: &DecisionEvent| Ok(sender.send(event.token.is_some())?);
+    let (_, app) = Lab::start_with(framework, |builder| builder.sink(sink));
+    for (path, has_token) in [("/run?api_key=hunter2", false), ("/run?region=eu", true)] {
+        let ask = app.approved(app.post(path).by("alice"), &["bob"]).await;
+        app.post(path).by("alice").resuming(&ask).await.expect(200);
+        app.post(path).by("alice").resuming(&ask).await.not_resumed("approval-consumed");
+        for _ in ["ask", "resume", "refusal"] {
+            assert_eq!(tokens.recv().await, Some(has_token), "{path}");
+        }
+    }
 }
