@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use permdock_approvals::flow::{Provide, may_spend};
 use permdock_approvals::http::{BodyError, Exchange as _, Passage};
 use permdock_approvals::{BoxError, ConfigError};
-use permdock_core::__private::{has_input, has_row};
+use permdock_core::engine::{has_input, has_row};
 use permdock_core::{Permission, Policy, Subject};
 use serde_json::value::RawValue;
 

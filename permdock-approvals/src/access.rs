@@ -1,7 +1,7 @@
 //! Who may call a route.
 
-use permdock_core::__private::{Resource, has_row};
 use permdock_core::Permission;
+use permdock_core::engine::{Resource, has_row};
 
 /// How a route was declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

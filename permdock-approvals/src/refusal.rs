@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use permdock_core::__private::Refused;
+use permdock_core::engine::Refused;
 use permdock_core::{Denial, Detail, Problem, Reason};
 
 use crate::error::{ConfigError, Outage};

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use axum::extract::{Request, State};
 use permdock_agents::{Gate, GatedCall};
 use permdock_approvals::Access;
-use permdock_core::__private::OnCollectionWithInput;
 use permdock_core::Permission;
+use permdock_core::engine::OnCollectionWithInput;
 
 use crate::exchange::{Exchange, respond};
 use crate::router::Router;

@@ -101,6 +101,8 @@ pub use permdock_core::*;
 mod http {}
 #[allow(hidden_glob_reexports, reason = "keeps the shared flow out of the names above")]
 mod flow {}
+#[allow(hidden_glob_reexports, reason = "keeps what joins the crates out of the names above")]
+mod engine {}
 #[cfg(not(feature = "catalog"))]
 #[allow(hidden_glob_reexports, reason = "both crates have one if the app turns it on there")]
 mod catalog {}

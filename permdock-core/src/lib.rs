@@ -189,6 +189,12 @@ pub mod prelude {
     };
 }
 
+/// For the other PermDock crates.
+#[doc(hidden)]
+pub mod engine {
+    pub use crate::__private::*;
+}
+
 /// For the macros and the other PermDock crates, which pin this crate's exact version.
 #[doc(hidden)]
 pub mod __private {

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use permdock_approvals::flow::Imposed;
-use permdock_core::__private::OnCollectionWithInput;
+use permdock_core::engine::OnCollectionWithInput;
 use permdock_core::{Denial, Detail, Permission, Subject};
 
 use super::GatedCall;

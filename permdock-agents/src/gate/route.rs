@@ -5,7 +5,7 @@ use permdock_approvals::http::{
     Exchange, Reply, Responder, invalid, presented, read_body, refuse_inside_asking_layer,
 };
 use permdock_approvals::{BoxError, PermDock, Refusal, RequestId};
-use permdock_core::__private::OnCollectionWithInput;
+use permdock_core::engine::OnCollectionWithInput;
 use permdock_core::{Check, Permission, Report, Subject};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

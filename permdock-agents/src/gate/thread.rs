@@ -7,7 +7,7 @@ use permdock_approvals::flow::{Arrival, Presented};
 use permdock_approvals::{
     Clearance, PermDock, Refusal, RequestError, RequestId, Status, Timestamp,
 };
-use permdock_core::__private::OnCollectionWithInput;
+use permdock_core::engine::OnCollectionWithInput;
 use permdock_core::{Identity, Permission, Subject};
 use serde::{Deserialize, Serialize};
 

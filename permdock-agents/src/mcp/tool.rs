@@ -8,7 +8,7 @@ use permdock_approvals::http::{
     AnyPermit, DeserializeOwned, Loaded, Passed, Responder, invalid, tool,
 };
 use permdock_approvals::{BoxError, Refusal, Request};
-use permdock_core::__private::{has_input, has_row};
+use permdock_core::engine::{has_input, has_row};
 use permdock_core::{Permission, Problem, Subject};
 use rmcp::ErrorData;
 use rmcp::handler::server::tool::IntoCallToolResult;

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use jiff::Timestamp;
-use permdock_core::__private::{Evaluation, canonical_text, concerned_tenant};
+use permdock_core::engine::{Evaluation, canonical_text, concerned_tenant};
 use permdock_core::{Activation, Membership, Obligation, Permission};
 use serde_json::{Value, json};
 

@@ -1,7 +1,7 @@
 //! What the chain and a receipt say of a request.
 
 use jiff::Timestamp;
-use permdock_core::__private::canonical_text;
+use permdock_core::engine::canonical_text;
 use serde_json::{Value, json};
 
 use crate::chain::digest;

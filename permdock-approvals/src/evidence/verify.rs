@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use permdock_core::__private::canonical_text;
+use permdock_core::engine::canonical_text;
 use serde::Deserialize;
 
 use super::lines::{FORMAT, Line, SEAL_TYPE, Seal, Totals};

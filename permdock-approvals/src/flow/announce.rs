@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use permdock_core::__private::{Evaluation, concerned_tenant};
+use permdock_core::engine::{Evaluation, concerned_tenant};
 use permdock_core::{Permission, Token};
 
 use super::clearance::Clearance;

@@ -1,6 +1,6 @@
 //! Finds the approval that a call may spend, or asks for one.
 
-use permdock_core::__private::Proposal;
+use permdock_core::engine::Proposal;
 use permdock_core::{Denial, Detail, Reason};
 
 use super::arrival::Presented;

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use permdock_core::__private::Arguments;
+use permdock_core::engine::Arguments;
 use permdock_core::{Denial, Token};
 
 use crate::refusal::Refusal;

@@ -1,6 +1,6 @@
 //! What an enforced call gets when it may run.
 
-use permdock_core::__private::Grant;
+use permdock_core::engine::Grant;
 use permdock_core::{Fields, Membership, Obligation, Quota};
 
 use crate::request::RequestId;

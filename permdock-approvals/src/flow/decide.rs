@@ -1,6 +1,6 @@
 //! Loads a call's facts, decides it, and checks its token. Nothing here spends.
 
-use permdock_core::__private::{
+use permdock_core::engine::{
     Answers, Arguments, Call, Evaluation, Facts, Outcome, Proposal, Sent, features,
     has_grant_terms, outcome_noting, propose,
 };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use permdock_core::__private::{Evaluation, Grant, Metered, Refused, elevated};
+use permdock_core::engine::{Evaluation, Grant, Metered, Refused, elevated};
 use permdock_core::{Membership, Permission, Token};
 
 use super::approval::Halt;

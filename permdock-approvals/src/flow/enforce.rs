@@ -3,7 +3,7 @@
 use std::future::pending;
 use std::pin::pin;
 
-use permdock_core::__private::Answers;
+use permdock_core::engine::Answers;
 use permdock_core::{Args, Permission, Policy, Subject, Token};
 
 use super::arrival::{Arrival, Envelope, Presented};

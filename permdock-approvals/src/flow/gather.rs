@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::pin::pin;
 
-use permdock_core::__private::{
+use permdock_core::engine::{
     Answers, Call, Evaluation, Loaded, Outcome, Shape, has_row, is_addressed,
 };
 use permdock_core::{Permission, Policy, Reason, Subject};

@@ -4,10 +4,8 @@ use std::borrow::Borrow;
 use std::marker::PhantomData;
 use std::pin::Pin;
 
-use permdock_core::__private::{
-    Loaded, OnCollection, OnCollectionWithInput, OnRow, OnRowWithInput,
-};
 use permdock_core::Permission;
+use permdock_core::engine::{Loaded, OnCollection, OnCollectionWithInput, OnRow, OnRowWithInput};
 
 use crate::error::{BoxError, ConfigError};
 use crate::load::Load;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use permdock_core::__private::{Answers, Loaded, Outcome, features, has_row, is_timed};
+use permdock_core::engine::{Answers, Loaded, Outcome, features, has_row, is_timed};
 use permdock_core::{Permission, Subject};
 use tokio::sync::Mutex;
 

@@ -1,7 +1,7 @@
 //! Opens a request for approval.
 
-use permdock_core::__private::Proposal;
 use permdock_core::Problem;
+use permdock_core::engine::Proposal;
 
 use super::ledger::{MAX_TRIES, contended};
 use super::permdock::Shared;

@@ -1,6 +1,6 @@
 //! Who may read the history.
 
-use permdock_core::__private::{Call, Evaluation, OnCollection, Outcome, Tenure};
+use permdock_core::engine::{Call, Evaluation, OnCollection, Outcome, Tenure};
 use permdock_core::{Denial, Permission, Policy, Reason, Subject};
 
 use crate::refusal::{Denied, RequestError};

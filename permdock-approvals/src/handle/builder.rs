@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use permdock_core::__private::{
+use permdock_core::engine::{
     Features, OnCollection, has_elevated_access, permissions, reads_approval_rules, reads_relations,
 };
 use permdock_core::{NeedsNoFacts, Permission, Policy};

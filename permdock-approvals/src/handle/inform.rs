@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::SystemTime;
 
-use permdock_core::__private::{Facts, RulesKey, Scene, Wanted, unix_seconds};
+use permdock_core::engine::{Facts, RulesKey, Scene, Wanted, unix_seconds};
 use permdock_core::{ApprovalRule, Check, Informed, Policy, Report, Subject};
 
 use super::permdock::{PermDock, Shared};

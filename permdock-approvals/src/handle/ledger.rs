@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use permdock_core::__private::Counter;
 use permdock_core::Token;
+use permdock_core::engine::Counter;
 use tokio::task::JoinHandle;
 
 use super::waiters::Waiters;

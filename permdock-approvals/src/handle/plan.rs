@@ -1,6 +1,6 @@
 //! Asking for all the approvals of a plan before its first step runs.
 
-use permdock_core::__private::Scene;
+use permdock_core::engine::Scene;
 use permdock_core::{Check, Policy, Report, Subject};
 use uuid::Uuid;
 

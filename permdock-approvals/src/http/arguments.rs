@@ -1,7 +1,7 @@
 //! What a request adds to a call's token: all that its handler could read from path, query or body.
 
 use bytes::Bytes;
-use permdock_core::__private::{Bindable, canonical_text};
+use permdock_core::engine::{Bindable, canonical_text};
 
 use super::body::announced_length;
 use super::exchange::{BodyError, Exchange};

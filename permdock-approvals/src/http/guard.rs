@@ -1,6 +1,6 @@
 //! An enforcing check from inside a handler.
 
-use permdock_core::__private::has_input;
+use permdock_core::engine::has_input;
 use permdock_core::{Args, Check, Informed, Permission, Policy, Problem, Subject};
 
 use super::arguments::{

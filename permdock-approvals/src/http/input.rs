@@ -1,6 +1,6 @@
 //! Reads a JSON body.
 
-use permdock_core::__private::canonical_text;
+use permdock_core::engine::canonical_text;
 use serde::de::DeserializeOwned;
 
 use super::body::announced_length;

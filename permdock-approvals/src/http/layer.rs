@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use permdock_core::__private::has_row;
+use permdock_core::engine::has_row;
 use permdock_core::{Permission, Subject};
 use serde::de::DeserializeOwned;
 

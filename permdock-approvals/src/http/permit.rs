@@ -1,7 +1,7 @@
 //! The proof that a call was granted.
 
-use permdock_core::__private::Holding;
-pub use permdock_core::__private::{HeldRow, Loaded};
+use permdock_core::engine::Holding;
+pub use permdock_core::engine::{HeldRow, Loaded};
 use permdock_core::{Permission, Subject};
 
 use super::problems::Responder;

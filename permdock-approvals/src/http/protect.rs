@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use permdock_core::__private::{Loaded, has_input, has_row};
+use permdock_core::engine::{Loaded, has_input, has_row};
 use permdock_core::{Permission, Subject};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

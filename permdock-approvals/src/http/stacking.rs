@@ -9,8 +9,8 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use permdock_core::__private::features;
 use permdock_core::Permission;
+use permdock_core::engine::features;
 
 use crate::access::Access;
 use crate::error::ConfigError;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use permdock_core::__private::Held;
+use permdock_core::engine::Held;
 use permdock_core::{Identity, NamedRelation};
 
 use super::search::{MAX_BATCH, Relations};

@@ -5,8 +5,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use permdock_core::__private::{Clause, Demand, Effect, Graph, RelationRef, Rule, permissions};
 use permdock_core::Policy;
+use permdock_core::engine::{Clause, Demand, Effect, Graph, RelationRef, Rule, permissions};
 
 use super::search::Relations;
 use super::source::RelationSource;

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use async_trait::async_trait;
-use permdock_core::__private::{Relation, Target};
 use permdock_core::Identity;
+use permdock_core::engine::{Relation, Target};
 
 use super::source::{Holder, Lookup, RelationSource, Vocabulary};
 use crate::error::BoxError;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use permdock_core::__private::{Graph, Held, LinkInfo, Links, Node};
+use permdock_core::engine::{Graph, Held, LinkInfo, Links, Node};
 use permdock_core::{Identity, Policy};
 
 use super::gaps::{Gap, Named, restricting};

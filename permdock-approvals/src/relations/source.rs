@@ -4,8 +4,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use async_trait::async_trait;
-use permdock_core::__private::{Relation, ResourceInfo, Target};
 use permdock_core::Identity;
+use permdock_core::engine::{Relation, ResourceInfo, Target};
 
 use crate::error::BoxError;
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use permdock_core::__private::Held;
+use permdock_core::engine::Held;
 
 /// One relation on one row, and the others that confer it.
 #[derive(Default)]

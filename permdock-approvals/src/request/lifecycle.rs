@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
-use permdock_core::__private::Proposal;
 use permdock_core::Identity;
 use permdock_core::Signers;
+use permdock_core::engine::Proposal;
 use uuid::Uuid;
 
 use super::model::{Bookkeeping, FORMAT, Request, RequestId, Requester, ResourceRef, Status};

@@ -5,7 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use jiff::Timestamp;
-use permdock_core::__private::label;
+use permdock_core::engine::label;
 use permdock_core::{Actor, Approvers, Identity, Token};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

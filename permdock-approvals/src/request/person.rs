@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use jiff::Timestamp;
-use permdock_core::__private::{Place, Tenure, holds_permission};
+use permdock_core::engine::{Place, Tenure, holds_permission};
 use permdock_core::{Actor, Assurance, Identity, NamedRelation, Policy, Signers, Subject};
 
 use super::model::Request;

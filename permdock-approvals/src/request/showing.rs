@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
-use permdock_core::__private::{Carried, Proposal, cut, is_cut};
+use permdock_core::engine::{Carried, Proposal, cut, is_cut};
 use serde_json::{Value, json};
 
 use super::model::{Request, Status};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use permdock_core::__private::Proposal;
+use permdock_core::engine::Proposal;
 use serde_json::Value;
 
 use crate::secrets::{is_secret_name, secrets_in_url};

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use permdock_core::__private::{Arguments, Call, Evaluation, propose};
 use permdock_core::Decision;
+use permdock_core::engine::{Arguments, Call, Evaluation, propose};
 use serde_json::{Map, Value};
 
 use crate::support::{Bill, User, diff_json, is_widening, json};

@@ -43,7 +43,7 @@ fn rules() {
 
 async fn request<P>(role: &'static str, permission: P, doc: &Doc) -> Request
 where
-    P: Permission<Policy = All, Row = Doc, Input = (), Shape = permdock_core::__private::OnRow>,
+    P: Permission<Policy = All, Row = Doc, Input = (), Shape = permdock_core::engine::OnRow>,
 {
     let permdock = PermDock::new(MemoryStore::new());
     match permdock.enforce(&Subject::new(user(&[role])), permission, doc).await {

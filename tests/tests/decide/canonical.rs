@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use fastrand::Rng;
 use permdock_approvals::{MemoryStore, Paging, PermDock, Refusal};
-use permdock_core::__private::{Arguments, Call, Evaluation, canonical_text, propose};
 use permdock_core::Token;
+use permdock_core::engine::{Arguments, Call, Evaluation, canonical_text, propose};
 use permdock_core::prelude::*;
 use serde::{Serialize, Serializer, ser};
 use serde_json::value::RawValue;

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use permdock_core::__private::{
+use permdock_core::engine::{
     Call, Evaluation, Grant, Outcome, PermissionVisitor, Resource, ResourceVisitor, Scene, Wanted,
     has_input, has_row,
 };

@@ -1,6 +1,6 @@
 //! Answers the questions of one request: subject, row and input, facts, decision.
 
-use permdock_core::__private::{Facts, Scene, Sent};
+use permdock_core::engine::{Facts, Scene, Sent};
 use permdock_core::{Policy, Subject};
 use serde_json::{Value, json};
 

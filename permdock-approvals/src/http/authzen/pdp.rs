@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::pin::Pin;
 
-use permdock_core::__private::{Evaluation, OnCollection, Outcome, Resource};
+use permdock_core::engine::{Evaluation, OnCollection, Outcome, Resource};
 use permdock_core::{NeedsNoFacts, Permission, Policy, Subject};
 use serde::de::DeserializeOwned;
 use serde_json::Value;

@@ -1,7 +1,7 @@
 //! Values and times as people read them.
 
 use jiff::Timestamp;
-use permdock_core::__private::cut;
+use permdock_core::engine::cut;
 use serde_json::Value;
 
 use crate::legible::{Piece, is_unseen, pieces};

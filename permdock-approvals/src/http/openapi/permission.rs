@@ -1,6 +1,6 @@
 //! Reads from a permission's rules how a route that it protects can answer.
 
-use permdock_core::__private::{
+use permdock_core::engine::{
     Clause, Demand, Effect, PermissionVisitor, Resource, ResourceVisitor, Rule, features,
     has_input, has_row, tables,
 };
