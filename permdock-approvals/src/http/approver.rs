@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use permdock_core::Subject;
+use permdock_core::{Problem, Subject};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -11,7 +11,7 @@ use super::endpoint::{Endpoint, request_id};
 use super::exchange::Exchange;
 use super::inbox::{self, Inbox};
 use super::input::read_json;
-use super::problems::{self, Refused};
+use super::problems;
 use super::query::{paging, wait};
 use super::reply::Reply;
 use crate::flow::authenticate;
@@ -57,7 +57,7 @@ pub async fn serve<X: Exchange>(
         }
         answer(permdock, exchange, &subject, endpoint).await
     };
-    reply.await.unwrap_or_else(|problem: Refused| {
+    reply.await.unwrap_or_else(|problem: Box<Problem>| {
         if is_form || endpoint == Endpoint::Inbox {
             inbox::problem(*problem, inbox::home(exchange, endpoint))
         } else {
@@ -71,7 +71,7 @@ async fn answer<X: Exchange>(
     exchange: &mut X,
     subject: &Subject<X::Policy>,
     endpoint: Endpoint,
-) -> Result<Reply, Refused> {
+) -> Result<Reply, Box<Problem>> {
     let limits = permdock.shared.body_limits;
     let refuse = |error| problems::request_error(error, &permdock.shared.challenge);
     let ok = |request| Reply::json(200, &request);

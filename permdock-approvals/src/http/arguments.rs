@@ -1,13 +1,14 @@
 //! What a request adds to a call's token: all that its handler could read from path, query or body.
 
 use bytes::Bytes;
+use permdock_core::Problem;
 use permdock_core::engine::{Bindable, canonical_text};
 
 use super::body::announced_length;
 use super::exchange::{BodyError, Exchange};
 use super::input::is_json;
 use super::multipart::without_boundary;
-use super::problems::{Refused, not_found};
+use super::problems::not_found;
 use crate::flow::{Envelope, Extras, Presented};
 use crate::handle::BodyLimits;
 
@@ -43,7 +44,7 @@ pub(super) fn envelope(
 }
 
 /// The path parameters in route order, then the query.
-pub(super) async fn target_extras(exchange: &mut impl Exchange) -> Result<Extras, Refused> {
+pub(super) async fn target_extras(exchange: &mut impl Exchange) -> Result<Extras, Box<Problem>> {
     let parameters = exchange.parameters().await.ok_or_else(not_found)?.into_iter();
     let mut extras: Extras =
         parameters.map(|(name, value)| (format!("path:{name}"), value.into_bytes())).collect();
@@ -107,7 +108,7 @@ impl BodyHead {
         &self,
         limits: BodyLimits,
         reading: impl Future<Output = Result<Bytes, BodyError>>,
-    ) -> Result<Extras, Refused> {
+    ) -> Result<Extras, Box<Problem>> {
         if self.is_websocket {
             return Ok(vec![("upgrade".to_owned(), b"websocket".to_vec())]);
         }

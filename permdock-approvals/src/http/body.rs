@@ -3,9 +3,10 @@
 use std::convert::Infallible;
 
 use bytes::Bytes;
+use permdock_core::Problem;
 
 use super::exchange::{BodyError, Exchange};
-use super::problems::{Refused, bad_body, slow_body};
+use super::problems::{bad_body, slow_body};
 use crate::deadline::within;
 use crate::handle::BodyLimits;
 
@@ -19,7 +20,7 @@ impl BodyLimits {
         self,
         announced: Option<u64>,
         reading: impl Future<Output = Result<Bytes, BodyError>>,
-    ) -> Result<Bytes, Refused> {
+    ) -> Result<Bytes, Box<Problem>> {
         if announced.is_some_and(|length| length > self.bytes as u64) {
             return Err(bad_body(BodyError::TooLarge, self.bytes));
         }

@@ -1,14 +1,16 @@
 //! Keeps another site's page from acting with an approver's cookies.
 
+use permdock_core::Problem;
+
 use super::exchange::Exchange;
-use super::problems::{Refused, forbidden};
+use super::problems::forbidden;
 
 /// Browsers say where a request comes from, and a page cannot change that. A request with neither
 /// header is not from a browser, so it carries no ambient credentials.
 pub(super) fn refuse_cross_site(
     exchange: &impl Exchange,
     trusted_origins: &[String],
-) -> Result<(), Refused> {
+) -> Result<(), Box<Problem>> {
     let origin = exchange.header("origin");
     let same_origin = match (exchange.header("sec-fetch-site"), origin) {
         (Some(site), _) => site == b"same-origin" || site == b"none",

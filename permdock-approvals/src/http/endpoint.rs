@@ -1,7 +1,9 @@
 //! The paths of the approver routes.
 
+use permdock_core::Problem;
+
 use super::exchange::Exchange;
-use super::problems::{self, Refused};
+use super::problems;
 use crate::request::RequestId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +36,7 @@ pub const ENDPOINTS: &[(&str, &str, Endpoint)] = &[
     ("POST", "/{request_id}/repeat", Endpoint::Repeat),
 ];
 
-pub(super) async fn request_id(exchange: &mut impl Exchange) -> Result<RequestId, Refused> {
+pub(super) async fn request_id(exchange: &mut impl Exchange) -> Result<RequestId, Box<Problem>> {
     let last = exchange.parameters().await.and_then(|mut parameters| parameters.pop());
     last.and_then(|(_, id)| id.parse().ok()).ok_or_else(problems::not_found)
 }

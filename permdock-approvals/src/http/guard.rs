@@ -7,7 +7,7 @@ use super::arguments::{
     BodyHead, address, beside_input, drop_row_id, envelope, presented, target_extras,
 };
 use super::exchange::Exchange;
-use super::problems::{self, Refused};
+use super::problems;
 use super::protect::arrival;
 use super::reply::Reply;
 use super::tape::{Chunks, Tape};
@@ -66,7 +66,7 @@ impl<V: Policy, S: Chunks> Guarded<V, S> {
         };
         let (subject, target) = read
             .await
-            .map_err(|problem: Refused| Box::new(Reply::problem(*problem, exchange.path())))?;
+            .map_err(|problem: Box<Problem>| Box::new(Reply::problem(*problem, exchange.path())))?;
         let (body, commitment) = share.map(|share| (share.body, share.commitment)).unzip();
         Ok(Self {
             subject,

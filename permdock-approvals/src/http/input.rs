@@ -1,18 +1,19 @@
 //! Reads a JSON body.
 
+use permdock_core::Problem;
 use permdock_core::engine::canonical_text;
 use serde::de::DeserializeOwned;
 
 use super::body::announced_length;
 use super::exchange::Exchange;
-use super::problems::{Refused, invalid};
+use super::problems::invalid;
 use crate::handle::{BodyLimits, PermDock};
 
 /// A JSON body within the handle's limits, and its canonical form.
 pub async fn read_body<T: DeserializeOwned, X: Exchange>(
     permdock: &PermDock<X::Policy>,
     exchange: &mut X,
-) -> Result<(T, Vec<u8>), Refused> {
+) -> Result<(T, Vec<u8>), Box<Problem>> {
     read_json(exchange, permdock.shared.body_limits, None).await
 }
 
@@ -21,7 +22,7 @@ pub(super) async fn read_json<T: DeserializeOwned>(
     exchange: &mut impl Exchange,
     limits: BodyLimits,
     when_empty: Option<&'static str>,
-) -> Result<(T, Vec<u8>), Refused> {
+) -> Result<(T, Vec<u8>), Box<Problem>> {
     let body = limits.read(announced_length(exchange), exchange.decoded_body(limits.bytes)).await?;
     match when_empty {
         Some(stand_in) if body.is_empty() => parse(stand_in.as_bytes()),
@@ -46,17 +47,17 @@ pub(super) fn is_json(content_type: &[u8]) -> bool {
         .is_some_and(|subtype| subtype == "json" || subtype.ends_with("+json"))
 }
 
-pub(super) fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<(T, Vec<u8>), Refused> {
+pub(super) fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<(T, Vec<u8>), Box<Problem>> {
     let canonical = canonical(body)?;
     // Tracking the path allocates for each key, so only a body that has failed is read that way.
     Ok((serde_json::from_slice(body).or_else(|_| with_path(body))?, canonical))
 }
 
-pub(super) fn canonical(body: &[u8]) -> Result<Vec<u8>, Refused> {
+pub(super) fn canonical(body: &[u8]) -> Result<Vec<u8>, Box<Problem>> {
     canonical_text(body).map_err(|error| invalid("", &error.to_string()))
 }
 
-fn with_path<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refused> {
+fn with_path<T: DeserializeOwned>(body: &[u8]) -> Result<T, Box<Problem>> {
     serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(body)).map_err(
         |error| {
             let path = if error.path().iter().len() == 0 {

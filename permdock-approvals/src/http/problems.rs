@@ -1,4 +1,6 @@
 //! Each way to be refused, as Problem Details.
+//!
+//! Problems are boxed, so that their size does not slow down the calls that are granted.
 
 use std::time::Duration;
 
@@ -11,9 +13,6 @@ use crate::error::{ConfigError, Outage};
 use crate::handle::PermDock;
 use crate::refusal::{Denied, Refusal, RequestError};
 use crate::request::Request;
-
-/// Boxed, so that a refusal's size does not slow down the calls that are granted.
-pub(super) type Refused = Box<Problem>;
 
 /// Words the refusals of one request.
 #[derive(Clone, Debug, Default)]
@@ -39,22 +38,22 @@ impl Responder {
     }
 }
 
-pub(super) fn unauthenticated(challenge: &str) -> Refused {
+pub(super) fn unauthenticated(challenge: &str) -> Box<Problem> {
     Problem::new(401, "Unauthorized", "Sign in, then repeat the request.")
         .header("www-authenticate", challenge)
         .into()
 }
 
 /// The same whether the thing is missing or hidden.
-pub(super) fn not_found() -> Refused {
+pub(super) fn not_found() -> Box<Problem> {
     Problem::new(404, "Not Found", "There is nothing here that you can see; check the id.").into()
 }
 
-pub(super) fn forbidden(detail: &str) -> Refused {
+pub(super) fn forbidden(detail: &str) -> Box<Problem> {
     Problem::new(403, "Forbidden", detail).into()
 }
 
-pub fn invalid(path: &str, message: &str) -> Refused {
+pub fn invalid(path: &str, message: &str) -> Box<Problem> {
     // Both can quote the caller's input, which may be huge.
     let (path, message) = (format!("{path:.200}"), format!("{message:.200}"));
     let place = if path.is_empty() { String::new() } else { format!(" at `{path}`") };
@@ -64,7 +63,7 @@ pub fn invalid(path: &str, message: &str) -> Refused {
         .into()
 }
 
-pub(super) fn bad_body(error: BodyError, limit: usize) -> Refused {
+pub(super) fn bad_body(error: BodyError, limit: usize) -> Box<Problem> {
     match error {
         BodyError::TooLarge => {
             Problem::new(413, "Content Too Large", format!("Send a body of at most {limit} bytes."))
@@ -74,11 +73,11 @@ pub(super) fn bad_body(error: BodyError, limit: usize) -> Refused {
     }
 }
 
-pub(super) fn slow_body(deadline: Duration) -> Refused {
+pub(super) fn slow_body(deadline: Duration) -> Box<Problem> {
     Problem::new(408, "Request Timeout", format!("Send the whole body within {deadline:?}.")).into()
 }
 
-pub(super) fn unavailable(outage: Outage) -> Refused {
+pub(super) fn unavailable(outage: Outage) -> Box<Problem> {
     tracing::error!(cause = ?outage.to_string(), "PermDock could not decide, so the request is refused");
     let problem = Problem::new(
         503,
@@ -88,7 +87,7 @@ pub(super) fn unavailable(outage: Outage) -> Refused {
     Box::new(if outage.is_of_quotas() { problem.named("limit-unavailable") } else { problem })
 }
 
-pub fn misconfigured(error: ConfigError) -> Refused {
+pub fn misconfigured(error: ConfigError) -> Box<Problem> {
     tracing::error!(fix = ?error.to_string(), "PermDock is wired wrongly, so the request is refused");
     Problem::new(500, "Internal Server Error", format!("PermDock is wired wrongly: {error}."))
         .into()
@@ -102,7 +101,7 @@ pub fn no_permit<P: Permission>(middleware: &str) -> ConfigError {
     ))
 }
 
-pub(super) fn refusal(refusal: Refusal, challenge: &str) -> Refused {
+pub(super) fn refusal(refusal: Refusal, challenge: &str) -> Box<Problem> {
     match refusal {
         Refusal::Denied(details) if details.anonymous && !details.has(Reason::Limit) => {
             unauthenticated(challenge)
@@ -125,7 +124,7 @@ pub(super) fn refusal(refusal: Refusal, challenge: &str) -> Refused {
 }
 
 /// An input that parses and is out of range is as invalid as one that does not parse.
-fn bad_field(denied: &Denied) -> Option<Refused> {
+fn bad_field(denied: &Denied) -> Option<Box<Problem>> {
     denied.denials.iter().find_map(|denial| match &denial.detail {
         Some(Detail::Field { field }) if denial.reason == Reason::Validation => {
             Some(invalid(field, "this permission does not accept that value"))
@@ -221,7 +220,7 @@ fn approval_required(request: &Request) -> Problem {
         .member("approval", approval)
 }
 
-pub(super) fn request_error(error: RequestError, challenge: &str) -> Refused {
+pub(super) fn request_error(error: RequestError, challenge: &str) -> Box<Problem> {
     let conflict = |reason: String| {
         Problem::new(409, "Conflict", error.to_string()).member("reason", reason).into()
     };

@@ -6,15 +6,13 @@ use permdock_core::engine::{
     Call, Evaluation, Grant, Outcome, PermissionVisitor, Resource, ResourceVisitor, Scene, Wanted,
     has_input, has_row,
 };
-use permdock_core::{Permission, Policy};
+use permdock_core::{Permission, Policy, Problem};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::http::problems::Refused;
-
 /// A row or an input.
 pub(super) type Erased = Box<dyn Any + Send + Sync>;
-type ReadInput = fn(&Value) -> Result<Erased, Refused>;
+type ReadInput = fn(&Value) -> Result<Erased, Box<Problem>>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Data<'a> {

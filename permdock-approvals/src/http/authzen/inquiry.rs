@@ -1,7 +1,7 @@
 //! Answers the questions of one request: subject, row and input, facts, decision.
 
 use permdock_core::engine::{Facts, Scene, Sent};
-use permdock_core::{Policy, Subject};
+use permdock_core::{Policy, Problem, Subject};
 use serde_json::{Value, json};
 
 use super::action::{Action, Answer, Data, Erased};
@@ -10,7 +10,7 @@ use super::question::{Batch, Named, Question};
 use crate::deadline::within;
 use crate::error::ConfigError;
 use crate::handle::PermDock;
-use crate::http::problems::{Refused, misconfigured, unavailable};
+use crate::http::problems::{misconfigured, unavailable};
 
 pub(super) struct Inquiry<'a, V: Policy> {
     settings: &'a Settings<V>,
@@ -32,7 +32,10 @@ impl<'a, V: Policy> Inquiry<'a, V> {
         Self { settings, permdock, tenant, subject: None, row: None }
     }
 
-    pub(super) async fn evaluate(&mut self, question: Question<'a>) -> Result<Answer, Refused> {
+    pub(super) async fn evaluate(
+        &mut self,
+        question: Question<'a>,
+    ) -> Result<Answer, Box<Problem>> {
         let (subject, (name, properties), resource) =
             (question.subject()?, question.action()?, question.resource()?);
         let found = self.actions_of(resource).into_iter().find(|action| action.name == name);
@@ -58,7 +61,10 @@ impl<'a, V: Policy> Inquiry<'a, V> {
     }
 
     /// An item that the caller got wrong fails alone. An outage fails them all, being no decision.
-    pub(super) async fn evaluate_all(&mut self, batch: Batch<'a>) -> Result<Vec<Answer>, Refused> {
+    pub(super) async fn evaluate_all(
+        &mut self,
+        batch: Batch<'a>,
+    ) -> Result<Vec<Answer>, Box<Problem>> {
         let mut answers = Vec::new();
         for question in batch.questions {
             let answer = match self.evaluate(question).await {
@@ -78,7 +84,10 @@ impl<'a, V: Policy> Inquiry<'a, V> {
     }
 
     /// The names of the actions that are granted, whatever their input.
-    pub(super) async fn search(&mut self, question: Question<'a>) -> Result<Vec<&'a str>, Refused> {
+    pub(super) async fn search(
+        &mut self,
+        question: Question<'a>,
+    ) -> Result<Vec<&'a str>, Box<Problem>> {
         let (subject, resource) = (question.subject()?, question.resource()?);
         self.find_subject(subject).await?;
         if self.subject().is_some() && self.settings.rows.contains_key(resource.kind) {
@@ -101,7 +110,7 @@ impl<'a, V: Policy> Inquiry<'a, V> {
         actions: &[&Action<V>],
         input: Option<&Erased>,
         mut facts: Facts,
-    ) -> Result<Vec<Answer>, Refused> {
+    ) -> Result<Vec<Answer>, Box<Problem>> {
         let Some(subject) = self.subject() else {
             return Ok(Vec::new());
         };
@@ -124,7 +133,7 @@ impl<'a, V: Policy> Inquiry<'a, V> {
         self.row.as_ref()?.1.as_ref()
     }
 
-    async fn find_subject(&mut self, named: Named<'a>) -> Result<(), Refused> {
+    async fn find_subject(&mut self, named: Named<'a>) -> Result<(), Box<Problem>> {
         if self.subject.as_ref().is_some_and(|(known, _)| *known == named) {
             return Ok(());
         }
@@ -146,7 +155,7 @@ impl<'a, V: Policy> Inquiry<'a, V> {
                 .is_none_or(|who| who.tenant.is_some() && who.tenant == self.tenant)
     }
 
-    async fn find_row(&mut self, named: Named<'a>) -> Result<(), Refused> {
+    async fn find_row(&mut self, named: Named<'a>) -> Result<(), Box<Problem>> {
         if self.row.as_ref().is_some_and(|(known, _)| *known == named) {
             return Ok(());
         }
@@ -167,7 +176,7 @@ impl<'a, V: Policy> Inquiry<'a, V> {
 fn read_input<V: Policy>(
     action: &Action<V>,
     properties: Option<&Value>,
-) -> Result<Option<Erased>, Refused> {
+) -> Result<Option<Erased>, Box<Problem>> {
     match (properties.filter(|_| action.has_input), action.read_input) {
         (Some(properties), Some(read)) => read(properties).map(Some),
         // Passing over them could grant an input that names another tenant, or a forbidden field.

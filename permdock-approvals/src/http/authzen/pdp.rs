@@ -5,7 +5,7 @@ use std::fmt;
 use std::pin::Pin;
 
 use permdock_core::engine::{Evaluation, OnCollection, Outcome, Resource};
-use permdock_core::{NeedsNoFacts, Permission, Policy, Subject};
+use permdock_core::{NeedsNoFacts, Permission, Policy, Problem, Subject};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -13,7 +13,7 @@ use super::action::{Action, Erased, actions};
 use super::question::{Named, parse};
 use crate::error::BoxError;
 use crate::handle::PermDock;
-use crate::http::problems::{self, Refused};
+use crate::http::problems;
 use crate::load::Load;
 
 /// A subject or a resource, as the caller described it.
@@ -42,8 +42,8 @@ pub struct Pdp<V: Policy, State> {
 }
 
 type Resolving<T> = Pin<Box<dyn Future<Output = Result<Option<T>, BoxError>> + Send>>;
-type Resolver<T> = Box<dyn Fn(Named<'_>) -> Result<Resolving<T>, Refused> + Send + Sync>;
-type Admit<V> = fn(&PermDock<V>, &Subject<V>, &'static str) -> Result<(), Refused>;
+type Resolver<T> = Box<dyn Fn(Named<'_>) -> Result<Resolving<T>, Box<Problem>> + Send + Sync>;
+type Admit<V> = fn(&PermDock<V>, &Subject<V>, &'static str) -> Result<(), Box<Problem>>;
 
 pub(super) struct Settings<V: Policy> {
     /// The key of the permission that callers need.
@@ -187,7 +187,7 @@ impl<V: Policy, State> fmt::Debug for Pdp<V, State> {
 
 fn entity<Properties: DeserializeOwned, Context: DeserializeOwned>(
     named: Named<'_>,
-) -> Result<Entity<Properties, Context>, Refused> {
+) -> Result<Entity<Properties, Context>, Box<Problem>> {
     Ok(Entity {
         id: named.id.to_owned(),
         properties: parse(named.properties, &format!("{}.properties", named.part))?,
@@ -200,7 +200,7 @@ fn admit<P: Permission<Input = ()>>(
     permdock: &PermDock<P::Policy>,
     caller: &Subject<P::Policy>,
     adapter: &'static str,
-) -> Result<(), Refused> {
+) -> Result<(), Box<Problem>> {
     let challenge = &permdock.shared.challenge;
     if caller.principal().is_none() {
         return Err(problems::unauthenticated(challenge));

@@ -1,10 +1,11 @@
 //! Reads a request. By hand, since serde would also take an array for an object, and since a
 //! wrong type fails a whole batch where a missing member fails only its item.
 
+use permdock_core::Problem;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::http::problems::{Refused, invalid};
+use crate::http::problems::invalid;
 
 /// What one evaluation states, before defaults apply.
 #[derive(Clone, Copy)]
@@ -31,7 +32,7 @@ type Node<'a> = &'a Value;
 
 impl<'a> Question<'a> {
     /// `at` is the path to `object`, for messages.
-    pub(super) fn read(object: &'a Value, at: &str) -> Result<Self, Refused> {
+    pub(super) fn read(object: &'a Value, at: &str) -> Result<Self, Box<Problem>> {
         let part = |name: &str, strings: &[&str]| {
             let Some(part) = typed(object, at, name, Value::is_object, "an object")? else {
                 return Ok(None);
@@ -60,21 +61,21 @@ impl<'a> Question<'a> {
         }
     }
 
-    pub(super) fn subject(&self) -> Result<Named<'a>, Refused> {
+    pub(super) fn subject(&self) -> Result<Named<'a>, Box<Problem>> {
         self.named("subject", self.subject)
     }
 
-    pub(super) fn resource(&self) -> Result<Named<'a>, Refused> {
+    pub(super) fn resource(&self) -> Result<Named<'a>, Box<Problem>> {
         self.named("resource", self.resource)
     }
 
     /// Its name and its properties.
-    pub(super) fn action(&self) -> Result<(&'a str, Option<&'a Value>), Refused> {
+    pub(super) fn action(&self) -> Result<(&'a str, Option<&'a Value>), Box<Problem>> {
         let action = self.action.ok_or_else(|| missing("action"))?;
         Ok((required(action, "action", "name")?, member(action, "properties")))
     }
 
-    fn named(&self, part: &'static str, node: Option<Node<'a>>) -> Result<Named<'a>, Refused> {
+    fn named(&self, part: &'static str, node: Option<Node<'a>>) -> Result<Named<'a>, Box<Problem>> {
         let node = node.ok_or_else(|| missing(part))?;
         Ok(Named {
             part,
@@ -98,7 +99,7 @@ impl<'a> Batch<'a> {
         body: &'a Value,
         defaults: Question<'a>,
         most: usize,
-    ) -> Result<Self, Refused> {
+    ) -> Result<Self, Box<Problem>> {
         let options = typed(body, "", "options", Value::is_object, "an object")?;
         let semantic = options.and_then(|options| member(options, "evaluations_semantic"));
         let stop_at = match semantic.map(Value::as_str) {
@@ -129,7 +130,10 @@ impl<'a> Batch<'a> {
 }
 
 /// An object as one of the app's types. A missing one reads as `{}`.
-pub(super) fn parse<T: DeserializeOwned>(object: Option<&Value>, at: &str) -> Result<T, Refused> {
+pub(super) fn parse<T: DeserializeOwned>(
+    object: Option<&Value>,
+    at: &str,
+) -> Result<T, Box<Problem>> {
     let empty = Value::Object(Default::default());
     serde_path_to_error::deserialize(object.unwrap_or(&empty)).map_err(|error| {
         let path = match error.path().iter().len() {
@@ -151,7 +155,7 @@ fn typed<'a>(
     name: &str,
     fits: fn(&Value) -> bool,
     kind: &str,
-) -> Result<Option<&'a Value>, Refused> {
+) -> Result<Option<&'a Value>, Box<Problem>> {
     match member(object, name) {
         Some(value) if !fits(value) => {
             Err(invalid(&format!("{at}{name}"), &format!("it must be {kind}")))
@@ -160,10 +164,10 @@ fn typed<'a>(
     }
 }
 
-fn required<'a>(node: Node<'a>, part: &str, name: &str) -> Result<&'a str, Refused> {
+fn required<'a>(node: Node<'a>, part: &str, name: &str) -> Result<&'a str, Box<Problem>> {
     node.get(name).and_then(Value::as_str).ok_or_else(|| missing(&format!("{part}.{name}")))
 }
 
-fn missing(path: &str) -> Refused {
+fn missing(path: &str) -> Box<Problem> {
     invalid(path, "it is required")
 }

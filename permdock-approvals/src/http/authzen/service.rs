@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use permdock_core::Policy;
+use permdock_core::{Policy, Problem};
 use serde_json::{Map, Value, json};
 
 use super::action::Action;
@@ -16,7 +16,7 @@ use crate::flow::authenticate;
 use crate::handle::PermDock;
 use crate::http::exchange::Exchange;
 use crate::http::input::read_json;
-use crate::http::problems::{self, Refused};
+use crate::http::problems;
 use crate::http::reply::Reply;
 use crate::manifest::Route;
 
@@ -79,7 +79,7 @@ impl<V: Policy> Service<V> {
         permdock: &PermDock<V>,
         exchange: &mut X,
         endpoint: Endpoint,
-    ) -> Result<Reply, Refused> {
+    ) -> Result<Reply, Box<Problem>> {
         if endpoint == Endpoint::Metadata {
             return Ok(self.metadata());
         }

@@ -1,13 +1,13 @@
 //! Takes the inbox's forms.
 
-use permdock_core::Policy;
+use permdock_core::{Policy, Problem};
 
 use super::page::{Page, problem_with_note};
 use super::{Inbox, text};
 use crate::http::body::announced_length;
 use crate::http::endpoint::{Endpoint, request_id};
 use crate::http::exchange::Exchange;
-use crate::http::problems::{Refused, invalid, not_found};
+use crate::http::problems::{invalid, not_found};
 use crate::http::reply::Reply;
 use crate::refusal::RequestError;
 use crate::request::RequestId;
@@ -30,7 +30,7 @@ impl<V: Policy> Inbox<'_, V> {
         mut self,
         exchange: &mut impl Exchange,
         endpoint: Endpoint,
-    ) -> Result<Reply, Refused> {
+    ) -> Result<Reply, Box<Problem>> {
         let limits = self.permdock.shared.body_limits;
         let body = limits.read(announced_length(exchange), exchange.body(limits.bytes)).await?;
         let (mut ids, mut note, mut stray) = (Vec::new(), None, None);
@@ -102,7 +102,7 @@ impl<V: Policy> Inbox<'_, V> {
         ids: &[RequestId],
         results: Results,
         note: &str,
-    ) -> Result<Reply, Refused> {
+    ) -> Result<Reply, Box<Problem>> {
         let signed = results.iter().flatten().count();
         let errors = ids.iter().zip(results).filter_map(|(id, it)| Some((*id, it.err()?)));
         let (mut reasons, mut first) = (Vec::new(), None);

@@ -8,11 +8,11 @@ mod text;
 mod view;
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-use permdock_core::Subject;
+use permdock_core::{Problem, Subject};
 
 use super::endpoint::Endpoint;
 use super::exchange::Exchange;
-use super::problems::{self, Refused};
+use super::problems;
 use crate::handle::PermDock;
 use crate::refusal::RequestError;
 
@@ -28,7 +28,7 @@ pub(super) struct Inbox<'a, V: permdock_core::Policy> {
 }
 
 impl<V: permdock_core::Policy> Inbox<'_, V> {
-    fn refuse(&self, error: RequestError) -> Refused {
+    fn refuse(&self, error: RequestError) -> Box<Problem> {
         problems::request_error(error, &self.permdock.shared.challenge)
     }
 }

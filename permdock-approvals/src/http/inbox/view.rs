@@ -1,12 +1,11 @@
 //! Chooses what a page shows.
 
-use permdock_core::Policy;
+use permdock_core::{Policy, Problem};
 
 use super::card::{Card, title};
 use super::page::{Page, Tab};
 use super::{Inbox, text};
 use crate::handle::Paging;
-use crate::http::problems::Refused;
 use crate::http::query::{paging, parameter};
 use crate::http::reply::Reply;
 use crate::refusal::RequestError;
@@ -17,7 +16,7 @@ const PAGE_SIZE: u32 = 20;
 const MAX_OUTCOMES: usize = 100;
 
 impl<V: Policy> Inbox<'_, V> {
-    pub(in crate::http) async fn show(&self, query: &str) -> Result<Reply, Refused> {
+    pub(in crate::http) async fn show(&self, query: &str) -> Result<Reply, Box<Problem>> {
         let page = match parameter(query, "request") {
             Some(id) => self.one(&id).await,
             None => self.list(query).await,
