@@ -8,8 +8,8 @@ use permdock_core::catalog::model;
 pub use permdock_core::catalog::{Catalog, InvalidCatalog};
 use similar::TextDiff;
 
-use crate::access::Access;
-use crate::manifest::Route;
+use crate::http::access::Access;
+use crate::http::manifest::Route;
 
 const UPDATE: &str = "PERMDOCK_UPDATE_CATALOG";
 const SHOWN_LINES: usize = 200;

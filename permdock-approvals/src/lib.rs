@@ -40,10 +40,8 @@
 // docs.rs builds with nightly, which marks each item with the feature that it needs.
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-mod access;
 #[cfg(feature = "catalog")]
 pub mod catalog;
-mod chain;
 mod deadline;
 mod error;
 mod events;
@@ -56,19 +54,14 @@ mod handle;
 pub mod http;
 #[doc(hidden)]
 pub mod legible;
-mod load;
-mod manifest;
-mod refusal;
 pub mod relations;
 mod request;
-mod rules;
 #[doc(hidden)]
 pub mod secrets;
 pub mod store;
 #[cfg(feature = "testing")]
 pub mod testing;
 
-pub use access::Access;
 /// For implementing [`Notifier`], [`ApprovalRuleSource`] and the other async traits.
 pub use async_trait::async_trait;
 pub use error::{BoxError, ConfigError, Outage};
@@ -77,23 +70,23 @@ pub use events::{
 };
 #[cfg(feature = "webhook")]
 pub use events::{Webhook, WebhookError};
-pub use flow::{Claim, Clearance};
-pub use handle::{Builder, Page, Paging, PermDock, Step};
+pub use flow::{Claim, Clearance, Load};
+pub use handle::{
+    ApprovalRuleSource, Builder, Denied, Page, Paging, PermDock, Refusal, RequestError, Step,
+};
+pub use http::access::Access;
 #[cfg(feature = "authzen")]
 #[doc(inline)]
 pub use http::authzen::{Entity, Pdp};
+pub use http::manifest::Route;
 #[cfg(feature = "utoipa")]
 #[doc(inline)]
 pub use http::openapi::document_routes;
 pub use jiff::Timestamp;
-pub use load::Load;
-pub use manifest::Route;
-pub use refusal::{Denied, Refusal, RequestError};
 pub use request::{
     Ineligible, Leaver, PlanStep, Request, RequestId, Requester, ResourceRef, Signature, Similar,
     Status, Verdict,
 };
-pub use rules::ApprovalRuleSource;
 pub use store::MemoryStore;
 #[cfg(feature = "postgres")]
 pub use store::PostgresStore;

@@ -4,10 +4,10 @@ use jiff::Timestamp;
 use permdock_core::engine::canonical_text;
 use serde_json::{Value, json};
 
-use crate::chain::digest;
 use crate::error::BoxError;
 use crate::events::Happening;
 use crate::request::{Request, Signature, Status};
+use crate::store::chain::digest;
 
 /// A token can be guessed from its call, so the chain holds it only behind the request's salt.
 fn commitment(request: &Request) -> String {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::value::RawValue;
 
 use super::lines::{FORMAT, Line, SEAL_TYPE, Seal, Totals};
-use crate::chain::{Head, Link, Signer};
+use crate::store::chain::{Head, Link, Signer};
 use crate::store::{Store, StoreError};
 
 const BATCH: u32 = 1_000;

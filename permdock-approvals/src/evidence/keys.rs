@@ -7,7 +7,7 @@ use ed25519_dalek::{Signature, Signer};
 use serde_json::{Value, json};
 
 use super::verifier::Verifier;
-use crate::chain::digest;
+use crate::store::chain::digest;
 
 /// The text is not the kind of key that was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

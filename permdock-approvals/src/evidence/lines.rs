@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::chain::{Head, digest};
+use crate::store::chain::{Head, digest};
 
 pub(super) const FORMAT: u32 = 1;
 pub(super) const SEAL_TYPE: &str = "permdock-export+jwt";

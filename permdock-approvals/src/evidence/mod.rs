@@ -23,5 +23,5 @@ pub use self::keys::{InvalidKey, PublicKey, SigningKey};
 pub use self::lines::Totals;
 pub use self::verifier::Verifier;
 pub use self::verify::{Flaw, Verified, VerifyError, verify};
-pub(crate) use crate::chain::Signer;
-pub use crate::chain::{Append, Head, Link};
+pub(crate) use crate::store::chain::Signer;
+pub use crate::store::chain::{Append, Head, Link};

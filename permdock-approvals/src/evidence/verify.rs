@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::lines::{FORMAT, Line, SEAL_TYPE, Seal, Totals};
 use super::verifier::Verifier;
-use crate::chain::{ADOPTED, HEAD_TYPE, Head, link_hash};
+use crate::store::chain::{ADOPTED, HEAD_TYPE, Head, link_hash};
 
 const MAX_LINE_BYTES: u64 = 1024 * 1024;
 

@@ -7,8 +7,7 @@ use permdock_core::{Permission, Token};
 
 use super::clearance::Clearance;
 use crate::events::{DecisionEvent, Outcome};
-use crate::handle::Shared;
-use crate::refusal::Refusal;
+use crate::handle::{Refusal, Shared};
 use crate::request::ResourceRef;
 
 impl Shared {

@@ -4,8 +4,7 @@ use permdock_core::engine::Proposal;
 use permdock_core::{Denial, Detail, Reason};
 
 use super::arrival::Presented;
-use crate::handle::{Shared, failed};
-use crate::refusal::Refusal;
+use crate::handle::{Refusal, Shared, failed};
 use crate::request::{Request, RequestId, Status};
 
 /// How a call that the policy allows is still stopped.

@@ -5,7 +5,7 @@ use std::any::Any;
 use permdock_core::engine::Arguments;
 use permdock_core::{Denial, Token};
 
-use crate::refusal::Refusal;
+use crate::handle::Refusal;
 
 /// Turns a permission's input into another value of the same type.
 pub(super) type Reshape = fn(&dyn Any) -> Option<Box<dyn Any>>;

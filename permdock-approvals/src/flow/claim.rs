@@ -8,8 +8,7 @@ use super::arrival::Presented;
 use super::clearance::Clearance;
 use super::due::Due;
 use super::enforce::direct;
-use crate::handle::PermDock;
-use crate::refusal::Refusal;
+use crate::handle::{PermDock, Refusal};
 use crate::store::Transaction;
 
 /// A call that may run once its approval and its quota are consumed.

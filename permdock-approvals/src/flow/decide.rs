@@ -11,8 +11,7 @@ use super::arrival::{Arrival, Envelope, Imposed, Presented, Reshape};
 use super::due::Due;
 use super::waiting::noting_wait;
 use crate::error::{ConfigError, Outage};
-use crate::handle::PermDock;
-use crate::refusal::{Denied, Refusal};
+use crate::handle::{Denied, PermDock, Refusal};
 use crate::request::{RequestId, holds_secret};
 
 /// What has been learnt about one call on one row.

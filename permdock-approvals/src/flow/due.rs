@@ -11,8 +11,7 @@ use super::finish::Commitment;
 use crate::error::ConfigError;
 use crate::events::DecisionEvent;
 use crate::evidence::Elevated;
-use crate::handle::{Change, Shared, Via, contended};
-use crate::refusal::{Denied, Refusal};
+use crate::handle::{Change, Denied, Refusal, Shared, Via, contended};
 use crate::request::Request;
 use crate::store::{Charge, Written};
 

@@ -11,8 +11,7 @@ use super::clearance::Clearance;
 use super::decide::Decided;
 use super::due::Due;
 use super::finish::Commitment;
-use crate::handle::PermDock;
-use crate::refusal::Refusal;
+use crate::handle::{PermDock, Refusal};
 
 /// A call in process.
 #[inline]

@@ -15,8 +15,7 @@ use super::run::{Checked, More};
 use super::waiting::{aside, at_once};
 use crate::deadline::within;
 use crate::error::{BoxError, Outage};
-use crate::handle::PermDock;
-use crate::refusal::Refusal;
+use crate::handle::{PermDock, Refusal};
 
 /// Where the parts of a call come from: an HTTP request, or the arguments of a tool.
 pub trait Source<P: Permission> {

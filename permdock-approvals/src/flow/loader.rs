@@ -7,8 +7,8 @@ use std::pin::Pin;
 use permdock_core::Permission;
 use permdock_core::engine::{Loaded, OnCollection, OnCollectionWithInput, OnRow, OnRowWithInput};
 
+use super::load::Load;
 use crate::error::{BoxError, ConfigError};
-use crate::load::Load;
 
 /// Hands out the piece of app state that a loader takes.
 pub trait Provide<State> {

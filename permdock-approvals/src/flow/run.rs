@@ -13,8 +13,7 @@ use super::due::Due;
 use super::finish::Commitment;
 use super::gather::{Gathering, unit};
 use super::loader::Loader;
-use crate::handle::{PermDock, Via};
-use crate::refusal::Refusal;
+use crate::handle::{PermDock, Refusal, Via};
 use crate::store::Transaction;
 
 /// What a granted check decided on. Only the flow can make one.

@@ -8,7 +8,7 @@ use tokio::time::{Instant, timeout_at};
 use super::ledger::{MAX_TRIES, contended};
 use super::people::Purpose;
 use super::permdock::{PermDock, Shared};
-use crate::refusal::RequestError;
+use super::refusal::RequestError;
 use crate::request::{Answer, Refused, Request, RequestId, Status, Verdict};
 
 const MAX_NOTE_CHARACTERS: usize = 2_000;

@@ -5,8 +5,8 @@ use permdock_core::engine::Proposal;
 
 use super::ledger::{MAX_TRIES, contended};
 use super::permdock::Shared;
+use super::refusal::Refusal;
 use crate::error::Outage;
-use crate::refusal::Refusal;
 use crate::request::{PlanStep, Request};
 use crate::store::{Query, Selection, Written};
 

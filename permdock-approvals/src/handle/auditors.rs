@@ -3,7 +3,7 @@
 use permdock_core::engine::{Call, Evaluation, OnCollection, Outcome, Tenure};
 use permdock_core::{Denial, Permission, Policy, Reason, Subject};
 
-use crate::refusal::{Denied, RequestError};
+use super::refusal::{Denied, RequestError};
 
 /// Checks a subject at a time in Unix seconds.
 pub(super) type Auditors<V> = fn(&Subject<V>, i64) -> Result<(), RequestError>;

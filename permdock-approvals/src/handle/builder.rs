@@ -12,11 +12,11 @@ use permdock_core::{NeedsNoFacts, Permission, Policy};
 use super::auditors::{Auditors, holders_of};
 use super::ledger::Ledger;
 use super::permdock::{BodyLimits, PermDock, Shared};
+use super::rule_source::ApprovalRuleSource;
 use crate::error::ConfigError;
 use crate::events::{DecisionSink, Notifier, Queue, start_notifier};
 use crate::http::AskingLayers;
 use crate::relations::{RelationSource, Relations};
-use crate::rules::ApprovalRuleSource;
 use crate::store::Store;
 
 /// The settings of a [`PermDock`].

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::people::Purpose;
 use super::permdock::{PermDock, Shared};
-use crate::refusal::RequestError;
+use super::refusal::RequestError;
 use crate::request::{Answer, Person, Request, RequestId, key};
 use crate::store::{Query, Selection};
 

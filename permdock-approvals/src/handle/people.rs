@@ -3,9 +3,9 @@
 use permdock_core::{Policy, Subject};
 
 use super::permdock::Shared;
+use super::refusal::RequestError;
 use crate::deadline::within;
 use crate::error::Outage;
-use crate::refusal::RequestError;
 use crate::request::{Person, Request, RequestId};
 
 /// What people are wanted for, which decides whether the relation source is asked about them.

@@ -9,10 +9,10 @@ use tokio::sync::watch;
 
 use super::auditors::Auditors;
 use super::ledger::Ledger;
+use super::rule_source::ApprovalRuleSource;
 use crate::events::{DecisionEvent, Queue};
 use crate::http::AskingLayers;
 use crate::relations::Relations;
-use crate::rules::ApprovalRuleSource;
 
 /// Enforces the policy `V`, which is the `All` that `define_permissions!` generated.
 ///

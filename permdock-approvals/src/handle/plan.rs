@@ -5,8 +5,8 @@ use permdock_core::{Check, Policy, Report, Subject};
 use uuid::Uuid;
 
 use super::permdock::PermDock;
+use super::refusal::Refusal;
 use crate::error::ConfigError;
-use crate::refusal::Refusal;
 use crate::request::{PlanStep, Request};
 
 /// One step of a plan.

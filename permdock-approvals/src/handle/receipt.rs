@@ -4,8 +4,8 @@ use permdock_core::{Policy, Subject};
 
 use super::people::Purpose;
 use super::permdock::PermDock;
+use super::refusal::RequestError;
 use crate::evidence::receipt;
-use crate::refusal::RequestError;
 use crate::request::RequestId;
 
 impl<V: Policy> PermDock<V> {

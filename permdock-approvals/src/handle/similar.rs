@@ -9,7 +9,7 @@ use permdock_core::{Policy, Subject};
 
 use super::people::Purpose;
 use super::permdock::Shared;
-use crate::refusal::RequestError;
+use super::refusal::RequestError;
 use crate::request::{Request, Similar, Status};
 use crate::store::{Query, Selection};
 

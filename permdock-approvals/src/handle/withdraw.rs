@@ -5,7 +5,7 @@ use permdock_core::{Policy, Subject};
 use super::ledger::{MAX_TRIES, contended};
 use super::people::Purpose;
 use super::permdock::PermDock;
-use crate::refusal::RequestError;
+use super::refusal::RequestError;
 use crate::request::{Request, RequestId};
 use crate::store::Written;
 

@@ -15,8 +15,7 @@ use super::problems;
 use super::query::{paging, wait};
 use super::reply::Reply;
 use crate::flow::authenticate;
-use crate::handle::PermDock;
-use crate::refusal::RequestError;
+use crate::handle::{PermDock, RequestError};
 use crate::request::RequestId;
 
 /// An unknown member is refused, or a misnamed note would be lost from a verdict that stands.

@@ -7,15 +7,14 @@ use super::arguments::{
     BodyHead, address, beside_input, drop_row_id, envelope, presented, target_extras,
 };
 use super::exchange::Exchange;
+use super::manifest::id_parameter;
 use super::problems;
 use super::protect::arrival;
 use super::reply::Reply;
 use super::tape::{Chunks, Tape};
 use crate::error::ConfigError;
 use crate::flow::{Clearance, Commitment, Envelope, Extras, Presented, authenticate};
-use crate::handle::PermDock;
-use crate::manifest::id_parameter;
-use crate::refusal::Refusal;
+use crate::handle::{PermDock, Refusal};
 
 /// What the macros hand a guard, since only they run before the handler's other extractors.
 pub struct GuardShare<S: Chunks> {

@@ -21,8 +21,7 @@ use super::stacking::{Layered, Passage};
 use super::watch::Watch;
 use crate::error::Outage;
 use crate::flow::{Authorized, Commitment, Fetch, aside, authenticate};
-use crate::handle::{PermDock, Shared};
-use crate::refusal::Refusal;
+use crate::handle::{PermDock, Refusal, Shared};
 use crate::request::RequestId;
 
 /// A request that a layer has checked.

@@ -1,5 +1,6 @@
 //! HTTP, free of any framework's types. The adapters only translate to and from it.
 
+pub(crate) mod access;
 mod approver;
 mod arguments;
 #[cfg(feature = "authzen")]
@@ -13,6 +14,7 @@ mod guard;
 mod inbox;
 mod input;
 mod layer;
+pub(crate) mod manifest;
 mod multipart;
 #[cfg(feature = "utoipa")]
 pub(crate) mod openapi;
@@ -39,6 +41,7 @@ pub use self::exchange::{BodyError, Exchange};
 pub use self::guard::{GuardShare, Guarded, define_guard, define_refused};
 pub use self::input::read_body;
 pub use self::layer::{Entered, Exit, Involved, Left, enter_layer};
+pub use self::manifest::Manifest;
 pub use self::passed::Passed;
 pub use self::permit::*;
 pub use self::problems::{Responder, invalid, misconfigured, no_permit};
@@ -49,4 +52,3 @@ pub(crate) use self::stacking::AskingLayers;
 pub use self::stacking::{Layered, Passage, Stack};
 pub use self::tape::Tape;
 pub use self::watch::{CUT_OFF, Watch};
-pub use crate::manifest::Manifest;

@@ -10,8 +10,7 @@ use serde_json::json;
 use super::exchange::{BodyError, Exchange};
 use super::reply::Reply;
 use crate::error::{ConfigError, Outage};
-use crate::handle::PermDock;
-use crate::refusal::{Denied, Refusal, RequestError};
+use crate::handle::{Denied, PermDock, Refusal, RequestError};
 use crate::request::Request;
 
 /// Words the refusals of one request.

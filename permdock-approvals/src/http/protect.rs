@@ -12,14 +12,13 @@ use super::arguments::{BodyHead, address, drop_row_id, envelope, presented, targ
 use super::body::announced_length;
 use super::exchange::Exchange;
 use super::input::read_json;
+use super::manifest::id_parameter;
 use super::passed::Passed;
 use super::problems::{self, Responder};
 use super::reply::Reply;
 use crate::error::{BoxError, ConfigError};
 use crate::flow::{self, Arrival, Envelope, Fetch, Loader, Source};
-use crate::handle::PermDock;
-use crate::manifest::id_parameter;
-use crate::refusal::Refusal;
+use crate::handle::{PermDock, Refusal};
 
 /// Checks `P` on a request, and spends nothing. `reads_ahead` has the whole body arrive before the
 /// row is loaded, even if it is no declared input.

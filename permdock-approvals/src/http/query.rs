@@ -3,8 +3,7 @@
 use std::num::IntErrorKind;
 use std::time::Duration;
 
-use crate::handle::Paging;
-use crate::refusal::RequestError;
+use crate::handle::{Paging, RequestError};
 
 pub(super) fn parameter(query: &str, name: &str) -> Option<String> {
     form_urlencoded::parse(query.as_bytes())

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use permdock_core::Permission;
 use permdock_core::engine::features;
 
-use crate::access::Access;
+use super::access::Access;
 use crate::error::ConfigError;
 use crate::flow::may_spend;
 

@@ -8,8 +8,7 @@ use super::exchange::BodyError;
 use super::input::{canonical, parse};
 use super::problems;
 use crate::flow::{Arrival, Envelope, Presented};
-use crate::handle::PermDock;
-use crate::refusal::{Refusal, RequestError};
+use crate::handle::{PermDock, Refusal, RequestError};
 
 /// Reads a call's input, and notes in `arrival` all that its token binds.
 ///

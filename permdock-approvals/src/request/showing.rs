@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::model::{Request, Status};
 use super::unshown::Members;
-use crate::chain::digest;
 use crate::secrets::{REDACTED, is_secret_name, redact_url};
+use crate::store::chain::digest;
 
 impl Request {
     /// Records the shown values, where the call was sent, and the names of all else that it holds.

@@ -4,7 +4,7 @@ use std::thread::ThreadId;
 
 use async_trait::async_trait;
 
-use crate::chain::{Append, Head, Link};
+use super::chain::{Append, Head, Link};
 use crate::error::BoxError;
 
 /// One request: a JSON document, and the fields that a store looks it up by.

@@ -7,8 +7,8 @@ use std::thread::{self, ThreadId};
 
 use async_trait::async_trait;
 
+use super::chain::{Head, Link};
 use super::contract::{Cap, Put, Query, Record, Selection, Store, StoreError, Write, Written};
-use crate::chain::{Head, Link};
 
 /// Keeps requests in this process, all of them, until it ends. Clones share them.
 ///

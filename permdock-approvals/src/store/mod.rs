@@ -6,6 +6,7 @@
 
 #[cfg(feature = "any")]
 mod any;
+pub(crate) mod chain;
 mod contract;
 mod memory;
 #[cfg(any(feature = "sqlite", feature = "postgres"))]

@@ -6,13 +6,13 @@ use sha2::{Digest, Sha256};
 use sqlx::postgres::{PgListener, PgPoolOptions};
 use sqlx::{AssertSqlSafe, Connection as _, Executor, PgPool, Postgres};
 
+use super::chain::{Head, Link};
 use super::contract::{
     Put, Query, Record, Selection, Store, StoreError, Transaction, Wake, Write, Written,
 };
 use super::migrations;
 use super::sql::{store, tenant_column, tenant_of, writes};
 use super::statements::Dialect;
-use crate::chain::{Head, Link};
 
 /// Append only: a released migration never changes.
 const MIGRATIONS: &[&str] = &[include_str!("../../migrations/postgres/0001_tables.sql")];

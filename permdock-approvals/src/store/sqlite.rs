@@ -7,11 +7,11 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{Connection as _, Executor, Sqlite, SqlitePool};
 use tokio::sync::Mutex;
 
+use super::chain::{Head, Link};
 use super::contract::{Query, Record, Selection, Store, StoreError, Transaction, Write, Written};
 use super::migrations;
 use super::sql::{store, tenant_column, tenant_of, writes};
 use super::statements::Dialect;
-use crate::chain::{Head, Link};
 
 /// Append only: a released migration never changes.
 const MIGRATIONS: &[&str] = &[include_str!("../../migrations/sqlite/0001_tables.sql")];

@@ -2,8 +2,8 @@
 
 use sqlx::AssertSqlSafe;
 
+use super::chain::Head;
 use super::contract::{StoreError, Write, Written};
-use crate::chain::Head;
 
 // Each of these answers with a `Part`. They share one list of parameters.
 const CREATE: &str = "INSERT INTO permdock_requests (id, revision, status, expires_at, due_at, document, token, generation, tenant, requester, row_key)

@@ -12,9 +12,9 @@ use serde_json::Value;
 use super::action::{Action, Erased, actions};
 use super::question::{Named, parse};
 use crate::error::BoxError;
+use crate::flow::Load;
 use crate::handle::PermDock;
 use crate::http::problems;
-use crate::load::Load;
 
 /// A subject or a resource, as the caller described it.
 ///

@@ -10,15 +10,15 @@ use super::address::Address;
 use super::inquiry::Inquiry;
 use super::pdp::{Pdp, Settings};
 use super::question::{Batch, Question};
-use crate::access::Access;
 use crate::error::ConfigError;
 use crate::flow::authenticate;
 use crate::handle::PermDock;
+use crate::http::access::Access;
 use crate::http::exchange::Exchange;
 use crate::http::input::read_json;
+use crate::http::manifest::Route;
 use crate::http::problems;
 use crate::http::reply::Reply;
-use crate::manifest::Route;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Endpoint {

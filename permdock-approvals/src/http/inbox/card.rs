@@ -6,8 +6,7 @@ use permdock_core::Policy;
 use super::Inbox;
 use super::progress::{self, Signed, Stage};
 use super::text::{self, Field, Moment};
-use crate::handle::{Paging, Purpose};
-use crate::refusal::RequestError;
+use crate::handle::{Paging, Purpose, RequestError};
 use crate::request::{Answer, Person, Request, RequestId, Status};
 use crate::store::Selection;
 

@@ -4,12 +4,12 @@ use permdock_core::{Policy, Problem};
 
 use super::page::{Page, problem_with_note};
 use super::{Inbox, text};
+use crate::handle::RequestError;
 use crate::http::body::announced_length;
 use crate::http::endpoint::{Endpoint, request_id};
 use crate::http::exchange::Exchange;
 use crate::http::problems::{invalid, not_found};
 use crate::http::reply::Reply;
-use crate::refusal::RequestError;
 use crate::request::RequestId;
 
 /// Whether a browser sent a form. One that does not say where it comes from cannot be shown to be

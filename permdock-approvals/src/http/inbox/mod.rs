@@ -13,8 +13,7 @@ use permdock_core::{Problem, Subject};
 use super::endpoint::Endpoint;
 use super::exchange::Exchange;
 use super::problems;
-use crate::handle::PermDock;
-use crate::refusal::RequestError;
+use crate::handle::{PermDock, RequestError};
 
 pub(super) use self::form::is_form;
 pub(super) use self::page::problem;

@@ -5,10 +5,9 @@ use permdock_core::{Policy, Problem};
 use super::card::{Card, title};
 use super::page::{Page, Tab};
 use super::{Inbox, text};
-use crate::handle::Paging;
+use crate::handle::{Paging, RequestError};
 use crate::http::query::{paging, parameter};
 use crate::http::reply::Reply;
-use crate::refusal::RequestError;
 use crate::request::{Request, RequestId, Status};
 
 const PAGE_SIZE: u32 = 20;

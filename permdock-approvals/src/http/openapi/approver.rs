@@ -9,7 +9,7 @@ use super::schemas::{
 };
 use super::security::Scope;
 use crate::http::endpoint::{ENDPOINTS, Endpoint};
-use crate::manifest::Route;
+use crate::http::manifest::Route;
 use crate::request::ANSWER_SCOPE;
 
 /// Returns the scope that a caller with limited scopes needs.

@@ -14,9 +14,9 @@ use utoipa::openapi::OpenApi;
 use self::operation::Draft;
 use self::permission::{Terms, all_terms};
 use self::security::Schemes;
-use crate::access::Access;
 use crate::error::ConfigError;
-use crate::manifest::Route;
+use crate::http::access::Access;
+use crate::http::manifest::Route;
 
 /// Adds to `document` who may call each route of a checked router's `manifest`, and how the policy
 /// `V` can refuse them.

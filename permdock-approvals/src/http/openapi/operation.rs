@@ -7,7 +7,7 @@ use utoipa::openapi::schema::{Object, OneOf, SchemaType, Type};
 use utoipa::openapi::{Components, Content, Header, Ref, RefOr, Required, Response, Schema};
 
 use super::paths::{Place, slot};
-use crate::manifest::parameters;
+use crate::http::manifest::parameters;
 
 pub(super) const JSON: &str = "application/json";
 

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use utoipa::openapi::path::{Operation, PathItem, Paths};
 
-use crate::manifest::{Route, parameters};
+use crate::http::manifest::{Route, parameters};
 
 /// The first five are assumed of a route for every method, if the app documents none.
 const METHODS: [&str; 8] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE"];

@@ -11,7 +11,7 @@ use super::support::{
     Checked, DONE, Stores, WINDOW, append, attest, charge, count, create, ended, pending, same,
     update,
 };
-use crate::chain::Head;
+use crate::store::chain::Head;
 use crate::store::{Query, Record, Selection, Store, StoreError, Write, Written};
 
 const RACERS: usize = 16;

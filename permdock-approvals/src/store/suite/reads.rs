@@ -1,7 +1,7 @@
 //! What is written comes back.
 
 use super::support::{Checked, DONE, NOW, Stores, append, attest, pending, same};
-use crate::chain::Head;
+use crate::store::chain::Head;
 use crate::store::{Query, Record, Selection};
 
 pub(super) async fn starts_empty(stores: Stores) -> Checked {

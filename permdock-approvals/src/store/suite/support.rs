@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Problem;
-use crate::chain::{Append, Head, Link};
+use crate::store::chain::{Append, Head, Link};
 use crate::store::{Cap, Charge, Put, Record, Store, Write, Written};
 
 pub(super) type Checked<T = ()> = Result<T, Problem>;

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::access::Access;
+use super::access::Access;
+use super::stacking::Stack;
 use crate::error::ConfigError;
-use crate::http::Stack;
 
 /// One entry of a checked router's manifest.
 #[derive(Clone, Debug, PartialEq, Eq)]
