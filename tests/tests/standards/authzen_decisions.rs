@@ -141,6 +141,9 @@ async fn a_caller_stays_in_its_tenant(framework: Framework) {
     let body = question("gus", "order.read", "3");
     assert_eq!(evaluate(&app, body.clone()).await, no("unknown-subject"));
     assert_eq!(ask(&app, "search/action", &body).await.json, json!({ "results": [] }));
+    let of_no_member =
+        app.post("/access/v1/evaluation").by("visitor").json(question("ann", "order.read", "1"));
+    assert_eq!(of_no_member.await.expect(200).json, no("unknown-subject"));
     let app = shop.serve(framework, |shop| shop.pdp().across_tenants());
     assert_eq!(evaluate(&app, body).await, yes());
 }

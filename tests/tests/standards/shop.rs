@@ -189,6 +189,7 @@ pub fn user(id: &str, level: u8) -> Option<Subject> {
         "ann" => ("acme", Role::Clerk),
         "max" => ("acme", Role::Manager),
         "pep" => ("acme", Role::Gateway),
+        "visitor" => return Some(user("pep", level)?.with_memberships([])),
         "gus" => ("globex", Role::Clerk),
         _ => return None,
     };

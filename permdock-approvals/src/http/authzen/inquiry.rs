@@ -1,6 +1,6 @@
 //! Answers the questions of one request: subject, row and input, facts, decision.
 
-use permdock_core::__private::{Facts, Scene, Sent};
+use permdock_core::__private::{Facts, Place, Scene, Sent, Tenure};
 use permdock_core::{Policy, Subject};
 use serde_json::{Value, json};
 
@@ -28,7 +28,10 @@ impl<'a, V: Policy> Inquiry<'a, V> {
         permdock: &'a PermDock<V>,
         caller: &Subject<V>,
     ) -> Self {
-        let tenant = caller.identity().and_then(|caller| caller.tenant);
+        // A caller may choose its tenant, so naming one must not be enough to ask about its people.
+        let here = Place { now: permdock.now().as_second(), ..Place::default() };
+        let is_member = Tenure::of(caller, here).member;
+        let tenant = caller.identity().and_then(|caller| caller.tenant).filter(|_| is_member);
         Self { settings, permdock, tenant, subject: None, row: None }
     }
 
