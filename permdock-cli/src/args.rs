@@ -133,9 +133,9 @@ pub(crate) enum Action {
         id: RequestId,
     },
     /// Sign a request
-    Approve(Answer),
+    Approve(VerdictArgs),
     /// Refuse a request, which ends it
-    Reject(Answer),
+    Reject(VerdictArgs),
     /// Withdraw your own request
     Cancel {
         /// The request's id
@@ -174,7 +174,7 @@ pub(crate) struct List {
 }
 
 #[derive(Args)]
-pub(crate) struct Answer {
+pub(crate) struct VerdictArgs {
     /// The request's id
     pub(crate) id: RequestId,
     /// Why, for the requester and the record

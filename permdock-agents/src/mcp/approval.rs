@@ -13,7 +13,7 @@ use rmcp::model::{
     ProtocolVersion,
 };
 
-use super::handler::{Answer, Context};
+use super::handler::{Context, ToolResult};
 use super::permit::Refused;
 use super::server::PermDockServer;
 use super::tool::{Stopped, Tool};
@@ -46,7 +46,7 @@ pub(super) async fn call<S: PermDockServer>(
     context: &Context,
     commitment: &Commitment,
     longest_wait: Duration,
-) -> Answer {
+) -> ToolResult {
     let echo = Echo::take(&mut request);
     let pending = match tool.call(server, &request, context, commitment).await {
         Err(Stopped::Pending(pending)) => pending,
@@ -108,7 +108,7 @@ fn elicitation(pending: &Request, link: &str) -> InputRequiredResult {
     InputRequiredResult::new(Some(requests.into()), Some(pending.token.to_string()))
 }
 
-fn answer(outcome: Result<Answer, Stopped>) -> Answer {
+fn answer(outcome: Result<ToolResult, Stopped>) -> ToolResult {
     let problem = match outcome {
         Ok(answer) => return answer,
         Err(Stopped::Failed(error)) => return Err(error),

@@ -14,7 +14,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use super::permit::Permit;
 
 pub(super) type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
-pub(super) type Answer = Result<CallToolResponse, ErrorData>;
+pub(super) type ToolResult = Result<CallToolResponse, ErrorData>;
 pub(super) type Context = RequestContext<RoleServer>;
 
 /// Something that runs with a permit. `Via` only tells the implementations apart.
@@ -37,7 +37,7 @@ pub trait Handler<S, Via>: Send + Sync + 'static {
         server: &'a S,
         permit: Self::Permit,
         rest: Self::Rest,
-    ) -> BoxFuture<'a, Answer>;
+    ) -> BoxFuture<'a, ToolResult>;
 }
 
 /// A `#[tool]` method whose first parameter is a permit for `P`.
@@ -85,7 +85,7 @@ macro_rules! methods {
                 server: &'s S,
                 permit: T,
                 ($($part,)*): Self::Rest,
-            ) -> BoxFuture<'s, Answer> {
+            ) -> BoxFuture<'s, ToolResult> {
                 let $output = self(server, permit, $($part),*);
                 Box::pin(async move { $finish.into_call_tool_result() })
             }
@@ -132,7 +132,7 @@ where
         server: &'a S,
         _: Permit<P>,
         (request, context): Self::Rest,
-    ) -> BoxFuture<'a, Answer> {
+    ) -> BoxFuture<'a, ToolResult> {
         Box::pin(self.0.call(ToolCallContext::new(server, request, context)))
     }
 }

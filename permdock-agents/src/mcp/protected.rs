@@ -15,7 +15,7 @@ use rmcp::service::{NotificationContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::approval;
-use super::handler::{Answer, Context};
+use super::handler::{Context, ToolResult};
 use super::permit::Refused;
 use super::server::PermDockServer;
 use super::tool::Tool;
@@ -64,7 +64,7 @@ impl<S: PermDockServer> Protected<S> {
         request: CallToolRequestParams,
         context: Context,
         commitment: Commitment,
-    ) -> Answer {
+    ) -> ToolResult {
         let Inner { server, tools, longest_wait } = &*self.0;
         match tools.get(&*request.name).map(|tool| &tool.access) {
             Some(Access::Public(router)) => {
@@ -80,7 +80,7 @@ impl<S: PermDockServer> Protected<S> {
 
 #[allow(deprecated, reason = "older clients still send these requests")]
 impl<S: PermDockServer> ServerHandler for Protected<S> {
-    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Answer {
+    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> ToolResult {
         let call = |commitment| self.clone().call(request, context, commitment);
         Finishing::new(Commitment::default(), on_any_thread, call).await
     }

@@ -17,7 +17,7 @@ use rmcp::schemars::JsonSchema;
 use rmcp::schemars::generate::SchemaSettings;
 use serde_json::Value;
 
-use super::handler::{Answer, BoxFuture, Context, Handler};
+use super::handler::{BoxFuture, Context, Handler, ToolResult};
 use super::layout::{Layout, Needs};
 use super::permit::Refused;
 use super::row::Served;
@@ -68,7 +68,7 @@ pub trait Tool<S: PermDockServer>: Send + Sync {
         request: &'a CallToolRequestParams,
         context: &'a Context,
         commitment: &'a Commitment,
-    ) -> BoxFuture<'a, Result<Answer, Stopped>>;
+    ) -> BoxFuture<'a, Result<ToolResult, Stopped>>;
 }
 
 /// A permission of `S`'s policy whose row can be loaded, and whose input can be read and described.
@@ -132,7 +132,7 @@ where
         request: &'a CallToolRequestParams,
         context: &'a Context,
         commitment: &'a Commitment,
-    ) -> BoxFuture<'a, Result<Answer, Stopped>> {
+    ) -> BoxFuture<'a, Result<ToolResult, Stopped>> {
         Box::pin(async move {
             let (layout, rest, inferred) = (&self.layout, None, PhantomData);
             let mut request = request.clone();
@@ -156,7 +156,7 @@ where
     }
 }
 
-fn succeeded(answer: &Answer) -> bool {
+fn succeeded(answer: &ToolResult) -> bool {
     match answer {
         Ok(CallToolResponse::Complete(result)) => result.is_error != Some(true),
         Ok(CallToolResponse::InputRequired(_)) | Err(_) => false,

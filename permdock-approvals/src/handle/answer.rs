@@ -9,7 +9,7 @@ use super::ledger::{MAX_TRIES, contended};
 use super::people::Purpose;
 use super::permdock::{PermDock, Shared};
 use super::refusal::RequestError;
-use crate::request::{Answer, Refused, Request, RequestId, Status, Verdict};
+use crate::request::{Ballot, BallotError, Request, RequestId, Status, Verdict};
 
 const MAX_NOTE_CHARACTERS: usize = 2_000;
 const MAX_ANSWERED_AT_ONCE: usize = 100;
@@ -62,7 +62,7 @@ impl<V: Policy> PermDock<V> {
         id: RequestId,
         note: Option<&str>,
     ) -> Result<Request, RequestError> {
-        self.shared.answer(approver, id, Answer { note, ..Answer::APPROVE }).await
+        self.shared.answer(approver, id, Ballot { note, ..Ballot::APPROVE }).await
     }
 
     /// Rejects a request, which ends it. Whoever fits one of its open stages may.
@@ -73,7 +73,7 @@ impl<V: Policy> PermDock<V> {
         note: Option<&str>,
     ) -> Result<Request, RequestError> {
         self.shared
-            .answer(approver, id, Answer { verdict: Verdict::Reject, note, vouched: None })
+            .answer(approver, id, Ballot { verdict: Verdict::Reject, note, vouched: None })
             .await
     }
 
@@ -124,7 +124,7 @@ impl<V: Policy> PermDock<V> {
                 problem: "must be a name of at most 200 bytes",
             });
         }
-        self.shared.answer(approver, id, Answer { verdict, note, vouched: Some(rule.trim()) }).await
+        self.shared.answer(approver, id, Ballot { verdict, note, vouched: Some(rule.trim()) }).await
     }
 }
 
@@ -143,16 +143,16 @@ impl Shared {
         &self,
         approver: &Subject<V>,
         id: RequestId,
-        answer: Answer<'_>,
+        ballot: Ballot<'_>,
     ) -> Result<Request, RequestError> {
-        let answer = Answer { note: check_note(answer.note)?, ..answer };
+        let ballot = Ballot { note: check_note(ballot.note)?, ..ballot };
         for _ in 0..MAX_TRIES {
             let (request, person) = self.read_as(approver, id, Purpose::Answering).await?;
             // Reading relations takes time, in which the request may have expired.
             let now = self.ledger.now();
             let request = request.read_at(now);
             if let Some(stored) =
-                self.ledger.replace(&request, request.answered(answer, &person, now)?).await?
+                self.ledger.replace(&request, request.answered(ballot, &person, now)?).await?
             {
                 return Ok(person.copy_of(stored));
             }
@@ -161,13 +161,13 @@ impl Shared {
     }
 }
 
-impl From<Refused> for RequestError {
-    fn from(refused: Refused) -> Self {
-        match refused {
-            Refused::OtherTenant => Self::NotFound,
-            Refused::Ineligible(reason) => Self::Ineligible(reason),
-            Refused::Repeated => Self::Repeated,
-            Refused::Ended(status) => Self::Ended(status),
+impl From<BallotError> for RequestError {
+    fn from(error: BallotError) -> Self {
+        match error {
+            BallotError::OtherTenant => Self::NotFound,
+            BallotError::Ineligible(reason) => Self::Ineligible(reason),
+            BallotError::Repeated => Self::Repeated,
+            BallotError::Ended(status) => Self::Ended(status),
         }
     }
 }

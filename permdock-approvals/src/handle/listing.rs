@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::people::Purpose;
 use super::permdock::{PermDock, Shared};
 use super::refusal::RequestError;
-use crate::request::{Answer, Person, Request, RequestId, key};
+use crate::request::{Ballot, Person, Request, RequestId, key};
 use crate::store::{Query, Selection};
 
 const MAX_LIMIT: u32 = 200;
@@ -56,7 +56,7 @@ impl<V: Policy> PermDock<V> {
         let identity = approver.identity().ok_or(RequestError::Anonymous)?;
         let (tenant, now) = (identity.tenant.as_deref(), self.shared.ledger.now());
         let answerable = |request: &Request, person: &Person| {
-            request.answered(Answer::APPROVE, person, now).is_ok()
+            request.answered(Ballot::APPROVE, person, now).is_ok()
         };
         let pending = Selection::Pending { tenant, now: now.as_millisecond() };
         let page = self.shared.page(pending, paging, approver, Purpose::Answering, answerable);

@@ -18,6 +18,6 @@ pub(crate) use self::person::ANSWER_SCOPE;
 pub(crate) use self::person::{Person, key};
 pub(crate) use self::showing::holds_secret;
 pub use self::similar::Similar;
-pub(crate) use self::verdict::{Answer, Refused};
+pub(crate) use self::verdict::{Ballot, BallotError};
 pub use self::verdict::{Ineligible, Verdict};
 pub use self::withdrawal::Leaver;

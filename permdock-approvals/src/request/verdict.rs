@@ -16,15 +16,16 @@ pub enum Verdict {
     Reject,
 }
 
+/// A verdict as one person hands it in.
 #[derive(Clone, Copy)]
-pub(crate) struct Answer<'a> {
+pub(crate) struct Ballot<'a> {
     pub(crate) verdict: Verdict,
     pub(crate) note: Option<&'a str>,
     /// The name of the app's own rule that made this person the approver.
     pub(crate) vouched: Option<&'a str>,
 }
 
-impl Answer<'_> {
+impl Ballot<'_> {
     pub(crate) const APPROVE: Self = Self { verdict: Verdict::Approve, note: None, vouched: None };
 }
 
@@ -69,14 +70,15 @@ impl Ineligible {
     }
 }
 
-pub(crate) enum Refused {
+/// Why a [`Ballot`] does not count.
+pub(crate) enum BallotError {
     OtherTenant,
     Ineligible(Ineligible),
     Repeated,
     Ended(Status),
 }
 
-impl From<Ineligible> for Refused {
+impl From<Ineligible> for BallotError {
     fn from(reason: Ineligible) -> Self {
         Self::Ineligible(reason)
     }
@@ -85,24 +87,24 @@ impl From<Ineligible> for Refused {
 impl Request {
     pub(crate) fn answered(
         &self,
-        answer: Answer<'_>,
+        ballot: Ballot<'_>,
         person: &Person,
         now: Timestamp,
-    ) -> Result<Self, Refused> {
-        self.admit(person, answer.vouched.is_some())?;
+    ) -> Result<Self, BallotError> {
+        self.admit(person, ballot.vouched.is_some())?;
         if self.status != Status::Pending {
-            return Err(Refused::Ended(self.status));
+            return Err(BallotError::Ended(self.status));
         }
         if self.is_signed_by(person) {
-            return Err(Refused::Repeated);
+            return Err(BallotError::Repeated);
         }
         let stages =
-            if answer.vouched.is_some() { Vec::new() } else { self.stages_now(person, now)? };
+            if ballot.vouched.is_some() { Vec::new() } else { self.stages_now(person, now)? };
 
         let mut next = self.clone();
-        let note = answer.note.map(str::to_owned);
-        next.vouched = answer.vouched.map(str::to_owned);
-        next.status = match answer.verdict {
+        let note = ballot.note.map(str::to_owned);
+        next.vouched = ballot.vouched.map(str::to_owned);
+        next.status = match ballot.verdict {
             Verdict::Approve => next.sign(person, stages, note.clone(), now)?,
             Verdict::Reject => Status::Rejected,
         };
@@ -118,18 +120,18 @@ impl Request {
         person.made(self)
             || match self.admit(person, false) {
                 Ok(()) => true,
-                Err(Refused::Ineligible(Ineligible::Excepted)) => self.could_ever_sign(person),
+                Err(BallotError::Ineligible(Ineligible::Excepted)) => self.could_ever_sign(person),
                 Err(_) => false,
             }
     }
 
     /// The rules that do not depend on the time or on who else has signed.
-    fn admit(&self, person: &Person, vouched: bool) -> Result<(), Refused> {
+    fn admit(&self, person: &Person, vouched: bool) -> Result<(), BallotError> {
         let is_actor = self.subject.actor.as_ref().is_some_and(|actor| {
             actor.id == person.identity.id || person.actor.as_ref() == Some(actor)
         });
         let reason = if !vouched && !person.is_member_for(self) {
-            return Err(Refused::OtherTenant);
+            return Err(BallotError::OtherTenant);
         } else if is_actor {
             Ineligible::IsActor
         } else if !person.human {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use permdock_approvals::{RequestId, Status};
 
-use crate::args::{Action, Answer, Approvals, List};
+use crate::args::{Action, Approvals, List, VerdictArgs};
 use crate::failure::Failure;
 use crate::server::{CallError, Client, Fetched, ending};
 use crate::{escape, terminal};
@@ -22,11 +22,11 @@ pub(crate) fn run(args: &Approvals) -> Result<(), Failure> {
             return wait(&client, *id, Duration::from_secs(patience.timeout), args.json);
         }
         Action::Show { id } => client.request(*id),
-        Action::Approve(Answer { id, note }) => {
+        Action::Approve(VerdictArgs { id, note }) => {
             confirm(&client, *id)?;
             client.approve(*id, note.as_deref())
         }
-        Action::Reject(Answer { id, note }) => client.reject(*id, note.as_deref()),
+        Action::Reject(VerdictArgs { id, note }) => client.reject(*id, note.as_deref()),
         Action::Cancel { id } => client.cancel(*id),
     };
     show(&fetched?, args.json)

@@ -29,18 +29,18 @@ pub(super) struct Action<V: Policy> {
     /// Only a call that names the permission can prove that its input deserialises.
     pub(super) read_input: Option<ReadInput>,
     pub(super) wanted: for<'a> fn(&Scene<'a, V>, Data<'a>) -> Wanted,
-    pub(super) decide: for<'a> fn(&Scene<'a, V>, Data<'a>) -> Answer,
+    pub(super) decide: for<'a> fn(&Scene<'a, V>, Data<'a>) -> AccessDecision,
 }
 
 /// One decision, as it is sent.
 #[derive(Serialize)]
-pub(super) struct Answer {
+pub(super) struct AccessDecision {
     pub(super) decision: bool,
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub(super) context: Map<String, Value>,
 }
 
-impl Answer {
+impl AccessDecision {
     pub(super) fn new(decision: bool) -> Self {
         Self { decision, context: Map::new() }
     }
@@ -100,15 +100,15 @@ fn call<'a, P: Permission>(scene: &Scene<'a, P::Policy>, data: Data<'a>) -> Call
     call
 }
 
-fn decide<P: Permission>(call: Call<'_, P>) -> Answer {
+fn decide<P: Permission>(call: Call<'_, P>) -> AccessDecision {
     let evaluation = Evaluation::of(call);
     match evaluation.outcome {
         Outcome::Granted => granted(&evaluation.grant),
-        Outcome::ApprovalRequired => Answer::no("approval-required"),
+        Outcome::ApprovalRequired => AccessDecision::no("approval-required"),
         Outcome::Denied => {
             let refused = evaluation.refused(None);
             if refused.concealed {
-                return Answer::not_found();
+                return AccessDecision::not_found();
             }
             let mut denials = json!(refused.denials);
             // AuthZEN leaves out what has no value, such as the role of some denials.
@@ -116,12 +116,12 @@ fn decide<P: Permission>(call: Call<'_, P>) -> Answer {
             for denial in objects.filter_map(Value::as_object_mut) {
                 denial.retain(|_, value| !value.is_null());
             }
-            Answer::no("denied").with("denials", denials)
+            AccessDecision::no("denied").with("denials", denials)
         }
     }
 }
 
-fn granted(grant: &Grant) -> Answer {
+fn granted(grant: &Grant) -> AccessDecision {
     let ((quota, obligations), fields) = (grant.terms(None), &grant.fields);
     let terms = [
         ("quota", quota.map(|quota| json!(quota))),
@@ -129,5 +129,5 @@ fn granted(grant: &Grant) -> Answer {
         ("fields", (!fields.is_all()).then(|| json!(fields))),
     ];
     let stated = terms.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
-    Answer { decision: true, context: stated.collect() }
+    AccessDecision { decision: true, context: stated.collect() }
 }

@@ -4,7 +4,7 @@ use permdock_core::engine::{Facts, Place, Scene, Sent, Tenure};
 use permdock_core::{Policy, Problem, Subject};
 use serde_json::{Value, json};
 
-use super::action::{Action, Answer, Data, Erased};
+use super::action::{AccessDecision, Action, Data, Erased};
 use super::pdp::Settings;
 use super::question::{Batch, Named, Question};
 use crate::deadline::within;
@@ -38,42 +38,44 @@ impl<'a, V: Policy> Inquiry<'a, V> {
     pub(super) async fn evaluate(
         &mut self,
         question: Question<'a>,
-    ) -> Result<Answer, Box<Problem>> {
+    ) -> Result<AccessDecision, Box<Problem>> {
         let (subject, (name, properties), resource) =
             (question.subject()?, question.action()?, question.resource()?);
         let found = self.actions_of(resource).into_iter().find(|action| action.name == name);
         let Some(action) = found else {
-            return Ok(Answer::no("unknown-action"));
+            return Ok(AccessDecision::no("unknown-action"));
         };
         let input = read_input(action, properties)?;
         self.find_subject(subject).await?;
         if self.subject().is_none() {
-            return Ok(Answer::no("unknown-subject"));
+            return Ok(AccessDecision::no("unknown-subject"));
         }
         if action.has_row {
             self.find_row(resource).await?;
             if self.row().is_none() {
-                return Ok(Answer::not_found());
+                return Ok(AccessDecision::not_found());
             }
         }
         let sent = properties.filter(|_| input.is_some());
         let sent = sent.map(|sent| Sent::of(sent.to_string().as_bytes()));
         let facts = Facts { sent, ..Facts::default() };
         let mut answers = self.decide(&[action], input.as_ref(), facts).await?;
-        Ok(answers.pop().unwrap_or_else(|| Answer::new(false)))
+        Ok(answers.pop().unwrap_or_else(|| AccessDecision::new(false)))
     }
 
     /// An item that the caller got wrong fails alone. An outage fails them all, being no decision.
     pub(super) async fn evaluate_all(
         &mut self,
         batch: Batch<'a>,
-    ) -> Result<Vec<Answer>, Box<Problem>> {
+    ) -> Result<Vec<AccessDecision>, Box<Problem>> {
         let mut answers = Vec::new();
         for question in batch.questions {
             let answer = match self.evaluate(question).await {
-                Ok(answer) if self.settings.brief_batches && !answer.decision => Answer::new(false),
+                Ok(answer) if self.settings.brief_batches && !answer.decision => {
+                    AccessDecision::new(false)
+                }
                 Ok(answer) => answer,
-                Err(problem) if problem.status == 400 => Answer::new(false)
+                Err(problem) if problem.status == 400 => AccessDecision::new(false)
                     .with("error", json!({ "status": problem.status, "message": problem.detail })),
                 Err(problem) => return Err(problem),
             };
@@ -113,7 +115,7 @@ impl<'a, V: Policy> Inquiry<'a, V> {
         actions: &[&Action<V>],
         input: Option<&Erased>,
         mut facts: Facts,
-    ) -> Result<Vec<Answer>, Box<Problem>> {
+    ) -> Result<Vec<AccessDecision>, Box<Problem>> {
         let Some(subject) = self.subject() else {
             return Ok(Vec::new());
         };

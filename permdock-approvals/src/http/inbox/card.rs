@@ -7,7 +7,7 @@ use super::Inbox;
 use super::progress::{self, Signed, Stage};
 use super::text::{self, Field, Moment};
 use crate::handle::{Paging, Purpose, RequestError};
-use crate::request::{Answer, Person, Request, RequestId, Status};
+use crate::request::{Ballot, Person, Request, RequestId, Status};
 use crate::store::Selection;
 
 const EARLIER_SHOWN: u32 = 5;
@@ -125,7 +125,7 @@ impl<V: Policy> Inbox<'_, V> {
             earlier = page.items.iter().map(|request| Heading::of(request, now)).collect();
             has_more_earlier = page.next.is_some();
         }
-        let obstacle = request.answered(Answer::APPROVE, person, now).err();
+        let obstacle = request.answered(Ballot::APPROVE, person, now).err();
         let is_own = person.made(request);
         let is_pending = request.status == Status::Pending;
         let left = request.expires_at.duration_since(now).as_secs();
