@@ -84,8 +84,8 @@ pub use http::manifest::Route;
 pub use http::openapi::document_routes;
 pub use jiff::Timestamp;
 pub use request::{
-    Ineligible, Leaver, PlanStep, Request, RequestId, Requester, ResourceRef, Signature, Similar,
-    Status, Verdict,
+    Ineligible, Leaver, PlanStep, Request, RequestId, RequestState, Requester, ResourceRef,
+    Signature, Similar, Status, Verdict,
 };
 pub use store::MemoryStore;
 #[cfg(feature = "postgres")]

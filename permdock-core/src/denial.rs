@@ -40,8 +40,8 @@ pub enum Detail {
         /// The rule, or the step of the decision.
         name: String,
     },
-    /// Why a resume failed, such as `approval-consumed`.
-    Approval(&'static str),
+    /// Why the call has no approval that it can use.
+    Approval(ApprovalFailure),
     /// When the allow is in force, in Unix seconds.
     Validity {
         /// Its first second.
@@ -82,6 +82,56 @@ pub enum Detail {
         /// Its name.
         field: String,
     },
+}
+
+/// Why a call that needs approval has none that it can use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ApprovalFailure {
+    /// Its request still waits for approvers.
+    Pending,
+    /// An approver rejected its request.
+    Rejected,
+    /// Its request ran out of time.
+    Expired,
+    /// Its request was withdrawn.
+    Cancelled,
+    /// The approved call has already run.
+    Consumed,
+    /// The token that came with the call is malformed, or belongs to another call.
+    Mismatch,
+    /// The token is right, but nobody has asked for approval.
+    NotFound,
+    /// The tenant's own approval rules could not be applied.
+    RulesUnavailable,
+}
+
+impl ApprovalFailure {
+    /// The wire name, such as `approval-consumed`.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Pending => "approval-pending",
+            Self::Rejected => "approval-rejected",
+            Self::Expired => "approval-expired",
+            Self::Cancelled => "approval-cancelled",
+            Self::Consumed => "approval-consumed",
+            Self::Mismatch => "approval-mismatch",
+            Self::NotFound => "approval-not-found",
+            Self::RulesUnavailable => "approval-rules-unavailable",
+        }
+    }
+}
+
+impl fmt::Display for ApprovalFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl Serialize for ApprovalFailure {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
 }
 
 macro_rules! reasons {
@@ -181,7 +231,7 @@ impl fmt::Display for Denial {
         match &self.detail {
             Some(Detail::Rule { name }) => write!(f, "{} '{name}'", self.reason),
             Some(Detail::ToolRule { name }) => write!(f, "{}", name.escape_debug()),
-            Some(Detail::Approval(state)) => f.write_str(state),
+            Some(Detail::Approval(failure)) => f.write_str(failure.as_str()),
             Some(Detail::Plans { plans }) => write!(f, "{} ({})", self.reason, plans.join(", ")),
             Some(Detail::Field { field }) => {
                 write!(f, "{} for `{}`", self.reason, field.escape_debug())

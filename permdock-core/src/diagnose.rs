@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::answers::Answers;
 use crate::call::Call;
-use crate::denial::{Denial, Detail, Reason};
+use crate::denial::{ApprovalFailure, Denial, Detail, Reason};
 use crate::evaluate::{Evaluation, outcome_noting};
 use crate::roles::{RoleSet, has_role};
 use crate::rule::{Demand, Effect, Missing, Rule};
@@ -154,7 +154,7 @@ impl<P: Permission> Diagnosis<'_, P> {
         if allowed && call.input.is_some() && applying(call).is_none() {
             return vec![Denial::new(
                 Reason::Approval,
-                Some(Detail::Approval("approval-rules-unavailable")),
+                Some(Detail::Approval(ApprovalFailure::RulesUnavailable)),
             )];
         }
         if close {

@@ -123,7 +123,7 @@ pub use assurance::Assurance;
 pub use check::Check;
 pub use custom_role::{CustomRole, InvalidCustomRole};
 pub use decision::{ApprovalRequired, Decision, Denied, Explained, Granted};
-pub use denial::{Denial, Detail, Reason};
+pub use denial::{ApprovalFailure, Denial, Detail, Reason};
 pub use elevation::Activation;
 pub use fields::{Fields, Redacted};
 pub use identity::{Caller, Identity};

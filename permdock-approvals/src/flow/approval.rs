@@ -1,7 +1,7 @@
 //! Finds the approval that a call may spend, or asks for one.
 
 use permdock_core::engine::Proposal;
-use permdock_core::{Denial, Detail, Reason};
+use permdock_core::{ApprovalFailure, Denial, Detail, Reason};
 
 use super::arrival::Presented;
 use crate::handle::{Refusal, Shared, failed};
@@ -20,12 +20,12 @@ impl<T: Into<Refusal>> From<T> for Halt {
 }
 
 impl Halt {
-    fn detail(detail: &'static str, request: Option<RequestId>) -> Self {
-        Self::Denied(Denial::new(Reason::Approval, Some(Detail::Approval(detail))), request)
+    fn detail(failure: ApprovalFailure, request: Option<RequestId>) -> Self {
+        Self::Denied(Denial::new(Reason::Approval, Some(Detail::Approval(failure))), request)
     }
 
     pub(super) fn state(request: &Request) -> Self {
-        Self::detail(request.denial_detail(), Some(request.id))
+        Self::detail(request.failure(), Some(request.id))
     }
 }
 
@@ -60,13 +60,13 @@ impl Shared {
             // The call itself may be what changed the row, and must not be told to ask again.
             Some(used) if used.consumed_at.is_some() => Halt::state(&used),
             Some(stale) => Halt::Denied(Denial::new(Reason::StaleApproval, None), Some(stale.id)),
-            None => Halt::detail("approval-mismatch", None),
+            None => Halt::detail(ApprovalFailure::Mismatch, None),
         })
     }
 
     async fn approved(&self, proposal: &Proposal) -> Result<Request, Halt> {
         let latest = self.ledger.latest(proposal.token).await?;
-        self.usable(latest.ok_or(Halt::detail("approval-not-found", None))?, proposal)
+        self.usable(latest.ok_or(Halt::detail(ApprovalFailure::NotFound, None))?, proposal)
     }
 
     fn usable(&self, request: Request, proposal: &Proposal) -> Result<Request, Halt> {

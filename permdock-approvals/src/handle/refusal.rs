@@ -3,10 +3,10 @@
 use std::fmt;
 
 use permdock_core::engine::Refused;
-use permdock_core::{Denial, Detail, Problem, Reason};
+use permdock_core::{ApprovalFailure, Denial, Detail, Problem, Reason};
 
 use crate::error::{ConfigError, Outage};
-use crate::request::{Ineligible, Request, RequestId, Status};
+use crate::request::{Ineligible, Request, RequestId, RequestState, ResumeBy, Status};
 
 /// Why an enforced call must not run.
 #[derive(Debug, thiserror::Error)]
@@ -16,7 +16,7 @@ pub enum Refusal {
     #[error("{0}")]
     Denied(Box<Denied>),
     /// It waits for this request. Resume it with the request's token once that is approved.
-    #[error("{}", .0.next_step())]
+    #[error("{}", .0.next_step(ResumeBy::Token))]
     ApprovalRequired(Box<Request>),
     /// The principal has as many pending requests as the handle allows.
     #[error("Too many of your requests are waiting for approval; try again once some have ended.")]
@@ -94,15 +94,15 @@ impl Denied {
     }
 
     fn advice(&self) -> String {
-        let state = self.denials.iter().find_map(|denial| match denial.detail {
-            Some(Detail::Approval(state)) => Some(state),
+        let failure = self.denials.iter().find_map(|denial| match denial.detail {
+            Some(Detail::Approval(failure)) => Some(failure),
             _ => None,
         });
-        let advice = match state {
-            Some("approval-pending") => "wait for the approvers, then send it again",
-            Some("approval-rejected") => "an approver rejected it, so do not retry",
-            Some("approval-consumed") => "it has already run, so do not retry",
-            Some("approval-mismatch") => {
+        let advice = match failure {
+            Some(ApprovalFailure::Pending) => "wait for the approvers, then send it again",
+            Some(ApprovalFailure::Rejected) => "an approver rejected it, so do not retry",
+            Some(ApprovalFailure::Consumed) => "it has already run, so do not retry",
+            Some(ApprovalFailure::Mismatch) => {
                 "repeat the very call that was approved, or send this one without a token to ask for it"
             }
             Some(_) => "send it without a token to ask for approval",
@@ -158,9 +158,9 @@ pub enum RequestError {
     /// Only the requester cancels or repeats a request.
     #[error("Only whoever made this request can cancel or repeat it.")]
     NotRequester,
-    /// It cannot be cancelled or repeated in this state: a status, `consumed` or `repeated`.
+    /// It cannot be cancelled or repeated, or has no receipt, in this state.
     #[error("That cannot be done with a request that is {0}.")]
-    WrongState(&'static str),
+    WrongState(RequestState),
     /// The principal has as many pending requests as the handle allows.
     #[error("{}", Refusal::TooManyPending)]
     TooManyPending,

@@ -6,7 +6,7 @@ use super::ledger::{MAX_TRIES, contended};
 use super::people::Purpose;
 use super::permdock::PermDock;
 use super::refusal::RequestError;
-use crate::request::{Request, RequestId};
+use crate::request::{Request, RequestId, RequestState};
 use crate::store::Written;
 
 impl<V: Policy> PermDock<V> {
@@ -46,7 +46,7 @@ impl<V: Policy> PermDock<V> {
             let latest = ledger.latest(request.token).await?.ok_or(RequestError::NotFound)?;
             // A retry of this very call must not get a third run approved.
             if latest.id != request.id && latest.is_live(ledger.now()) {
-                return Err(RequestError::WrongState("repeated"));
+                return Err(RequestError::WrongState(RequestState::Repeated));
             }
             let mut again = request.repeated(&latest, ledger.now());
             again.bookkeeping.always_distinct = self.shared.always_distinct;

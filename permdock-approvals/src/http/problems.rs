@@ -11,7 +11,7 @@ use super::exchange::{BodyError, Exchange};
 use super::reply::Reply;
 use crate::error::{ConfigError, Outage};
 use crate::handle::{Denied, PermDock, Refusal, RequestError};
-use crate::request::Request;
+use crate::request::{Request, ResumeBy};
 
 /// Words the refusals of one request.
 #[derive(Clone, Debug, Default)]
@@ -107,7 +107,7 @@ pub(super) fn refusal(refusal: Refusal, challenge: &str) -> Box<Problem> {
         }
         Refusal::Denied(details) if details.concealed => not_found(),
         Refusal::Denied(details) => bad_field(&details).unwrap_or_else(|| denied(&details).into()),
-        Refusal::ApprovalRequired(request) => approval_required(&request).into(),
+        Refusal::ApprovalRequired(request) => approval_required(&request, ResumeBy::Header).into(),
         Refusal::TooManyPending => Problem::new(429, "Too many requests", refusal.to_string())
             .named("rate-limited")
             .header("retry-after", "60")
@@ -202,10 +202,8 @@ fn step_up(mut problem: Problem, acr: &[&str], amr: &[&str], max_age: Option<u32
     problem.header("www-authenticate", challenge)
 }
 
-fn approval_required(request: &Request) -> Problem {
-    let detail = request
-        .next_step()
-        .replace("with its token", "with its token in the PermDock-Approval header");
+pub(super) fn approval_required(request: &Request, resume: ResumeBy) -> Problem {
+    let detail = request.next_step(resume);
     let mut approval =
         json!({ "id": request.id, "status": request.status, "expiresAt": request.expires_at });
     if let Some(link) = request.link() {

@@ -9,6 +9,7 @@ use super::input::{canonical, parse};
 use super::problems;
 use crate::flow::{Arrival, Envelope, Presented};
 use crate::handle::{PermDock, Refusal, RequestError};
+use crate::request::ResumeBy;
 
 /// Reads a call's input, and notes in `arrival` all that its token binds.
 ///
@@ -37,15 +38,12 @@ pub fn read<P: Permission<Input: DeserializeOwned>>(
 // A tool's result has no headers, so the next two need no challenge.
 
 pub fn refusal(refusal: Refusal) -> Box<Problem> {
-    let next_step = match &refusal {
-        Refusal::ApprovalRequired(request) => Some(request.next_step()),
-        _ => None,
-    };
-    let mut problem = problems::refusal(refusal, "");
-    if let Some(next_step) = next_step {
-        problem.detail = next_step.replace("with its token", "with the same arguments");
+    match refusal {
+        Refusal::ApprovalRequired(request) => {
+            problems::approval_required(&request, ResumeBy::SameArguments).into()
+        }
+        refusal => problems::refusal(refusal, ""),
     }
-    problem
 }
 
 pub fn request_error(error: RequestError) -> Box<Problem> {

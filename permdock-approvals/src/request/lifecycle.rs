@@ -204,33 +204,4 @@ impl Request {
         let usable = self.status == Status::Approved && self.is_open();
         usable.then(|| Self { consumed_at: Some(now), ..self.clone() })
     }
-
-    /// The status, with a used approval told apart.
-    pub(crate) fn state(&self) -> &'static str {
-        if self.consumed_at.is_some() { "consumed" } else { self.status.as_str() }
-    }
-
-    /// The detail of a denial that this request's state causes.
-    pub(crate) fn denial_detail(&self) -> &'static str {
-        match self.status {
-            Status::Pending => "approval-pending",
-            Status::Approved => "approval-consumed",
-            Status::Rejected => "approval-rejected",
-            Status::Expired => "approval-expired",
-            Status::Cancelled => "approval-cancelled",
-        }
-    }
-
-    /// One sentence for the requester.
-    pub(crate) fn next_step(&self) -> String {
-        let Self { permission, approvers, .. } = self;
-        match self.status {
-            Status::Approved => {
-                format!("{permission} is approved; repeat the call with its token to run it.")
-            }
-            _ => format!(
-                "{permission} needs {approvers}; once approved, repeat the call with its token."
-            ),
-        }
-    }
 }

@@ -27,7 +27,7 @@ impl Request {
             tenant: self.bookkeeping.tenant.clone(),
             requester: super::person::key(&self.subject.principal),
             row: self.index_key(),
-            status: self.state().to_owned(),
+            status: self.state().as_str().to_owned(),
             due_at: self.due_at().map(|due| due.as_millisecond()),
             expires_at: self.expires_at.as_millisecond(),
             document: serde_json::to_string(&Document {
@@ -65,7 +65,7 @@ impl Request {
             && record.revision == self.bookkeeping.revision
             && record.tenant == self.bookkeeping.tenant
             && record.requester == super::person::key(&self.subject.principal)
-            && record.status == self.state()
+            && record.status == self.state().as_str()
             && record.expires_at == self.expires_at.as_millisecond();
         if self.v != FORMAT {
             Some("a newer version of PermDock wrote it")

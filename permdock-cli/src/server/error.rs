@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::ErrorKind;
 
 use permdock_approvals::RequestId;
-use permdock_core::Token;
+use permdock_core::{ApprovalFailure, Token};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -80,8 +80,8 @@ pub(super) struct Approval {
 }
 
 impl Problem {
-    pub(super) fn is_denied_with(&self, detail: &str) -> bool {
-        self.denials.iter().any(|denial| denial["detail"] == detail)
+    pub(super) fn is_denied_with(&self, failure: ApprovalFailure) -> bool {
+        self.denials.iter().any(|denial| denial["detail"] == failure.as_str())
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use permdock_agents::ToolCall;
 use permdock_approvals::{RequestId, Status};
-use permdock_core::Token;
+use permdock_core::{ApprovalFailure, Token};
 use serde_json::{Value, json};
 
 use super::client::Client;
@@ -173,9 +173,9 @@ impl Client {
                 link: approval.at.clone(),
                 outage: None,
             })
-        } else if problem.is_denied_with("approval-consumed") {
+        } else if problem.is_denied_with(ApprovalFailure::Consumed) {
             refusal(format!("this has already run, under request {id}"), Some(Spent::Used(id)))
-        } else if problem.is_denied_with("approval-rejected") {
+        } else if problem.is_denied_with(ApprovalFailure::Rejected) {
             // The problem does not carry the approver's note.
             let reason = self.request(id).map(|fetched| ending(&fetched.request));
             refusal(reason.unwrap_or_else(|_| problem.to_string()), Some(Spent::Rejected(id)))
