@@ -5,10 +5,10 @@ use std::time::Duration;
 use permdock_core::{Policy, Subject};
 use tokio::time::{Instant, timeout_at};
 
-use super::ledger::{MAX_TRIES, contended};
 use super::people::Purpose;
 use super::permdock::{PermDock, Shared};
 use super::refusal::RequestError;
+use super::retry::retry_on_conflict;
 use crate::request::{Ballot, BallotError, Request, RequestId, Status, Verdict};
 
 const MAX_NOTE_CHARACTERS: usize = 2_000;
@@ -146,18 +146,16 @@ impl Shared {
         ballot: Ballot<'_>,
     ) -> Result<Request, RequestError> {
         let ballot = Ballot { note: check_note(ballot.note)?, ..ballot };
-        for _ in 0..MAX_TRIES {
+        retry_on_conflict(|| async {
             let (request, person) = self.read_as(approver, id, Purpose::Answering).await?;
             // Reading relations takes time, in which the request may have expired.
             let now = self.ledger.now();
             let request = request.read_at(now);
-            if let Some(stored) =
-                self.ledger.replace(&request, request.answered(ballot, &person, now)?).await?
-            {
-                return Ok(person.copy_of(stored));
-            }
-        }
-        Err(contended().into())
+            let answered = request.answered(ballot, &person, now)?;
+            let stored = self.ledger.replace(&request, answered).await?;
+            Ok(stored.map(|stored| person.copy_of(stored)))
+        })
+        .await
     }
 }
 

@@ -3,9 +3,9 @@
 use permdock_core::Problem;
 use permdock_core::engine::Proposal;
 
-use super::ledger::{MAX_TRIES, contended};
 use super::permdock::Shared;
 use super::refusal::Refusal;
+use super::retry::retry_on_conflict;
 use crate::error::Outage;
 use crate::request::{PlanStep, Request};
 use crate::store::{Query, Selection, Written};
@@ -23,7 +23,7 @@ impl Shared {
         adapter: &str,
         plan: Option<PlanStep>,
     ) -> Result<Request, Refusal> {
-        for _ in 0..MAX_TRIES {
+        retry_on_conflict(|| async {
             let latest = self.ledger.latest(proposal.token).await?;
             if let Some(lapsed) = latest.as_ref().filter(|latest| latest.bookkeeping.lapsed) {
                 // So that the evidence says nobody answered, even where no sweep runs.
@@ -33,11 +33,10 @@ impl Shared {
             let mut request = match latest {
                 Some(live) if live.is_live(now) => {
                     let whole = live.completed(proposal).filter(|it| self.check_size(it).is_ok());
-                    let Some(whole) = whole else { return Ok(live) };
-                    match self.ledger.replace(&live, whole).await? {
-                        Some(stored) => return Ok(stored),
-                        None => continue,
-                    }
+                    return Ok(match whole {
+                        Some(whole) => self.ledger.replace(&live, whole).await?,
+                        None => Some(live),
+                    });
                 }
                 ended => Request {
                     plan: plan.clone(),
@@ -49,13 +48,13 @@ impl Shared {
             match self.ledger.create(&request, self.max_pending).await? {
                 Written::Done(_) => {
                     self.supersede(&request).await;
-                    return Ok(request);
+                    Ok(Some(request))
                 }
-                Written::OverCap => return Err(Refusal::TooManyPending),
-                Written::Conflict | Written::Exhausted => {}
+                Written::OverCap => Err(Refusal::TooManyPending),
+                Written::Conflict | Written::Exhausted => Ok(None),
             }
-        }
-        Err(contended().into())
+        })
+        .await
     }
 
     /// Nobody can sign what they cannot be shown, and a value is never cut to fit.

@@ -19,9 +19,6 @@ use crate::store::{Cap, Charge, Put, Query, Record, Store, Transaction, Write, W
 
 const STORE: &str = "the approval store";
 
-/// A conditional write fails only when another succeeded, so honest stores never come near this.
-pub(super) const MAX_TRIES: usize = 1_000;
-
 /// The app's own transaction, where it wants a write to be part of one.
 pub(crate) type Via<'a> = Option<&'a mut dyn Transaction>;
 

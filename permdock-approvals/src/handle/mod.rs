@@ -13,6 +13,7 @@ mod plan;
 mod previews;
 mod receipt;
 mod refusal;
+mod retry;
 mod rule_source;
 mod similar;
 mod upkeep;

@@ -6,9 +6,10 @@ use jiff::Timestamp;
 use permdock_core::Policy;
 use tokio::time::MissedTickBehavior;
 
-use super::ledger::{Ledger, MAX_TRIES, contended};
+use super::ledger::Ledger;
 use super::permdock::PermDock;
 use super::previews::WHOLE_AT_ONCE;
+use super::retry::retry_on_conflict;
 use crate::error::Outage;
 use crate::request::{Leaver, Request};
 use crate::store::{Query, Selection};
@@ -86,22 +87,24 @@ impl Ledger {
         }
     }
 
+    /// Stores `change` of a request, if there is one, and says whether there was.
     pub(crate) async fn change(
         &self,
-        mut current: Option<Request>,
+        mut known: Option<Request>,
         change: impl Fn(&Request, Timestamp) -> Option<Request>,
     ) -> Result<bool, Outage> {
-        for _ in 0..MAX_TRIES {
-            let Some((next, request)) =
-                current.and_then(|request| Some((change(&request, self.now())?, request)))
-            else {
-                return Ok(false);
-            };
-            if self.replace(&request, next).await?.is_some() {
-                return Ok(true);
+        let Some(id) = known.as_ref().map(|request| request.id) else { return Ok(false) };
+        let change = &change;
+        retry_on_conflict(|| {
+            // The caller's copy saves the first attempt a read.
+            let known = known.take();
+            async move {
+                let current = if known.is_some() { known } else { self.get(id).await? };
+                let Some(request) = current else { return Ok(Some(false)) };
+                let Some(next) = change(&request, self.now()) else { return Ok(Some(false)) };
+                Ok(self.replace(&request, next).await?.map(|_| true))
             }
-            current = self.get(request.id).await?;
-        }
-        Err(contended())
+        })
+        .await
     }
 }

@@ -2,10 +2,10 @@
 
 use permdock_core::{Policy, Subject};
 
-use super::ledger::{MAX_TRIES, contended};
 use super::people::Purpose;
 use super::permdock::PermDock;
 use super::refusal::RequestError;
+use super::retry::retry_on_conflict;
 use crate::request::{Request, RequestId, RequestState};
 use crate::store::Written;
 
@@ -17,17 +17,13 @@ impl<V: Policy> PermDock<V> {
         id: RequestId,
     ) -> Result<Request, RequestError> {
         let ledger = &self.shared.ledger;
-        for _ in 0..MAX_TRIES {
+        retry_on_conflict(|| async {
             let request = self.own(requester, id).await?;
             let cancelled = request.cancelled(Some(&request.subject.principal), None, ledger.now());
-            if let Some(stored) = ledger
-                .replace(&request, cancelled.ok_or(RequestError::WrongState(request.state()))?)
-                .await?
-            {
-                return Ok(stored);
-            }
-        }
-        Err(contended().into())
+            let cancelled = cancelled.ok_or(RequestError::WrongState(request.state()))?;
+            Ok(ledger.replace(&request, cancelled).await?)
+        })
+        .await
     }
 
     /// Asks once more for a call that has run or was rejected, which a plain retry never does.
@@ -42,7 +38,7 @@ impl<V: Policy> PermDock<V> {
         if !request.is_repeatable() {
             return Err(RequestError::WrongState(request.state()));
         }
-        for _ in 0..MAX_TRIES {
+        retry_on_conflict(|| async {
             let latest = ledger.latest(request.token).await?.ok_or(RequestError::NotFound)?;
             // A retry of this very call must not get a third run approved.
             if latest.id != request.id && latest.is_live(ledger.now()) {
@@ -51,12 +47,12 @@ impl<V: Policy> PermDock<V> {
             let mut again = request.repeated(&latest, ledger.now());
             again.bookkeeping.always_distinct = self.shared.always_distinct;
             match ledger.create(&again, self.shared.max_pending).await? {
-                Written::Done(_) => return Ok(again),
-                Written::OverCap => return Err(RequestError::TooManyPending),
-                Written::Conflict | Written::Exhausted => {}
+                Written::Done(_) => Ok(Some(again)),
+                Written::OverCap => Err(RequestError::TooManyPending),
+                Written::Conflict | Written::Exhausted => Ok(None),
             }
-        }
-        Err(contended().into())
+        })
+        .await
     }
 
     async fn own(&self, requester: &Subject<V>, id: RequestId) -> Result<Request, RequestError> {
