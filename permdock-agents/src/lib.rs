@@ -27,6 +27,8 @@ mod gate;
 pub mod mcp;
 mod rules;
 
+#[doc(hidden)]
+pub use gate::wire;
 pub use gate::{Change, Gate, GatedCall, Thread, ThreadError, ToolInput};
 #[doc(hidden)]
 pub use rules::WrittenRules as __WrittenRules;

@@ -5,6 +5,7 @@ mod judge;
 mod route;
 mod thread;
 mod tool_input;
+pub mod wire;
 
 pub use self::gated_call::GatedCall;
 pub use self::judge::Gate;

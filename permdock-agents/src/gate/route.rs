@@ -4,43 +4,14 @@ use permdock_approvals::flow::{self, Arrival, Loader, Source};
 use permdock_approvals::http::{
     Exchange, Reply, Responder, invalid, presented, read_body, refuse_inside_asking_layer,
 };
-use permdock_approvals::{BoxError, PermDock, Refusal, RequestId};
+use permdock_approvals::{BoxError, PermDock, Refusal};
 use permdock_core::engine::OnCollectionWithInput;
 use permdock_core::{Check, Permission, Report, Subject};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::judge::tightened;
+use super::wire::{GateOutcome, GateRequest};
 use super::{Gate, GatedCall};
 use crate::{Answer, Because, Ruling, ToolCall, Workspace};
-
-/// An unknown member is refused: a misspelt `ask` must not be read as none.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Body {
-    tool: String,
-    input: Value,
-    workspace: Option<String>,
-    resource: Option<String>,
-    #[serde(default)]
-    ask: bool,
-    reason: Option<String>,
-    #[serde(default)]
-    observe: bool,
-}
-
-#[derive(Serialize)]
-#[serde(tag = "outcome", rename_all = "lowercase")]
-enum Passed {
-    Granted {
-        #[serde(skip_serializing_if = "Option::is_none")]
-        request: Option<RequestId>,
-    },
-    Observed {
-        would: Answer,
-        reason: String,
-    },
-}
 
 /// A request to the gate, as the source of a call.
 struct Posted<'a, P: Permission, X> {
@@ -53,7 +24,7 @@ struct Posted<'a, P: Permission, X> {
 enum Stop {
     Refused(Refusal),
     /// The client only wanted to know the answer.
-    Observed(Passed),
+    Observed(GateOutcome),
 }
 
 impl<T: Into<Refusal>> From<T> for Stop {
@@ -91,7 +62,7 @@ where
         arrival: &mut Arrival,
     ) -> Result<GatedCall, Stop> {
         let Self { gate, permdock, .. } = *self;
-        let (body, sent) = read_body::<Body, X>(permdock, self.exchange).await?;
+        let (body, sent) = read_body::<GateRequest, X>(permdock, self.exchange).await?;
         let workspace = Workspace::remote(body.workspace.as_deref().unwrap_or("/workspace"))
             .map_err(|relative| invalid("workspace", &relative.to_string()))?;
         let call = ToolCall::new(body.tool, body.input);
@@ -125,10 +96,10 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall, Row: Sync>>
             refuse_inside_asking_layer::<P>(permdock, exchange)?;
             let checked =
                 flow::check(permdock, &mut Posted { gate: self, permdock, exchange }).await?;
-            Ok(Passed::Granted { request: checked.spend(None).await?.clearance.request })
+            Ok(GateOutcome::Granted { request: checked.spend(None).await?.clearance.request })
         };
         match enforced.await {
-            Ok(passed) | Err(Stop::Observed(passed)) => Reply::json(200, &passed),
+            Ok(outcome) | Err(Stop::Observed(outcome)) => Reply::json(200, &outcome),
             Err(Stop::Refused(refusal)) => *Responder::of(permdock, exchange).refuse(refusal),
         }
     }
@@ -139,7 +110,7 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall, Row: Sync>>
         subject: &Subject<P::Policy>,
         call: &GatedCall,
         by_rules: Answer,
-    ) -> Result<Passed, Refusal> {
+    ) -> Result<GateOutcome, Refusal> {
         let informed = permdock.inform(subject, &[Check::new(self.permission, call)]).await?;
         let report = informed.decide(self.permission, call).report();
         let by_policy = match report {
@@ -160,6 +131,6 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall, Row: Sync>>
             ?reason,
             "PermDock observed a tool call, and did not enforce its answer"
         );
-        Ok(Passed::Observed { would, reason })
+        Ok(GateOutcome::Observed { would, reason })
     }
 }

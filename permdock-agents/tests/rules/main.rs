@@ -12,6 +12,7 @@ mod showing;
 mod unclear;
 mod urls;
 mod whole;
+mod wire;
 
 use permdock_agents::{Answer, ToolCall, ToolRules, Workspace};
 use serde_json::json;

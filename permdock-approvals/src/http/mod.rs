@@ -44,6 +44,8 @@ pub use self::layer::{Entered, Exit, Involved, Left, enter_layer};
 pub use self::manifest::Manifest;
 pub use self::passed::Passed;
 pub use self::permit::*;
+#[doc(hidden)]
+pub use self::problems::{ReceivedProblem, RequestRef};
 pub use self::problems::{Responder, invalid, misconfigured, no_permit};
 pub use self::protect::{check_request, refuse_inside_asking_layer};
 pub use self::rejection::rejected_by;

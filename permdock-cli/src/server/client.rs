@@ -3,6 +3,7 @@
 use std::env;
 use std::time::{Duration, Instant};
 
+use permdock_approvals::http::ReceivedProblem;
 use permdock_core::Token;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -11,7 +12,7 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body, RequestBuilder};
 use url::{Host, Url};
 
-use super::error::{BadSetting, CallError, Problem};
+use super::error::{BadSetting, CallError};
 use crate::args::Server;
 use crate::escape::inert;
 
@@ -118,7 +119,7 @@ fn read<T: DeserializeOwned>(mut response: Response<Body>, success: u16) -> Resu
         return serde_json::from_slice(&body)
             .map_err(|error| foreign(&format!(", {:.200}", error.to_string())));
     }
-    Err(match serde_json::from_slice::<Problem>(&body) {
+    Err(match serde_json::from_slice::<ReceivedProblem>(&body) {
         Ok(problem) if problem.status == status && status >= 400 => {
             CallError::Refused(Box::new(problem))
         }

@@ -1,12 +1,8 @@
 //! Why a call to the server gave no answer to act on.
 
-use std::fmt;
 use std::io::ErrorKind;
 
-use permdock_approvals::RequestId;
-use permdock_core::{ApprovalFailure, Token};
-use serde::Deserialize;
-use serde_json::Value;
+use permdock_approvals::http::ReceivedProblem;
 
 use crate::escape::inert;
 
@@ -34,8 +30,8 @@ pub(crate) enum CallError {
     /// Only this one is an outage.
     #[error("the server is unavailable ({0})")]
     Unavailable(String),
-    #[error("{0}")]
-    Refused(Box<Problem>),
+    #[error("{}", explain(.0))]
+    Refused(Box<ReceivedProblem>),
     #[error("the server's answer is not PermDock's ({0}); check the server's URL")]
     Foreign(String),
     #[error("cannot talk to the server: {0}")]
@@ -61,35 +57,9 @@ impl From<ureq::Error> for CallError {
     }
 }
 
-/// The members of a problem that the commands act on.
-#[derive(Debug, Deserialize)]
-pub(crate) struct Problem {
-    pub(crate) status: u16,
-    detail: String,
-    pub(super) token: Option<Token>,
-    pub(super) approval: Option<Approval>,
-    #[serde(default)]
-    denials: Vec<Value>,
-}
-
-#[derive(Debug, Deserialize)]
-pub(super) struct Approval {
-    pub(super) id: RequestId,
-    pub(super) status: Option<permdock_approvals::Status>,
-    pub(super) at: Option<String>,
-}
-
-impl Problem {
-    pub(super) fn is_denied_with(&self, failure: ApprovalFailure) -> bool {
-        self.denials.iter().any(|denial| denial["detail"] == failure.as_str())
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.status == 401 {
-            f.write_str("the server does not accept PERMDOCK_TOKEN: ")?;
-        }
-        f.write_str(&inert(&format!("{:.2000}", self.detail)))
-    }
+/// A problem as one line for the terminal.
+pub(super) fn explain(problem: &ReceivedProblem) -> String {
+    let hint =
+        if problem.status == 401 { "the server does not accept PERMDOCK_TOKEN: " } else { "" };
+    format!("{hint}{}", inert(&format!("{:.2000}", problem.detail)))
 }

@@ -4,35 +4,37 @@ use std::fmt;
 use std::time::Instant;
 
 use permdock_agents::ToolCall;
+use permdock_agents::wire::{GateOutcome, GateRequest};
+use permdock_approvals::http::ReceivedProblem;
 use permdock_approvals::{RequestId, Status};
 use permdock_core::{ApprovalFailure, Token};
 use serde_json::{Value, json};
 
 use super::client::Client;
-use super::error::{CallError, Problem};
+use super::error::{CallError, explain};
 use super::requests::ending;
 use crate::escape::inert;
 
 /// The body of a call. All of it is bound into the token, so a retry must send the same.
-pub(crate) struct GateCall(Value);
+pub(crate) struct GateCall(GateRequest);
 
 impl GateCall {
     pub(crate) fn new(call: &ToolCall, workspace: &str) -> Self {
-        Self(json!({ "tool": call.tool, "input": call.input, "workspace": workspace }))
+        Self(GateRequest {
+            tool: call.tool.clone(),
+            input: call.input.clone(),
+            workspace: Some(workspace.to_owned()),
+            ..GateRequest::default()
+        })
     }
 
-    pub(crate) fn on(mut self, resource: Option<&str>) -> Self {
-        if let Some(resource) = resource {
-            self.0["resource"] = resource.into();
-        }
-        self
+    pub(crate) fn on(self, resource: Option<&str>) -> Self {
+        Self(GateRequest { resource: resource.map(str::to_owned), ..self.0 })
     }
 
     /// Has the server ask even where its own rules would allow, and tell approvers why.
-    pub(crate) fn asking(mut self, reason: &str) -> Self {
-        self.0["reason"] = reason.into();
-        self.0["ask"] = true.into();
-        self
+    pub(crate) fn asking(self, reason: &str) -> Self {
+        Self(GateRequest { ask: true, reason: Some(reason.to_owned()), ..self.0 })
     }
 }
 
@@ -133,35 +135,35 @@ impl Client {
 
     /// What the server would answer, and why. Nothing is asked or spent.
     pub(crate) fn observe(&self, call: &GateCall) -> Result<String, CallError> {
-        let mut body = call.0.clone();
-        body["observe"] = true.into();
-        match self.post::<Value>("/gate", &body, None, 200) {
-            Ok(answer) if answer["outcome"] == "observed" => {
-                let [would, reason] =
-                    ["would", "reason"].map(|name| answer[name].as_str().unwrap_or("?"));
-                Ok(inert(&format!("{would}: {reason}")))
+        let body = json!(GateRequest { observe: true, ..call.0.clone() });
+        match self.post::<Value>("/gate", &body, None, 200).map(|answer| GateOutcome::read(&answer))
+        {
+            Ok(Some(GateOutcome::Observed { would, reason })) => {
+                let reason = if reason.is_empty() { "?" } else { &reason };
+                Ok(inert(&format!("{}: {reason}", would.as_deref().unwrap_or("?"))))
             }
             Ok(_) => Err(CallError::Foreign("it did not observe".to_owned())),
             Err(CallError::Refused(problem)) if problem.status == 403 => {
-                Ok(format!("deny: {problem}"))
+                Ok(format!("deny: {}", explain(&problem)))
             }
             Err(error) => Err(error),
         }
     }
 
     fn gate(&self, call: &GateCall, token: Option<Token>) -> Result<Verdict, CallError> {
-        match self.post::<Value>("/gate", &call.0, token, 200) {
-            Ok(answer) if answer["outcome"] == "granted" => Ok(Verdict::Granted),
+        let answer = self.post::<Value>("/gate", &json!(call.0), token, 200);
+        match answer.map(|answer| GateOutcome::read(&answer)) {
+            Ok(Some(GateOutcome::Granted { .. })) => Ok(Verdict::Granted),
             Ok(_) => Err(CallError::Foreign("it neither grants nor refuses".to_owned())),
             Err(CallError::Refused(problem)) if problem.status < 500 => Ok(self.verdict(&problem)),
             Err(error) => Err(error),
         }
     }
 
-    fn verdict(&self, problem: &Problem) -> Verdict {
+    fn verdict(&self, problem: &ReceivedProblem) -> Verdict {
         let refusal = |reason, spent| Verdict::Refused(Refusal { reason, spent });
         let Some(approval) = &problem.approval else {
-            return refusal(problem.to_string(), None);
+            return refusal(explain(problem), None);
         };
         let id = approval.id;
         if let Some(token) = problem.token {
@@ -178,9 +180,9 @@ impl Client {
         } else if problem.is_denied_with(ApprovalFailure::Rejected) {
             // The problem does not carry the approver's note.
             let reason = self.request(id).map(|fetched| ending(&fetched.request));
-            refusal(reason.unwrap_or_else(|_| problem.to_string()), Some(Spent::Rejected(id)))
+            refusal(reason.unwrap_or_else(|_| explain(problem)), Some(Spent::Rejected(id)))
         } else {
-            refusal(problem.to_string(), None)
+            refusal(explain(problem), None)
         }
     }
 }

@@ -4,17 +4,16 @@ use utoipa::openapi::path::ParameterIn::Query;
 use utoipa::openapi::schema::{Object, ObjectBuilder, Type};
 
 use super::operation::{Draft, JSON, named, text};
-use super::schemas::{
-    BLANK, CONFLICT, DENIED, NOT_ELIGIBLE, NOT_ENTITLED, RATE_LIMITED, STEP_UP, VALIDATION,
-};
 use super::security::Scope;
 use crate::http::endpoint::{ENDPOINTS, Endpoint};
 use crate::http::manifest::Route;
+use crate::http::problems::ProblemType;
 use crate::request::ANSWER_SCOPE;
 
 /// Returns the scope that a caller with limited scopes needs.
 pub(super) fn describe(draft: &mut Draft<'_>, route: &Route, manifest: &[Route]) -> Option<Scope> {
     use Endpoint::*;
+    use ProblemType::*;
 
     let endpoint = endpoint(route, manifest)?;
     let (summary, answer) = match endpoint {
@@ -40,33 +39,19 @@ pub(super) fn describe(draft: &mut Draft<'_>, route: &Route, manifest: &[Route])
     }
     draft.respond(if endpoint == Repeat { 201 } else { 200 }, "Done.", JSON, named(answer));
 
-    let refusals: &[(u16, &[&str])] = match endpoint {
-        Inbox | Pending | Mine => &[(400, &[VALIDATION])],
-        History => &[
-            (400, &[VALIDATION]),
-            (401, &[BLANK, STEP_UP]),
-            (403, &[DENIED, NOT_ENTITLED]),
-            (404, &[BLANK]),
-        ],
-        Get => &[(400, &[VALIDATION]), (404, &[BLANK])],
-        Receipt => &[(404, &[BLANK]), (409, &[CONFLICT])],
-        Approve | Reject => &[
-            (400, &[VALIDATION]),
-            (403, &[NOT_ELIGIBLE, BLANK]),
-            (404, &[BLANK]),
-            (408, &[BLANK]),
-            (409, &[CONFLICT]),
-            (413, &[BLANK]),
-        ],
-        ApproveEach => &[(400, &[VALIDATION]), (403, &[BLANK]), (408, &[BLANK]), (413, &[BLANK])],
-        Cancel => &[(403, &[BLANK]), (404, &[BLANK]), (409, &[CONFLICT])],
-        Repeat => &[(403, &[BLANK]), (404, &[BLANK]), (409, &[CONFLICT]), (429, &[RATE_LIMITED])],
-    };
-    for (status, problems) in refusals {
-        draft.refuse(*status, problems);
-    }
-    draft.refuse(401, &[BLANK]);
-    draft.refuse(503, &[BLANK]);
+    draft.refuse(match endpoint {
+        Inbox | Pending | Mine => &[Validation],
+        History => &[Validation, Unauthenticated, StepUpRequired, Denied, NotEntitled, NotFound],
+        Get => &[Validation, NotFound],
+        Receipt => &[NotFound, Conflict],
+        Approve | Reject => {
+            &[Validation, ApproverNotEligible, Forbidden, NotFound, SlowBody, Conflict, TooLarge]
+        }
+        ApproveEach => &[Validation, Forbidden, SlowBody, TooLarge],
+        Cancel => &[Forbidden, NotFound, Conflict],
+        Repeat => &[Forbidden, NotFound, Conflict, RateLimited],
+    });
+    draft.refuse(&[Unauthenticated, Unavailable]);
 
     match endpoint {
         Pending | Mine | History => paging(draft),

@@ -8,6 +8,7 @@ use utoipa::openapi::{Components, Content, Header, Ref, RefOr, Required, Respons
 
 use super::paths::{Place, slot};
 use crate::http::manifest::parameters;
+use crate::http::problems::ProblemType;
 
 pub(super) const JSON: &str = "application/json";
 
@@ -100,18 +101,20 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// A refusal whose body is of one of the named problem schemas.
-    pub(super) fn refuse(&mut self, status: u16, problems: &[&str]) {
-        let schema = match problems {
-            [] => return,
-            [only] => named(only),
-            several => {
-                let mut one_of = OneOf::new();
-                one_of.items = several.iter().copied().map(named).collect();
-                RefOr::T(Schema::OneOf(one_of))
-            }
-        };
-        self.fail(status, "application/problem+json", schema);
+    /// Adds a response for each status among `problems`. Those of one status must be adjacent.
+    pub(super) fn refuse(&mut self, problems: &[ProblemType]) {
+        let definitions = Vec::from_iter(problems.iter().map(|kind| kind.definition()));
+        for group in definitions.chunk_by(|one, next| one.status == next.status) {
+            let schema = match group {
+                [only] => named(only.schema),
+                several => {
+                    let mut one_of = OneOf::new();
+                    one_of.items = several.iter().map(|problem| named(problem.schema)).collect();
+                    RefOr::T(Schema::OneOf(one_of))
+                }
+            };
+            self.fail(group[0].status, "application/problem+json", schema);
+        }
     }
 
     pub(super) fn fail(&mut self, status: u16, media_type: &str, schema: RefOr<Schema>) {

@@ -10,10 +10,7 @@ use utoipa::openapi::schema::{Object, Type};
 
 use super::operation::Draft;
 use super::paths::Place;
-use super::schemas::{
-    APPROVAL_REQUIRED, BLANK, DENIED, LIMIT_UNAVAILABLE, NOT_ENTITLED, RATE_LIMITED, STEP_UP,
-    VALIDATION,
-};
+use crate::http::problems::ProblemType;
 
 pub(super) struct Terms {
     pub(super) key: &'static str,
@@ -73,27 +70,25 @@ impl Terms {
         let is_open = !self.is_hidden;
         let refuses_head = place.method == "HEAD" && (self.asks || self.counts);
         let refusals = [
-            (400, VALIDATION, self.has_input),
-            (401, BLANK, self.denies_anonymous),
-            (401, STEP_UP, is_open && self.needs_assurance),
+            (ProblemType::Validation, self.has_input),
+            (ProblemType::Unauthenticated, self.denies_anonymous),
+            (ProblemType::StepUpRequired, is_open && self.needs_assurance),
             // Whatever the rules say, a caller may lack the scope, and a resume may fail.
-            (403, DENIED, is_open || self.asks),
-            (403, NOT_ENTITLED, is_open && self.needs_plan),
-            (403, APPROVAL_REQUIRED, self.asks),
-            (403, BLANK, refuses_head),
-            (404, BLANK, self.has_row || self.is_hidden),
+            (ProblemType::Denied, is_open || self.asks),
+            (ProblemType::NotEntitled, is_open && self.needs_plan),
+            (ProblemType::ApprovalRequired, self.asks),
+            (ProblemType::Forbidden, refuses_head),
+            (ProblemType::NotFound, self.has_row || self.is_hidden),
             // An approval is bound to the body, declared or not.
-            (408, BLANK, self.has_input || self.asks),
-            (413, BLANK, self.has_input || self.asks),
-            (429, RATE_LIMITED, self.asks || self.can_run_out),
+            (ProblemType::SlowBody, self.has_input || self.asks),
+            (ProblemType::TooLarge, self.has_input || self.asks),
+            (ProblemType::RateLimited, self.asks || self.can_run_out),
             // Authentication can be down for any route.
-            (503, BLANK, true),
-            (503, LIMIT_UNAVAILABLE, self.counts),
+            (ProblemType::Unavailable, true),
+            (ProblemType::LimitUnavailable, self.counts),
         ];
-        for group in refusals.chunk_by(|one, next| one.0 == next.0) {
-            let possible = group.iter().filter(|(.., is_possible)| *is_possible);
-            draft.refuse(group[0].0, &Vec::from_iter(possible.map(|(_, problem, _)| *problem)));
-        }
+        let possible = refusals.into_iter().filter(|(_, is_possible)| *is_possible);
+        draft.refuse(&Vec::from_iter(possible.map(|(problem, _)| problem)));
         if is_open {
             draft.header(403, "WWW-Authenticate", "Names the scope, if that is what is missing.");
         }

@@ -2,24 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use permdock_core::{Problem, Reason};
+use permdock_core::Reason;
 use serde_json::{Map, Value, json};
 use utoipa::openapi::{RefOr, Schema};
 
 use crate::error::ConfigError;
+use crate::http::problems::ProblemType;
+use crate::http::problems::members::{Member, Shape};
 
-pub(super) const BLANK: &str = "PermDockProblem";
-pub(super) const DENIED: &str = "PermDockDenied";
-pub(super) const NOT_ENTITLED: &str = "PermDockNotEntitled";
-pub(super) const STEP_UP: &str = "PermDockStepUpRequired";
-pub(super) const APPROVAL_REQUIRED: &str = "PermDockApprovalRequired";
-pub(super) const VALIDATION: &str = "PermDockValidation";
-pub(super) const RATE_LIMITED: &str = "PermDockRateLimited";
-pub(super) const LIMIT_UNAVAILABLE: &str = "PermDockLimitUnavailable";
-pub(super) const NOT_ELIGIBLE: &str = "PermDockApproverNotEligible";
-pub(super) const CONFLICT: &str = "PermDockConflict";
-
-/// A name that ends in `?` is optional.
+/// Schemas by name. As the members of an [`object`], those whose name ends in `?` are optional.
 type Members = Vec<(&'static str, Value)>;
 
 pub(super) fn all() -> Result<BTreeMap<String, RefOr<Schema>>, ConfigError> {
@@ -31,56 +22,14 @@ pub(super) fn all() -> Result<BTreeMap<String, RefOr<Schema>>, ConfigError> {
 }
 
 fn problems() -> Members {
-    let denial = |is_certain: bool, more: Members| {
-        let name = |required, optional| if is_certain { required } else { optional };
-        let members = vec![
-            (name("permission", "permission?"), string()),
-            (name("scope", "scope?"), string()),
-            (name("resource", "resource?"), object(vec![("type", string())])),
-            (name("denials", "denials?"), array(reference("PermDockDenial"))),
-            (name("alternatives", "alternatives?"), array(string())),
-        ];
-        [members, more].concat()
-    };
-    let approval =
-        vec![("id", uuid()), ("status", status()), ("expiresAt", time()), ("at?", string())];
-    let asked = vec![
-        ("permission", string()),
-        ("reason", string()),
-        ("token", string()),
-        ("approval", object(approval)),
-    ];
-    let step_up = vec![
-        ("acrValues?", array(string())),
-        ("amrValues?", array(string())),
-        ("maxAge?", integer()),
-    ];
-    let resumed = vec![("approval?", object(vec![("id", uuid())]))];
-    let issue = object(vec![("path", string()), ("message", string())]);
     let reasons = Vec::from_iter(Reason::ALL.iter().map(|reason| reason.as_str()));
-    vec![
-        (BLANK, problem(None, Vec::new())),
-        (CONFLICT, problem(None, vec![("reason", string())])),
-        (DENIED, problem(Some("denied"), denial(true, resumed))),
-        (
-            NOT_ENTITLED,
-            problem(Some("not-entitled"), denial(true, vec![("plans", array(string()))])),
-        ),
-        (STEP_UP, problem(Some("step-up-required"), denial(true, step_up))),
-        (RATE_LIMITED, problem(Some("rate-limited"), denial(false, Vec::new()))),
-        (APPROVAL_REQUIRED, problem(Some("approval-required"), asked)),
-        (VALIDATION, problem(Some("validation"), vec![("issues", array(issue))])),
-        (LIMIT_UNAVAILABLE, problem(Some("limit-unavailable"), Vec::new())),
-        (NOT_ELIGIBLE, problem(Some("approver-not-eligible"), vec![("reason", string())])),
-        (
-            "PermDockDenial",
-            object(vec![
-                ("role", json!({ "type": ["string", "null"] })),
-                ("reason", one_of(&reasons)),
-                ("detail?", json!({ "type": ["object", "string"] })),
-            ]),
-        ),
-    ]
+    let denial = object(vec![
+        ("role", json!({ "type": ["string", "null"] })),
+        ("reason", one_of(&reasons)),
+        ("detail?", json!({ "type": ["object", "string"] })),
+    ]);
+    let problems = ProblemType::ALL.iter().map(|&kind| (kind.definition().schema, problem(kind)));
+    problems.chain([("PermDockDenial", denial)]).collect()
 }
 
 fn requests() -> Members {
@@ -186,24 +135,52 @@ fn authzen() -> Members {
     ]
 }
 
-/// Problem Details of the named type, or of `about:blank`.
-fn problem(name: Option<&str>, members: Members) -> Value {
-    let kind = name.into_iter().fold(Problem::new(0, "", ""), Problem::named).kind;
-    let common = vec![
-        ("type", one_of(&[&kind])),
+fn problem(kind: ProblemType) -> Value {
+    let common = [
+        ("type", one_of(&[&kind.problem("").kind])),
         ("title", string()),
         ("status", integer()),
         ("detail", string()),
         ("instance", string()),
     ];
-    object([common, members].concat())
+    let common = common.into_iter().map(|(name, schema)| (name, true, schema));
+    object_of(common.chain(kind.definition().members.iter().map(property)))
+}
+
+/// A member's name, whether it is required, and its schema.
+type Property = (&'static str, bool, Value);
+
+fn property(member: &Member) -> Property {
+    (member.name, member.is_required, schema_of(member.shape))
+}
+
+fn schema_of(shape: Shape) -> Value {
+    match shape {
+        Shape::Text => string(),
+        Shape::Integer => integer(),
+        Shape::Uuid => uuid(),
+        Shape::Time => time(),
+        Shape::Status => status(),
+        Shape::Denial => reference("PermDockDenial"),
+        Shape::List(item) => array(schema_of(*item)),
+        Shape::Object(members) => object_of(members.iter().map(property)),
+    }
 }
 
 fn object(members: Members) -> Value {
-    let names = members.iter().map(|(name, _)| *name);
-    let required = Vec::from_iter(names.filter(|name| !name.ends_with('?')));
-    let properties = members.into_iter().map(|(name, schema)| (name.replace('?', ""), schema));
-    json!({ "type": "object", "required": required, "properties": Map::from_iter(properties) })
+    let members = members.into_iter();
+    object_of(
+        members.map(|(name, schema)| (name.trim_end_matches('?'), !name.ends_with('?'), schema)),
+    )
+}
+
+fn object_of(members: impl Iterator<Item = Property>) -> Value {
+    let (mut required, mut properties) = (Vec::new(), Map::new());
+    for (name, is_required, schema) in members {
+        required.extend(is_required.then_some(name));
+        properties.insert(name.to_owned(), schema);
+    }
+    json!({ "type": "object", "required": required, "properties": properties })
 }
 
 fn closed(members: Members) -> Value {

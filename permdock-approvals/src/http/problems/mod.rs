@@ -1,12 +1,28 @@
 //! Each way to be refused, as Problem Details.
 //!
+//! `types` lists the problem types and `members` what they carry. This file picks the type for
+//! each refusal and words it, `openapi` describes the same list, and `received` reads an answer.
+//!
 //! Problems are boxed, so that their size does not slow down the calls that are granted.
+
+#[cfg_attr(not(feature = "utoipa"), allow(dead_code, reason = "only OpenAPI reads the shapes"))]
+pub(super) mod members;
+mod received;
+#[cfg_attr(not(feature = "utoipa"), allow(dead_code, reason = "only OpenAPI reads the schemas"))]
+mod types;
 
 use std::time::Duration;
 
 use permdock_core::{Detail, Permission, Problem, Reason};
 use serde_json::json;
 
+pub use self::members::RequestRef;
+use self::members::{
+    ACR_VALUES, ALTERNATIVES, AMR_VALUES, APPROVAL, DENIALS, ISSUE_MESSAGE, ISSUE_PATH, ISSUES,
+    MAX_AGE, PERMISSION, PLANS, REASON, RESOURCE, RESOURCE_TYPE, SCOPE, TOKEN, UNUSABLE_APPROVAL,
+};
+pub use self::received::ReceivedProblem;
+pub(super) use self::types::ProblemType;
 use super::exchange::{BodyError, Exchange};
 use super::reply::Reply;
 use crate::error::{ConfigError, Outage};
@@ -38,58 +54,57 @@ impl Responder {
 }
 
 pub(super) fn unauthenticated(challenge: &str) -> Box<Problem> {
-    Problem::new(401, "Unauthorized", "Sign in, then repeat the request.")
+    ProblemType::Unauthenticated
+        .problem("Sign in, then repeat the request.")
         .header("www-authenticate", challenge)
         .into()
 }
 
 /// The same whether the thing is missing or hidden.
 pub(super) fn not_found() -> Box<Problem> {
-    Problem::new(404, "Not Found", "There is nothing here that you can see; check the id.").into()
+    ProblemType::NotFound.problem("There is nothing here that you can see; check the id.").into()
 }
 
 pub(super) fn forbidden(detail: &str) -> Box<Problem> {
-    Problem::new(403, "Forbidden", detail).into()
+    ProblemType::Forbidden.problem(detail).into()
 }
 
 pub fn invalid(path: &str, message: &str) -> Box<Problem> {
     // Both can quote the caller's input, which may be huge.
     let (path, message) = (format!("{path:.200}"), format!("{message:.200}"));
     let place = if path.is_empty() { String::new() } else { format!(" at `{path}`") };
-    Problem::new(400, "Invalid input", format!("Correct the request{place}: {message}."))
-        .named("validation")
-        .member("issues", json!([{ "path": path, "message": message }]))
+    ProblemType::Validation
+        .problem(format!("Correct the request{place}: {message}."))
+        .member(ISSUES.name, json!([{ ISSUE_PATH.name: path, ISSUE_MESSAGE.name: message }]))
         .into()
 }
 
 pub(super) fn bad_body(error: BodyError, limit: usize) -> Box<Problem> {
     match error {
         BodyError::TooLarge => {
-            Problem::new(413, "Content Too Large", format!("Send a body of at most {limit} bytes."))
-                .into()
+            ProblemType::TooLarge.problem(format!("Send a body of at most {limit} bytes.")).into()
         }
         BodyError::Unreadable(cause) => invalid("", &cause),
     }
 }
 
 pub(super) fn slow_body(deadline: Duration) -> Box<Problem> {
-    Problem::new(408, "Request Timeout", format!("Send the whole body within {deadline:?}.")).into()
+    ProblemType::SlowBody.problem(format!("Send the whole body within {deadline:?}.")).into()
 }
 
 pub(super) fn unavailable(outage: Outage) -> Box<Problem> {
     tracing::error!(cause = ?outage.to_string(), "PermDock could not decide, so the request is refused");
-    let problem = Problem::new(
-        503,
-        "Service Unavailable",
-        "Authorization is unavailable for now; try again later.",
-    );
-    Box::new(if outage.is_of_quotas() { problem.named("limit-unavailable") } else { problem })
+    let kind = if outage.is_of_quotas() {
+        ProblemType::LimitUnavailable
+    } else {
+        ProblemType::Unavailable
+    };
+    kind.problem("Authorization is unavailable for now; try again later.").into()
 }
 
 pub fn misconfigured(error: ConfigError) -> Box<Problem> {
     tracing::error!(fix = ?error.to_string(), "PermDock is wired wrongly, so the request is refused");
-    Problem::new(500, "Internal Server Error", format!("PermDock is wired wrongly: {error}."))
-        .into()
+    ProblemType::Misconfigured.problem(format!("PermDock is wired wrongly: {error}.")).into()
 }
 
 /// A handler takes a permit that nothing has checked.
@@ -108,13 +123,13 @@ pub(super) fn refusal(refusal: Refusal, challenge: &str) -> Box<Problem> {
         Refusal::Denied(details) if details.concealed => not_found(),
         Refusal::Denied(details) => bad_field(&details).unwrap_or_else(|| denied(&details).into()),
         Refusal::ApprovalRequired(request) => approval_required(&request, ResumeBy::Header).into(),
-        Refusal::TooManyPending => Problem::new(429, "Too many requests", refusal.to_string())
-            .named("rate-limited")
-            .header("retry-after", "60")
-            .into(),
+        Refusal::TooManyPending => {
+            ProblemType::RateLimited.problem(refusal.to_string()).header("retry-after", "60").into()
+        }
         Refusal::NotFound => not_found(),
-        Refusal::Changed => Problem::new(409, "Conflict", refusal.to_string())
-            .member("reason", "row-changed")
+        Refusal::Changed => ProblemType::Conflict
+            .problem(refusal.to_string())
+            .member(REASON.name, "row-changed")
             .into(),
         Refusal::Invalid(problem) => problem,
         Refusal::Unavailable(outage) => unavailable(outage),
@@ -134,16 +149,15 @@ fn bad_field(denied: &Denied) -> Option<Box<Problem>> {
 
 fn denied(denied: &Denied) -> Problem {
     let mut problem = remedy(denied)
-        .unwrap_or_else(|| {
-            Problem::new(403, "Permission denied", denied.to_string()).named("denied")
-        })
-        .member("permission", denied.permission)
-        .member("scope", denied.scope)
-        .member("resource", json!({ "type": denied.resource }))
-        .member("denials", json!(denied.denials))
-        .member("alternatives", denied.alternatives.clone());
+        .unwrap_or_else(|| ProblemType::Denied.problem(denied.to_string()))
+        .member(PERMISSION.name, denied.permission)
+        .member(SCOPE.name, denied.scope)
+        .member(RESOURCE.name, json!({ RESOURCE_TYPE.name: denied.resource }))
+        .member(DENIALS.name, json!(denied.denials))
+        .member(ALTERNATIVES.name, denied.alternatives.clone());
     if let Some(id) = denied.request {
-        problem = problem.member("approval", json!({ "id": id }));
+        let request = RequestRef { id, status: None, expires_at: None, at: None };
+        problem = problem.member(UNUSABLE_APPROVAL.name, json!(request));
     }
     if denied.has(Reason::NotDelegated) || denied.has(Reason::NoDelegation) {
         let challenge = format!("Bearer error=\"insufficient_scope\", scope=\"{}\"", denied.scope);
@@ -154,13 +168,13 @@ fn denied(denied: &Denied) -> Problem {
 
 /// The problem type of a denial that waiting, signing in again or upgrading would lift.
 fn remedy(denied: &Denied) -> Option<Problem> {
-    let problem = |status, title, name| Problem::new(status, title, denied.to_string()).named(name);
+    let problem = |kind: ProblemType| kind.problem(denied.to_string());
     let mut plans = Vec::new();
     for denial in &denied.denials {
         match denial.detail {
             Some(Detail::Limit { count, window, resets_at }) => {
                 let (name, wait) = (denied.permission, resets_at.saturating_sub(denied.now).max(1));
-                let problem = problem(429, "Too many requests", "rate-limited")
+                let problem = problem(ProblemType::RateLimited)
                     .header("retry-after", wait.to_string())
                     .header("ratelimit", format!("\"{name}\";r=0;t={wait}"))
                     .header("ratelimit-policy", format!("\"{name}\";q={count};w={window}"));
@@ -168,7 +182,7 @@ fn remedy(denied: &Denied) -> Option<Problem> {
             }
             Some(Detail::Assurance { acr_values, amr_values, max_age }) => {
                 return Some(step_up(
-                    problem(401, "Step-up required", "step-up-required"),
+                    problem(ProblemType::StepUpRequired),
                     acr_values,
                     amr_values,
                     max_age,
@@ -180,56 +194,55 @@ fn remedy(denied: &Denied) -> Option<Problem> {
     }
     plans.sort_unstable();
     plans.dedup();
-    (!plans.is_empty()).then(|| problem(403, "Not entitled", "not-entitled").member("plans", plans))
+    (!plans.is_empty()).then(|| problem(ProblemType::NotEntitled).member(PLANS.name, plans))
 }
 
-/// RFC 9470, which has no parameter for methods.
+/// Adds the challenge of RFC 9470. That has no parameter for methods, so they are only in the body.
 fn step_up(mut problem: Problem, acr: &[&str], amr: &[&str], max_age: Option<u32>) -> Problem {
     let mut challenge = String::from(
         "Bearer error=\"insufficient_user_authentication\", error_description=\"A stronger or more recent sign-in is required\"",
     );
     if !acr.is_empty() {
         challenge += &format!(", acr_values=\"{}\"", acr.join(" "));
-        problem = problem.member("acrValues", acr);
+        problem = problem.member(ACR_VALUES.name, acr);
     }
     if !amr.is_empty() {
-        problem = problem.member("amrValues", amr);
+        problem = problem.member(AMR_VALUES.name, amr);
     }
     if let Some(max_age) = max_age {
         challenge += &format!(", max_age=\"{max_age}\"");
-        problem = problem.member("maxAge", max_age);
+        problem = problem.member(MAX_AGE.name, max_age);
     }
     problem.header("www-authenticate", challenge)
 }
 
 pub(super) fn approval_required(request: &Request, resume: ResumeBy) -> Problem {
     let detail = request.next_step(resume);
-    let mut approval =
-        json!({ "id": request.id, "status": request.status, "expiresAt": request.expires_at });
-    if let Some(link) = request.link() {
-        approval["at"] = link.into();
-    }
-    Problem::new(403, "Approval required", detail)
-        .named("approval-required")
-        .member("permission", request.permission.as_str())
-        .member("reason", "human")
-        .member("token", request.token.to_string())
-        .member("approval", approval)
+    let approval = RequestRef {
+        id: request.id,
+        status: Some(request.status),
+        expires_at: Some(request.expires_at),
+        at: request.link().map(str::to_owned),
+    };
+    ProblemType::ApprovalRequired
+        .problem(detail)
+        .member(PERMISSION.name, request.permission.as_str())
+        .member(REASON.name, "human")
+        .member(TOKEN.name, request.token.to_string())
+        .member(APPROVAL.name, json!(approval))
 }
 
 pub(super) fn request_error(error: RequestError, challenge: &str) -> Box<Problem> {
     let conflict = |reason: String| {
-        Problem::new(409, "Conflict", error.to_string()).member("reason", reason).into()
+        ProblemType::Conflict.problem(error.to_string()).member(REASON.name, reason).into()
     };
     match error {
         RequestError::Anonymous => unauthenticated(challenge),
         RequestError::NotFound => not_found(),
-        RequestError::Ineligible(reason) => {
-            Problem::new(403, "Approver not eligible", reason.to_string())
-                .named("approver-not-eligible")
-                .member("reason", reason.as_str())
-                .into()
-        }
+        RequestError::Ineligible(reason) => ProblemType::ApproverNotEligible
+            .problem(reason.to_string())
+            .member(REASON.name, reason.as_str())
+            .into(),
         RequestError::Repeated => conflict("approver-repeated".to_owned()),
         RequestError::Ended(status) => conflict(format!("approval-{status}")),
         RequestError::WrongState(state) => conflict(format!("approval-{state}")),
