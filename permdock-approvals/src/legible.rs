@@ -1,4 +1,7 @@
-//! Splits a shown value so that a page or a terminal can hide no part of it.
+//! Makes other people's text safe to show on a page, in a terminal or in JSON.
+//!
+//! [`is_unseen`] is the one definition of which characters are unsafe. The other functions differ
+//! in how they spell such a character, and in the few that they let through on purpose.
 
 use std::borrow::Cow;
 
@@ -79,14 +82,70 @@ fn spelled_out(text: &str) -> Cow<'_, str> {
     shown.into()
 }
 
+/// Text as one line, which cannot move a cursor, or hide or reorder anything.
+pub fn inert(text: &str) -> String {
+    spell_out(text, is_unseen)
+}
+
+/// Like [`inert`], but it keeps the joiners, spaces and emoji forms that names and notes need in
+/// many languages.
+pub fn inert_prose(text: &str) -> String {
+    let is_prose = |c| matches!(c, '\u{a0}' | '\u{200c}' | '\u{200d}' | '\u{3000}' | '\u{fe0f}');
+    spell_out(text, |c| is_unseen(c) && !is_prose(c))
+}
+
+/// A name or an id for use inside a sentence. Quotes and backslashes are escaped too.
+pub fn inert_name(text: &str) -> String {
+    inert_prose(&text.escape_debug().to_string())
+}
+
+/// JSON, or a part of it, with the same meaning and with `\u` escapes for unseen characters.
+///
+/// The ASCII control codes stay: inside a string JSON has escaped them, and outside they are layout.
+pub fn inert_json(json: &str) -> Cow<'_, str> {
+    if json.bytes().all(|byte| byte <= b'~') {
+        return json.into();
+    }
+    let mut text = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c > '~' && is_unseen(c) {
+            text.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            text.push(c);
+        }
+    }
+    text.into()
+}
+
+fn spell_out(text: &str, is_unsafe: impl Fn(char) -> bool) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unsafe(c) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
 /// Whether a character is invisible, passes for a space, or acts on the text around it.
+///
+/// The gate's tokens bind a summary that is escaped by this test. If the answer for a character
+/// changes, an open request for a call that holds it must be asked for again.
 pub fn is_unseen(c: char) -> bool {
     // Unicode counts these fillers and selectors as letters, symbols or accents.
     let draws_nothing = matches!(c,
         '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}'
         | '\u{2800}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{ffa0}' | '\u{fffc}'
         | '\u{1d159}' | '\u{e0100}'..='\u{e01ef}');
-    // After a letter, the standard library escapes what is unprintable and spares accents.
-    let is_unprintable = || String::from_iter(['a', c]).escape_debug().count() > 2;
-    c.is_control() || draws_nothing || !c.is_ascii() && is_unprintable()
+    c.is_control() || draws_nothing || !c.is_ascii() && is_unprintable(c)
+}
+
+/// The standard library's table of printable characters is reachable only through `escape_debug`,
+/// which also escapes an accent unless it follows a letter. So `c` is tested after one.
+fn is_unprintable(c: char) -> bool {
+    let mut pair = [b'a'; 5];
+    let end = 1 + c.encode_utf8(&mut pair[1..]).len();
+    str::from_utf8(&pair[..end]).is_ok_and(|pair| pair.escape_debug().nth(2).is_some())
 }

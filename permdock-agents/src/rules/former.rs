@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use super::shell::Script;
 use super::tool::Kind;
-use super::visible::one_line;
 use super::{ToolCall, target};
 
 const HIDDEN: &str = "[redacted]";
@@ -212,6 +211,24 @@ impl Redactor {
             || self.programs.iter().any(|program| program == word)
             || (self.text_may_run && could_be_program())
     }
+}
+
+/// Escapes and shortens as release 0.1 did, whichever characters count as unseen now.
+fn one_line(text: &str, longest: usize) -> String {
+    let mut shown = Vec::new();
+    for c in text.trim().chars() {
+        match c {
+            ' ' if shown.last() == Some(&' ') => {}
+            '\'' | '"' | '\\' => shown.push(c),
+            _ => shown.extend(c.escape_debug()),
+        }
+        if shown.len() > longest {
+            shown.truncate(longest - 1);
+            shown.push('…');
+            break;
+        }
+    }
+    shown.into_iter().collect()
 }
 
 fn ends_secret(c: char) -> bool {

@@ -1,21 +1,7 @@
 //! Makes someone else's text safe to read.
 
-use std::ops::RangeInclusive;
-
+use permdock_approvals::legible::is_unseen;
 use permdock_approvals::secrets::REDACTED;
-
-/// Characters that count as printable and draw nothing: joiners, fillers and variation selectors.
-const BLANK: &[RangeInclusive<char>] = &[
-    '\u{34f}'..='\u{34f}',
-    '\u{115f}'..='\u{1160}',
-    '\u{17b4}'..='\u{17b5}',
-    '\u{180b}'..='\u{180f}',
-    '\u{2800}'..='\u{2800}',
-    '\u{3164}'..='\u{3164}',
-    '\u{fe00}'..='\u{fe0f}',
-    '\u{ffa0}'..='\u{ffa0}',
-    '\u{e0100}'..='\u{e01ef}',
-];
 
 /// Writes `\u{1b}` for each character that could hide or reorder text. Line breaks and tabs stay.
 ///
@@ -28,7 +14,7 @@ pub(super) fn visible(text: &str) -> String {
             '\n' | '\t' => false,
             '\\' => text[at..].starts_with("\\u{"),
             '[' => text[at..].starts_with(REDACTED),
-            _ => c.is_control() || (!c.is_ascii() && is_unseen(c)),
+            _ => is_unseen(c),
         };
         match is_spelled_out {
             true => shown.extend(c.escape_unicode()),
@@ -36,11 +22,6 @@ pub(super) fn visible(text: &str) -> String {
         }
     }
     shown
-}
-
-fn is_unseen(c: char) -> bool {
-    // After a letter, the standard library escapes what is unprintable and spares accents.
-    BLANK.iter().any(|blank| blank.contains(&c)) || format!("a{c}").escape_debug().count() > 2
 }
 
 /// Spells out the line breaks of a text that is already [`visible`].
@@ -55,6 +36,7 @@ pub(crate) fn one_line(text: &str, longest: usize) -> String {
         match c {
             ' ' if shown.last() == Some(&' ') => {}
             '\'' | '"' | '\\' => shown.push(c),
+            _ if !c.is_ascii() && is_unseen(c) => shown.extend(c.escape_unicode()),
             _ => shown.extend(c.escape_debug()),
         }
         if shown.len() > longest {

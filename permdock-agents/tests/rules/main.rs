@@ -1,6 +1,7 @@
 //! Tool rules, through the crate's public interface. Shell commands are parsed, never run.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
+mod escapers;
 mod grammar;
 mod limits;
 mod order;

@@ -6,6 +6,8 @@ use permdock_core::Problem;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
+use crate::legible::inert_json;
+
 #[derive(Debug)]
 pub struct Reply {
     pub status: u16,
@@ -41,8 +43,8 @@ impl Reply {
     }
 }
 
-/// Also escapes the characters that JSON allows raw and that a terminal would obey: the upper
-/// control codes, and those that reorder text. Approvers read requesters' text with `curl`.
+/// Also escapes the unseen characters that JSON allows raw, because approvers read requesters'
+/// text in a terminal, with `curl`.
 struct Inert;
 
 impl Formatter for Inert {
@@ -51,12 +53,6 @@ impl Formatter for Inert {
         out: &mut W,
         text: &str,
     ) -> io::Result<()> {
-        let is_active = |c: &char| matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        let mut written = 0;
-        for (at, active) in text.char_indices().filter(|(_, c)| is_active(c)) {
-            write!(out, "{}\\u{:04x}", &text[written..at], u32::from(active))?;
-            written = at + active.len_utf8();
-        }
-        out.write_all(&text.as_bytes()[written..])
+        out.write_all(inert_json(text).as_bytes())
     }
 }

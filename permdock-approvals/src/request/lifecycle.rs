@@ -10,6 +10,7 @@ use uuid::Uuid;
 
 use super::model::{Bookkeeping, FORMAT, Request, RequestId, Requester, ResourceRef, Status};
 use super::showing::likeness;
+use crate::legible::inert_name;
 
 pub(super) fn later(start: Timestamp, seconds: u32) -> Timestamp {
     start.checked_add(SignedDuration::from_secs(seconds.into())).unwrap_or(Timestamp::MAX)
@@ -25,8 +26,8 @@ impl Request {
     ) -> Self {
         let Proposal { permission, resource, principal, approvers, .. } = proposal;
         let through =
-            proposal.actor.as_ref().map(|actor| format!(" through {}", actor.id.escape_debug()));
-        let on = proposal.row.as_ref().map(|row| format!(" on {resource} {}", row.escape_debug()));
+            proposal.actor.as_ref().map(|actor| format!(" through {}", inert_name(&actor.id)));
+        let on = proposal.row.as_ref().map(|row| format!(" on {resource} {}", inert_name(row)));
         let request = Self {
             v: FORMAT,
             id: RequestId(Uuid::new_v4()),
@@ -47,7 +48,7 @@ impl Request {
             detail: format!(
                 "{} asks{} for {permission}{}, which needs {approvers}.",
                 // An apostrophe is common in names, and harmless.
-                principal.label().escape_debug().to_string().replace("\\'", "'"),
+                inert_name(&principal.label()).replace("\\'", "'"),
                 through.unwrap_or_default(),
                 on.unwrap_or_default(),
             ),

@@ -59,7 +59,7 @@ fn show(fetched: &Fetched, json: bool) -> Result<(), Failure> {
 }
 
 fn show_json(json: &str) -> Result<(), Failure> {
-    terminal::show(&(escape::inert_json(json) + "\n"))
+    terminal::show(&format!("{}\n", escape::inert_json(json)))
 }
 
 fn list(client: &Client, options: &List, json: bool) -> Result<(), Failure> {

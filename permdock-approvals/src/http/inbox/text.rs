@@ -4,22 +4,8 @@ use jiff::Timestamp;
 use permdock_core::engine::cut;
 use serde_json::Value;
 
-use crate::legible::{Piece, is_unseen, pieces};
-
-/// Spells out the characters that could hide, reorder or fake the text around them.
-pub(super) fn line(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        // Names and notes need these joiners, spaces and emoji forms in many languages.
-        let is_prose = matches!(c, '\u{a0}' | '\u{200c}' | '\u{200d}' | '\u{3000}' | '\u{fe0f}');
-        if is_unseen(c) && !is_prose {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
-}
+pub(super) use crate::legible::inert_prose as line;
+use crate::legible::{Piece, pieces};
 
 /// Like [`line`], but a note keeps its line breaks.
 pub(super) fn note(note: Option<&str>) -> String {
