@@ -54,6 +54,8 @@ mod handle;
 pub mod http;
 #[doc(hidden)]
 pub mod legible;
+#[doc(hidden)]
+pub mod loopback;
 pub mod relations;
 mod request;
 #[doc(hidden)]

@@ -1,7 +1,6 @@
 //! Posts events as Standard Webhooks.
 
 use std::fmt;
-use std::net::IpAddr;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -15,6 +14,7 @@ use ureq::http::Uri;
 
 use super::approval::{ApprovalEvent, Notifier};
 use crate::error::BoxError;
+use crate::loopback::is_loopback;
 
 /// Why a [`Webhook`] cannot be made. It never quotes the URL or the secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -65,8 +65,8 @@ impl Webhook {
             .http_status_as_error(false)
             .max_redirects(0)
             .user_agent(concat!("permdock/", env!("CARGO_PKG_VERSION")));
-        if is_loopback(&url) {
-            // A proxy's loopback is not this machine's.
+        if url.host().is_some_and(is_loopback) {
+            // Through a proxy, this address would name the proxy's machine instead of ours.
             config = config.proxy(None);
         }
         Ok(Self {
@@ -154,9 +154,4 @@ fn is_postable(url: &Uri) -> bool {
         && !authority.host().is_empty()
         && !authority.as_str().contains('@')
         && has_sound_port
-}
-
-fn is_loopback(url: &Uri) -> bool {
-    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-    host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }

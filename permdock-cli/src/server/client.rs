@@ -4,13 +4,14 @@ use std::env;
 use std::time::{Duration, Instant};
 
 use permdock_approvals::http::ReceivedProblem;
+use permdock_approvals::loopback::is_loopback;
 use permdock_core::Token;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::http::Response;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body, RequestBuilder};
-use url::{Host, Url};
+use url::Url;
 
 use super::error::{BadSetting, CallError};
 use crate::args::Server;
@@ -36,6 +37,7 @@ impl Client {
     pub(crate) fn new(server: &Server) -> Result<Self, BadSetting> {
         let url = server.url.as_deref().ok_or(BadSetting::NoServer)?;
         let url = Url::parse(url).ok().filter(is_plain_address).ok_or(BadSetting::Url)?;
+        let is_local = url.host_str().is_some_and(is_loopback);
         // No redirects, so that the token goes to this address and nowhere else.
         let mut config = Agent::config_builder()
             .http_status_as_error(false)
@@ -45,10 +47,10 @@ impl Client {
             .user_agent(concat!("permdock/", env!("CARGO_PKG_VERSION")));
         if url.scheme() == "https" {
             config = config.tls_config(TlsConfig::builder().root_certs(system_roots()).build());
-        } else if !is_loopback(&url) && !server.allow_http {
+        } else if !is_local && !server.allow_http {
             return Err(BadSetting::PlainHttp);
         }
-        if is_loopback(&url) {
+        if is_local {
             config = config.proxy(None);
         }
         Ok(Self {
@@ -131,14 +133,6 @@ fn is_plain_address(url: &Url) -> bool {
     matches!(url.scheme(), "http" | "https")
         && url.username().is_empty()
         && url.password().or(url.query()).or(url.fragment()).is_none()
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
 }
 
 /// The system's, so that a company's own authority is trusted as it is for the database.

@@ -1,8 +1,9 @@
 //! Where a decision point is reached.
 
-use url::{Host, Url};
+use url::Url;
 
 use crate::error::ConfigError;
+use crate::loopback::is_loopback;
 
 pub(super) struct Address {
     /// The whole URL, without a trailing slash.
@@ -15,12 +16,7 @@ impl Address {
     pub(super) fn parse(text: &str) -> Result<Self, ConfigError> {
         let refuse = |why: &str| ConfigError::Wiring(format!("the AuthZEN URL {text:?} {why}"));
         let url = Url::parse(text).map_err(|error| refuse(&format!("is not valid: {error}")))?;
-        let is_local = match url.host() {
-            Some(Host::Domain(name)) => name == "localhost",
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            None => false,
-        };
+        let is_local = url.host_str().is_some_and(is_loopback);
         if url.scheme() != "https" && !(url.scheme() == "http" && is_local) {
             return Err(refuse("must start with `https://`, unless it is a loopback address"));
         }
