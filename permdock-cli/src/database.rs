@@ -11,7 +11,8 @@ use crate::failure::Failure;
 
 const CONNECT_WITHIN: Duration = Duration::from_secs(10);
 
-/// A parser's own error is dropped, because it may quote the URL.
+/// Opens the store at `url`. A parse error is replaced with our own, because it may quote the URL
+/// and its password.
 pub(crate) async fn open(url: &str) -> Result<Box<dyn Store>, Failure> {
     match url.split_once(':') {
         Some(("sqlite", _)) => {
@@ -28,7 +29,8 @@ pub(crate) async fn open(url: &str) -> Result<Box<dyn Store>, Failure> {
     }
 }
 
-/// An `@` past the host means that a password spilled into a part which a server's error quotes.
+/// Whether no `@` follows the host. One there means that an unescaped password ran into the path or
+/// the query, which the database's error message would quote.
 fn is_unambiguous(after_scheme: &str) -> bool {
     after_scheme.strip_prefix("//").is_some_and(|rest| {
         rest.split_once(['/', '?', '#']).is_none_or(|(_, past_host)| !past_host.contains('@'))

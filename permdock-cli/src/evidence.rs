@@ -22,7 +22,8 @@ pub(crate) async fn export(args: &Export) -> Result<(), Failure> {
     let totals = match &args.output {
         None => write(&*store, key, &args.tenant, io::stdout()).await?,
         Some(path) => {
-            // An earlier export may be the only proof of what the database once held.
+            // Never overwrite a file: an earlier export may be the only proof of what the database
+            // once held.
             let file = File::create_new(path).map_err(unopened(path))?;
             let written = write(&*store, key, &args.tenant, file).await;
             written.inspect_err(|_| _ = std::fs::remove_file(path))?
@@ -38,7 +39,8 @@ async fn write(
     tenants: &[String],
     out: impl Write,
 ) -> Result<Totals, Failure> {
-    // A misspelt tenant must not pass for one in which nothing happened.
+    // Tenants without a chain are tracked, so that a misspelt name is an error and not an empty
+    // export.
     let unseen = RefCell::new(tenants.iter().map(String::as_str).collect::<BTreeSet<_>>());
     let wanted = |tenant: Option<&str>| {
         tenants.is_empty() || tenant.is_some_and(|tenant| unseen.borrow_mut().remove(tenant))

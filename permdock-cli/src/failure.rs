@@ -85,7 +85,8 @@ impl Failure {
         }
     }
 
-    /// What its message starts with. A verdict is no error.
+    /// The word before its message. A blocked or pending call is an outcome, so it is not called an
+    /// error.
     pub(crate) fn label(&self) -> &'static str {
         match self {
             Self::Blocked(_) | Self::Pending(_) => "permdock",

@@ -22,7 +22,7 @@ use crate::args::{Command, Dialect, Evidence, Hook};
 use crate::failure::{CANNOT_RUN, Failure};
 
 fn main() -> ExitCode {
-    // Claude Code reads a panic's own code, 101, as leave to run the call.
+    // A panic would exit with 101, and Claude Code runs the call after any failure but exit code 2.
     std::panic::catch_unwind(start).unwrap_or(ExitCode::from(CANNOT_RUN))
 }
 

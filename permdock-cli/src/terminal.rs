@@ -47,7 +47,8 @@ pub(crate) fn print(text: &str) -> Result<(), Failure> {
 /// Writes to standard error, without passwords or control characters.
 pub(crate) fn tell(message: &str) {
     let mut message = message.trim_end().to_owned();
-    // A URL typed in the wrong place comes back as an unknown argument or a missing file.
+    // Hide arguments that look like a URL with a password. One typed in the wrong place would be
+    // quoted back as an unknown argument or a missing file.
     for argument in std::env::args_os().skip(1) {
         let argument = argument.to_string_lossy();
         let value = argument.strip_prefix("--").and_then(|option| option.split_once('='));

@@ -58,7 +58,8 @@ impl GatedCall {
         }
     }
 
-    /// Tells the flow what the policy cannot know of this call.
+    /// Adds to `arrival` what the policy cannot work out: the tool rules' ruling, whether the call
+    /// holds a secret, and how release 0.1 would have bound it.
     pub(super) fn describe(&self, ruling: &Ruling, arrival: &mut Arrival) {
         arrival.imposed = imposed(ruling);
         let envelope = arrival.envelope.get_or_insert_default();

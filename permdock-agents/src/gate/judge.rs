@@ -54,7 +54,8 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall>> Gate<P> {
         self
     }
 
-    /// `rules` are the gate's own, as a thread has changed them.
+    /// Decides a call by `rules` and the gate's hooks. A thread passes its own copy of the rules,
+    /// which people may have changed.
     pub(super) fn rule_on(
         &self,
         rules: &ToolRules,
@@ -84,7 +85,8 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall>> Gate<P> {
     }
 }
 
-/// The stricter of the two. In `dont_ask` nobody is there to answer.
+/// The stricter of two rulings. If `other` is stricter, `dont_ask` makes it a denial, since nobody
+/// is there to answer.
 pub(super) fn tightened(rules: &ToolRules, ruling: Ruling, other: Option<Ruling>) -> Ruling {
     match other.filter(|other| other.answer > ruling.answer) {
         Some(other) if rules.mode() == Mode::DontAsk => Ruling { answer: Answer::Deny, ..other },

@@ -13,14 +13,14 @@ use super::wire::{GateOutcome, GateRequest};
 use super::{Gate, GatedCall};
 use crate::{Answer, Because, Ruling, ToolCall, Workspace};
 
-/// A request to the gate, as the source of a call.
+/// An HTTP request to the gate, from which the flow reads the caller and the tool call.
 struct Posted<'a, P: Permission, X> {
     gate: &'a Gate<P>,
     permdock: &'a PermDock<P::Policy>,
     exchange: &'a mut X,
 }
 
-/// Why a posted call was not enforced to its end.
+/// Why a posted call stopped short of a grant.
 enum Stop {
     Refused(Refusal),
     /// The client only wanted to know the answer.

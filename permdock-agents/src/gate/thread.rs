@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::{Gate, GatedCall};
 use crate::{Answer, BypassNotAllowed, Mode, Rule, ToolCall, ToolRules, Workspace};
 
-/// Of how many of its latest requests a thread remembers the suggested rules.
+/// A thread remembers the suggested rules of this many of its latest requests.
 const REMEMBERED: usize = 100;
 
 /// One run of an agent: its workspace, its mode, and the rules that approvers have kept for it.
@@ -25,7 +25,8 @@ pub struct Thread<P: Permission> {
     id: String,
     workspace: Workspace,
     state: Arc<Mutex<State>>,
-    /// Read at each call, so that a change of their mode binds at once.
+    /// The threads above a subagent's. They are read at each call, so that a change of their mode
+    /// applies at once.
     ancestors: Vec<Arc<Mutex<State>>>,
 }
 
@@ -67,16 +68,17 @@ pub enum Change {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ThreadError {
-    /// An agent must not loosen its own rules.
+    /// The subject is not a person. An agent must not loosen its own rules.
     #[error("only a person can change a thread, not an agent or an API key")]
     NotHuman,
-    /// The mode is `bypass`.
+    /// The mode is `bypass`, which the thread's rules do not allow.
     #[error(transparent)]
     Bypass(#[from] BypassNotAllowed),
-    /// It is not among [`Thread::suggestions`].
+    /// The rule is not among [`Thread::suggestions`].
     #[error("that rule was not suggested for that request in this thread")]
     NotSuggested,
-    /// One person must not lift what took several.
+    /// The subject is not the request's only approver. One person must not waive an approval that
+    /// took several.
     #[error("a rule can be kept only by the one person whose signature approved the request")]
     NotTheApprover,
     /// The request could not be read.
@@ -113,8 +115,8 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall>> Thread<P> 
         self
     }
 
-    /// A thread for a subagent or a handoff, with its own `rules`. It is capped by this thread as
-    /// that is at each call, and has the same hooks and approvers.
+    /// A thread for a subagent or a handoff, with its own `rules`. Each of its calls is also capped
+    /// by this thread's rules and mode at that moment. It has the same hooks and approvers.
     #[must_use]
     pub fn subagent(&self, name: &str, rules: ToolRules) -> Self {
         Self {
@@ -216,7 +218,8 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall>> Thread<P> 
         let own = lock(&self.state).rules.clone();
         self.ancestors.iter().fold(own, |rules, ancestor| {
             let above = lock(ancestor).rules.clone();
-            // Stated, because a ceiling that names no mode leaves what it does not list alone.
+            // The mode is set explicitly, because a ceiling without one restricts only the calls
+            // that its rules list.
             rules.capped_by(&above.with_mode(above.mode()).unwrap_or(above))
         })
     }

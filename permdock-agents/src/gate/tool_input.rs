@@ -19,7 +19,7 @@ pub struct ToolInput {
 }
 
 impl ToolInput {
-    /// For the token, which binds the secrets too.
+    /// Serialises the input unredacted, so that the token binds its secrets too.
     pub(super) fn as_sent<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.sent.serialize(serializer)
     }

@@ -21,14 +21,16 @@ use super::tool::{Stopped, Tool};
 /// Names our request among a result's `inputRequests`.
 const ELICITATION: &str = "permdock-approval";
 
-/// What a client says of the link that it was shown. It decides only whether to wait.
+/// A client's reply to the inbox link that it was shown. It never grants anything: it only decides
+/// whether the server waits for a verdict.
 struct Echo {
     token: Token,
     accepted: bool,
 }
 
 impl Echo {
-    /// Leaves alone the state of a tool's own round trips.
+    /// Removes our state from a request. State that is not a token belongs to the tool, and is left
+    /// there.
     fn take(request: &mut CallToolRequestParams) -> Option<Self> {
         let token = request.request_state.as_ref()?.parse().ok()?;
         request.request_state = None;
@@ -37,8 +39,9 @@ impl Echo {
     }
 }
 
-/// Calls a protected tool. A client gets the link once, and its retry ends in an answer, since
-/// clients give up on a server that keeps asking.
+/// Calls a protected tool. If it needs approval, the client is sent the inbox link once. Its retry
+/// gets a final result instead of the link again, since clients give up on a server that keeps
+/// asking.
 pub(super) async fn call<S: PermDockServer>(
     tool: &dyn Tool<S>,
     server: &Arc<S>,
@@ -57,7 +60,8 @@ pub(super) async fn call<S: PermDockServer>(
             let verdict =
                 context.ct.run_until_cancelled(verdict(&**server, context, &pending, longest_wait));
             answer(match verdict.await {
-                // All is decided again: the caller and the row may have changed meanwhile.
+                // The call is decided afresh, since the caller and the row may have changed during
+                // the wait.
                 Some(Ok(true)) => tool.call(server, &request, context, commitment).await,
                 Some(Ok(false)) | None => Err(Stopped::Pending(pending)),
                 Some(Err(stopped)) => Err(stopped),
@@ -84,7 +88,8 @@ async fn verdict<S: PermDockServer>(
     match request.map_err(flow::request_error)?.status {
         Status::Pending => Ok(false),
         Status::Approved | Status::Rejected => Ok(true),
-        // Deciding again would open a request that nobody asked for.
+        // The ending is reported directly, because deciding the call again would open a new
+        // request.
         ended => Err(flow::request_error(RequestError::Ended(ended)).into()),
     }
 }

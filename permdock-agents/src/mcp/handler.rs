@@ -24,7 +24,8 @@ pub trait Handler<S, Via>: Send + Sync + 'static {
     /// Its other parameters.
     type Rest: Send;
 
-    /// This comes before asking and spending, so that a failure costs no approval.
+    /// Extracts the other parameters. This runs before an approval is asked for or spent, so that a
+    /// failure here wastes none.
     fn extract(
         server: &S,
         request: CallToolRequestParams,
@@ -109,7 +110,8 @@ methods!(A a, B b, C c, D d);
 methods!(A a, B b, C c, D d, E e);
 methods!(A a, B b, C c, D d, E e, G g);
 
-/// A tool that takes no permit, as the only one of its router.
+/// A handler for a tool that takes no permit. It is called through a router that holds only that
+/// tool.
 pub(super) struct Unaware<S, P>(pub(super) ToolRouter<S>, pub(super) PhantomData<P>);
 
 impl<S: ServerHandler, P: Permission> Handler<S, ()> for Unaware<S, P>

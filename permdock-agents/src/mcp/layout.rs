@@ -12,7 +12,7 @@ pub struct Needs {
     pub(super) resource: &'static str,
     pub(super) id: Option<Schema>,
     pub(super) input: Option<Schema>,
-    /// What those two refer to.
+    /// The definitions that the `id` and `input` schemas refer to.
     pub(super) definitions: JsonObject,
 }
 
@@ -21,7 +21,8 @@ pub struct Layout {
     /// The argument that names the row.
     pub(super) id: String,
     input: Input,
-    /// The arguments that only the permit takes.
+    /// The arguments that were added for the permission, which the tool's own parameters must not
+    /// see.
     added: Vec<String>,
 }
 
@@ -30,14 +31,15 @@ enum Input {
     #[default]
     None,
     Named,
-    /// Its fields are arguments, as are these others.
+    /// The input's fields are top-level arguments. The listed arguments are not part of it.
     Beside(Vec<String>),
 }
 
 impl Layout {
-    /// Adds what is needed to the tool's own `schema`.
+    /// Adds the row's id and the permission's input to the tool's own `schema`.
     ///
-    /// A tool without a permit reads its own arguments, so it must declare all that is decided on.
+    /// A tool without a permit acts on its own arguments, so they must already include everything
+    /// that the policy decides on.
     pub(super) fn of(
         needs: Needs,
         schema: &mut JsonObject,
@@ -57,7 +59,8 @@ impl Layout {
                 let mut input = input.as_object().cloned().unwrap_or_default();
                 input.retain(|keyword, _| keyword != "title" && keyword != "description");
                 let fields = properties(&input);
-                // A tool without a permit acts on its own arguments, so the input sees all it can.
+                // A tool without a permit acts on its own arguments, so the policy's input is given
+                // all of them, unless it refuses unknown fields.
                 let is_closed = input.get("additionalProperties") == Some(&Value::Bool(false));
                 let mut others = if takes_permit || is_closed { own.clone() } else { Vec::new() };
                 others.extend(has_id.then(|| layout.id.clone()));

@@ -21,13 +21,13 @@ impl Refused {
     fn problem(&self) -> Value {
         let mut problem: Value = serde_json::from_slice(&self.0.body).unwrap_or_default();
         if let Some(members) = problem.as_object_mut() {
-            // A tool has no path.
+            // `instance` is an HTTP request's path, and a tool call has none.
             members.remove("instance");
         }
         problem
     }
 
-    /// For an answer that cannot be a tool's result.
+    /// The refusal as a JSON-RPC error, for where a tool result cannot be returned.
     pub(super) fn into_protocol_error(self) -> ErrorData {
         ErrorData::internal_error(self.to_string(), Some(self.problem()))
     }

@@ -1,4 +1,5 @@
-//! The server that is served: its own tools, and the app's server for all else.
+//! The server that clients talk to. It handles tools itself, and passes the rest to the app's
+//! server.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

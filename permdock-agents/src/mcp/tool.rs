@@ -1,4 +1,4 @@
-//! Brings a call of a tool to the flow.
+//! Runs an MCP tool call through the same checks as an HTTP route.
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -169,7 +169,7 @@ struct Called<'a, S, H: Handler<S, Via>, State, Via> {
     server: &'a Arc<S>,
     context: &'a Context,
     layout: &'a Layout,
-    /// Without its arguments.
+    /// The request, with its arguments moved to the next field.
     request: CallToolRequestParams,
     arguments: Value,
     /// The tool's other parameters, which are read with the input.

@@ -1,4 +1,4 @@
-//! The order of decision.
+//! Decides a tool call: which checks and rules are tried, and in what order.
 
 use std::cell::LazyCell;
 use std::slice;
@@ -12,8 +12,8 @@ use super::tool::Kind;
 use super::workspace::{Place, fold};
 use super::{Answer, Because, Mode, Rule, Ruling, ToolCall, ToolRules, Workspace, guard};
 
-/// Files whose content some other program runs or trusts. Those that start with `//` stay
-/// protected when the workspace is inside them.
+/// Paths that an edit must ask for, because another program runs or trusts their content. A pattern
+/// that starts with `//` also applies when the workspace is inside the folder it names.
 const ALWAYS_PROTECTED: &[&str] = &[
     ".git",
     ".ssh",
@@ -36,7 +36,7 @@ const ALWAYS_PROTECTED: &[&str] = &[
     "//**/.ssh",
     HOOK_SETTINGS,
 ];
-/// Whoever changes these can turn the hook off.
+/// Claude Code's settings and hooks. An agent that edited them could turn PermDock's hook off.
 const HOOK_SETTINGS: &str = "//**/.claude/{settings.json,settings.local.json,hooks}";
 
 impl ToolRules {
@@ -45,7 +45,7 @@ impl ToolRules {
         self.decide_with(call, workspace, |own| own)
     }
 
-    /// `review` may change the answer of these rules themselves, but not that of their ceilings.
+    /// Like `decide`, but `review` may change these rules' answer before the ceilings are applied.
     pub(crate) fn decide_with(
         &self,
         call: &ToolCall,
@@ -66,7 +66,7 @@ impl ToolRules {
     }
 }
 
-/// Nobody is there to answer in `dont_ask`, whichever step asks.
+/// Turns an ask into a denial in the mode `dont_ask`, where nobody is there to answer.
 fn unattended(ruling: Ruling, mode: Mode) -> Ruling {
     match (ruling.answer, mode) {
         (Answer::Ask, Mode::DontAsk) => {
@@ -142,8 +142,9 @@ impl Layer {
         own.chain(ALWAYS_PROTECTED.iter().copied()).find(|pattern| covers_any(pattern, places))
     }
 
-    /// A redirect is an edit. What a program does with an argument is unknown, so of those only the
-    /// hook's own settings count: `find -path ./.git` must not ask.
+    /// The protected pattern that a script may write to, if any. An output redirect counts as an
+    /// edit. An argument may be only read, as in `find -path ./.git`, so arguments are checked
+    /// against the hook's settings alone.
     fn protecting_from(&self, script: &Script, workspace: &Workspace) -> Option<&str> {
         let place = |word: &Word| workspace.place(&word.shown(), None);
         let outputs: Vec<_> = script.outputs.iter().filter_map(place).collect();
@@ -160,7 +161,7 @@ fn covers_any(pattern: &str, places: &[Place<'_>]) -> bool {
     places.iter().any(|place| glob.restricts(place) != Hit::No)
 }
 
-/// The first of the rules that match most surely, if any might.
+/// How surely any of these deny or ask rules matches, and the first rule that matches that surely.
 fn restriction(rules: &[Rule], target: &Target<'_>) -> Option<(Hit, Because)> {
     let (mut surest, mut found) = (Hit::No, None);
     for rule in rules {

@@ -10,7 +10,7 @@ use super::Workspace;
 use super::hit::Hit;
 use super::workspace::{Place, fold, fold_path};
 
-/// Past this many entries, a search may reach anything.
+/// The most directory entries to walk. A search of a larger folder is assumed to reach any file.
 const MOST_ENTRIES: usize = 20_000;
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
@@ -68,14 +68,16 @@ impl<'a> Glob<'a> {
         Self { anchor, folder, folded: Below::new(fold(&line)), exact: Below::new(line) }
     }
 
-    /// As an allow rule: where the path really leads must match, in the pattern's own case.
+    /// Whether the pattern, in an allow rule, covers a path. The path must match after its links
+    /// are followed, and case counts.
     pub fn allows(&self, place: &Place<'_>) -> bool {
         let Some(base) = self.allowed_base(place.workspace) else { return false };
         let covers = |path: &PathBuf| path.strip_prefix(&base).is_ok_and(|p| self.exact.matches(p));
         place.real.iter().all(covers)
     }
 
-    /// Links in the pattern's own folders are not followed: an agent could have made them.
+    /// The folder that an allow pattern starts in. Links among the folders that the pattern names
+    /// are not followed, since an agent could have made one to widen the rule.
     fn allowed_base(&self, workspace: &Workspace) -> Option<PathBuf> {
         let (start, rest) = match self.anchor {
             Anchor::Home => (workspace.home()?, Path::new(self.folder)),
@@ -84,7 +86,7 @@ impl<'a> Glob<'a> {
                 if let Ok(inside) = absolute.strip_prefix(&workspace.root) {
                     return Some(workspace.real_root.join(inside));
                 }
-                // On macOS, `/tmp` and `/etc` are links.
+                // The top folder alone is resolved, because `/tmp` and `/etc` are links on macOS.
                 let (top, rest) = self.folder.split_once('/').unwrap_or((self.folder, ""));
                 (Path::new("/").join(top), Path::new(rest))
             }
@@ -93,12 +95,12 @@ impl<'a> Glob<'a> {
         Some(workspace.resolve(&start)?.join(rest))
     }
 
-    /// As a deny or ask rule: any spelling in any case matches, as does a search aimed there.
-    /// A search that may only pass by is in doubt.
+    /// Whether the pattern, in a deny or ask rule, covers a path in any spelling or case. A search
+    /// aimed at covered files matches, and one that might only come across them is a `Maybe`.
     pub fn restricts(&self, place: &Place<'_>) -> Hit {
         let workspace = place.workspace;
         if self.anchor == Anchor::Home && workspace.home().is_none() {
-            // Any folder could be the home folder.
+            // The home folder is unknown, so the pattern is matched under every folder.
             let below = self.exact.line.trim_start_matches('/');
             return Glob::new(&format!("//**/{}{below}", self.folder)).restricts(place);
         }
@@ -158,20 +160,22 @@ impl<'a> Glob<'a> {
             Some((path.strip_prefix(base).ok(), folded.strip_prefix(folded_base).ok()?))
         });
         let matches = |(exact, folded): (Option<&Path>, &Path)| {
-            // Folding widens every pattern but one with a class such as `[!a-z]`.
+            // Lower-casing can make a class such as `[!a-z]` match less, so a pattern with a class
+            // is also tried as written.
             self.folded.matches(folded)
                 || (self.exact.line.contains('[') && exact.is_some_and(|p| self.exact.matches(p)))
         };
         match self.anchor {
-            // The folders above the workspace do not count for a path inside it.
+            // Only the first base that holds the path is used. So for a path in the workspace, the
+            // names of the folders above the workspace cannot match.
             Anchor::Anywhere => under.next().is_some_and(matches),
             _ => under.any(matches),
         }
     }
 }
 
-/// Whether such a file is below `start`, or there are too many to tell. Ignore files do not count,
-/// since not every tool heeds them.
+/// Whether a wanted file is below `start`, or there are too many files to tell. `.gitignore` and
+/// the like are disregarded, since not every tool heeds them.
 fn may_hold(start: &Path, is_wanted: impl Fn(&Path) -> bool) -> bool {
     let entries = WalkBuilder::new(start).standard_filters(false).build().flatten();
     entries.enumerate().any(|(count, entry)| {
@@ -203,7 +207,7 @@ impl Below {
         let matcher = self.matcher.get_or_init(|| {
             GitignoreBuilder::new(".").add_line(None, &self.line).ok()?.build().ok()
         });
-        // The grammar only admits patterns that compile.
+        // The matcher always exists, because `grammar` refuses patterns that do not compile.
         matcher.as_ref().is_some_and(|matcher| {
             let mut paths =
                 path.ancestors().filter(|path| !path.as_os_str().is_empty()).enumerate();

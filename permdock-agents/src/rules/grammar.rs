@@ -223,7 +223,7 @@ const fn host_fault(host: &[u8]) -> Fault {
         octets += is_octet(label) as usize;
         match tail {
             Some(tail) => rest = tail,
-            // A URL parser reads such a host as an address, and respells it.
+            // A URL parser rewrites a numeric host such as `127.1`, so the rule would never match.
             None if label[0].is_ascii_digit() && (wildcard || labels != 4 || octets != 4) => {
                 return Some("an IP address is four plain numbers, as in `192.0.2.1`");
             }
@@ -259,7 +259,7 @@ const fn is_made_of(text: &[u8], others: &[u8]) -> bool {
     !text.is_empty()
 }
 
-/// Equal but for capitals and word separators.
+/// Whether two names are equal when case and word separators are ignored.
 const fn alike(mut left: &[u8], mut right: &[u8]) -> bool {
     loop {
         (left, right) = match (left, right) {

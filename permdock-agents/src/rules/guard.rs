@@ -10,16 +10,16 @@ use super::tool::Kind;
 use super::workspace::{Place, fold, fold_path};
 
 const CONFIG_NAMES: [&str; 2] = [".permdock", "permdock.toml"];
-/// How many arguments of one call are followed on disk. The rest are only read as text.
+/// How many of a call's arguments are resolved on disk. The rest are only compared as text.
 const MOST_FOLLOWED: usize = 256;
 
-/// `Yes` for a call that names the config, and `Maybe` for a command that names its folder, or has
-/// a wildcard that could be it.
+/// Whether a call could change PermDock's config: `Yes` if it names the file, and `Maybe` for a
+/// command that names the file's folder or has a wildcard that could match the file.
 pub(super) fn could_change_config(target: &Target<'_>, guarded: &[PathBuf]) -> Hit {
     let config = Config { target, guarded, files: OnceCell::new() };
     let strings = target.strings.iter().copied();
     match &target.subject {
-        // An edit changes its path alone, so its text may mention the config.
+        // An edit changes only the file at its path, so its content is free to mention the config.
         Subject::Place(place) if target.kind == Kind::Edit => config.holds(place).into(),
         Subject::Script(script) => {
             let (words, names) = (&script.words, config.names());
@@ -37,7 +37,8 @@ pub(super) fn could_change_config(target: &Target<'_>, guarded: &[PathBuf]) -> H
                 Hit::No
             }
         }
-        // So may a prompt: a fetch writes nothing, and a subagent's own calls are decided.
+        // Text with spaces is taken for a prompt, which is free to mention the config too: a fetch
+        // writes nothing, and each call that a subagent makes is decided by itself.
         Subject::Agent(_) | Subject::Host(_) => {
             config.is_among(strings.filter(|text| !text.contains(char::is_whitespace)), true).into()
         }
@@ -61,7 +62,7 @@ impl Config<'_> {
         self.files.get_or_init(|| self.find_files())
     }
 
-    /// Where the config really is, since it may be a link itself.
+    /// The paths of the config files, and on disk also where they lead if they are links.
     fn find_files(&self) -> Vec<PathBuf> {
         let workspace = self.target.workspace;
         let guarded = self.guarded.iter().map(PathBuf::as_path);
@@ -109,7 +110,8 @@ impl Config<'_> {
         })
     }
 
-    /// Whether a word is the config's folder, or a wildcard in it. The workspace does not count.
+    /// Whether a word names the config's folder, or is a wildcard in it. The workspace and the
+    /// folders above it are left out, since ordinary commands name them.
     fn has_folder_among(&self, words: &[Word]) -> bool {
         let workspace = self.target.workspace;
         let roots = [&workspace.root, &workspace.real_root].map(|root| fold_path(root));

@@ -5,7 +5,8 @@ pub(super) enum Hit {
     No,
     /// It cannot be ruled out, so a person decides.
     Maybe,
-    /// The call is malformed, or cannot be read and has the rule's words. It counts as a match.
+    /// The call cannot be read properly, and is malformed or contains the rule's words. This counts
+    /// as a match.
     Presumed,
     Yes,
 }

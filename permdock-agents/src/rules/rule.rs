@@ -32,12 +32,12 @@ impl RuleError {
 }
 
 impl Rule {
-    /// For a text that the grammar has accepted.
+    /// Wraps a text without checking it. The caller must have had `grammar` accept it.
     pub(super) fn checked(text: &str) -> Self {
         Self(text.into())
     }
 
-    /// The specifier, or `Some(None)` without one, if the rule is about this call's tool.
+    /// `None` if the rule is about another tool. Otherwise the rule's specifier, if it has one.
     fn specifier_for(&self, target: &Target<'_>) -> Option<Option<&str>> {
         let (tool, specifier) = grammar::split(&self.0);
         let applies = match tool {
@@ -51,7 +51,7 @@ impl Rule {
         applies.then_some(specifier)
     }
 
-    /// As a deny or ask rule, which matches every way to spell the same thing.
+    /// Whether this rule, as a deny or ask rule, matches a call in any of its spellings.
     pub(super) fn restricts(&self, target: &Target<'_>) -> Hit {
         let specifier = match self.specifier_for(target) {
             None => return Hit::No,
@@ -67,7 +67,8 @@ impl Rule {
         }
     }
 
-    /// The rule that allows a call. Each command of a script may have its own.
+    /// An allow rule that covers the call. Every command of a script must be covered, though not
+    /// all by the same rule.
     pub(super) fn allowing<'r>(rules: &'r [Self], target: &Target<'_>) -> Option<&'r Self> {
         let first = |allows: &dyn Fn(&str) -> bool| {
             rules

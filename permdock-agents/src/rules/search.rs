@@ -16,7 +16,7 @@ impl Search {
         (!leaves).then(|| Self { filter: filter.to_owned() })
     }
 
-    /// Whether every tool reads the filter as one pattern, and alike.
+    /// Whether the filter is one simple pattern, which every search tool reads the same way.
     pub fn is_plain(&self) -> bool {
         let (before, braced) = self.filter.split_once('{').unwrap_or((&self.filter, "}"));
         !self.filter.contains(|c: char| c.is_whitespace() || "!\\([|".contains(c))
@@ -25,7 +25,8 @@ impl Search {
             && grammar::glob_fault(&self.filter).is_none()
     }
 
-    /// A pattern for the name of every file that it looks at. Tools differ on the folders.
+    /// A pattern that matches the name of every file searched. The filter's folders are dropped,
+    /// because tools differ in how they read them.
     pub fn names(&self) -> &str {
         let name = self.filter.rsplit('/').next().filter(|_| self.is_plain());
         name.filter(|name| grammar::glob_fault(name).is_none()).unwrap_or("**")

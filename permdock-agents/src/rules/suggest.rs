@@ -74,7 +74,7 @@ fn for_command(command: &str) -> Option<Vec<String>> {
     }
     let prefix = match words[..] {
         ["npm" | "pnpm" | "yarn", "run", name, ..] if !name.starts_with('-') => 3,
-        // Elsewhere than in git, `add` installs a package, which runs its scripts.
+        // Outside git, `add` installs a package and runs its scripts, so it gets no prefix rule.
         [program, "add", ..] if program != "git" => 0,
         [program, verb, ..] if WITH_SUBCOMMANDS.contains(&program) && ROUTINE.contains(&verb) => 2,
         _ => 0,
@@ -97,7 +97,8 @@ fn for_path(tool: &str, path: &str) -> Option<Vec<String>> {
             Component::ParentDir | Component::Prefix(_) => return None,
         }
     }
-    // A pattern also covers what is below it, so `/etc` and `/home/me` are too wide.
+    // A pattern also covers everything below it, so a path as shallow as `/etc` or `/home/me` is
+    // not suggested.
     let (start, shallowest) = match (path.starts_with('/'), names.len()) {
         (true, _) => ("//", 3),
         (false, 1) => ("./", 1),

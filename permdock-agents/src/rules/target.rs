@@ -30,12 +30,12 @@ pub(super) enum Subject<'a> {
     Agent(&'a str),
     /// The tool takes no specifier.
     Nothing,
-    /// The member is missing, is not a string, or could mean several things.
+    /// The input member that names the target is missing, is not a string, or is ambiguous.
     Unreadable,
 }
 
 impl<'a> Target<'a> {
-    /// `None` for a call that is past a limit.
+    /// `None` for a call that is too large or too deeply nested to decide.
     pub fn of(call: &'a ToolCall, workspace: &'a Workspace) -> Option<Self> {
         let strings = strings(&call.input)?;
         let kind = Kind::of(&call.tool);
@@ -65,7 +65,7 @@ pub(super) fn strings(input: &Value) -> Option<Vec<&str>> {
         room: &mut usize,
         found: &mut Vec<&'a str>,
     ) -> Option<()> {
-        // A value counts for something even if it is empty, which bounds their number.
+        // Each value costs 16 bytes besides its text, so that empty values cannot be unlimited.
         *room = room.checked_sub(16 + value.as_str().map_or(0, str::len))?;
         match value {
             Value::String(text) => found.push(text),
@@ -112,7 +112,8 @@ fn place<'a>(call: &ToolCall, workspace: &'a Workspace) -> Option<Place<'a>> {
             call.text("pattern")?;
             let path = optional("path", ".")?;
             let search = Search::filtered_by(optional("glob", "*")?)?;
-            // ripgrep reads a filter's folders from where it runs, which need not be the path.
+            // ripgrep matches a filter's folders from its working directory. So they narrow the
+            // search only when its path is the workspace itself.
             if search.is_plain() && workspace.root.join(path) == workspace.root {
                 return matching(&search.filter, path);
             }
@@ -124,7 +125,8 @@ fn place<'a>(call: &ToolCall, workspace: &'a Workspace) -> Option<Place<'a>> {
 
 /// The host of a web address, in its one canonical spelling.
 pub(super) fn host(url: &str) -> Option<String> {
-    // URL parsers disagree about these, so the tool might go elsewhere.
+    // URL parsers disagree about an empty host, backslashes and blanks, so the tool might reach
+    // another host than the one that was checked.
     let before_query = url.split(['?', '#']).next()?;
     let authority = before_query.split_once("://")?.1.split('/').next()?;
     if authority.is_empty() || authority.contains(|c: char| c == '\\' || c <= ' ') {

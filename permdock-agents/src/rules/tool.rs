@@ -40,7 +40,7 @@ impl Kind {
     }
 }
 
-/// `==`, which a `const fn` cannot use on slices.
+/// Compares two slices, since a `const fn` cannot use `==` on them.
 pub(super) const fn same(mut left: &[u8], mut right: &[u8]) -> bool {
     while let ([a, left_rest @ ..], [b, right_rest @ ..]) = (left, right) {
         if *a != *b {

@@ -26,7 +26,8 @@ pub(super) struct Place<'a> {
     pub workspace: &'a Workspace,
     /// As written, made absolute and without `..`.
     pub written: PathBuf,
-    /// With links followed. Two, if it matters whether a tool drops `..` before following them.
+    /// The path with its links followed. There are two if the result depends on whether a tool
+    /// removes `..` before or after it follows links.
     pub real: Vec<PathBuf>,
     /// Set if the call also reads what is below the path.
     pub search: Option<Search>,
@@ -129,7 +130,7 @@ fn without_dots(path: &Path) -> PathBuf {
     plain
 }
 
-/// As a file system that ignores case sees a text. Going by way of capitals also folds `ſ` to `s`.
+/// Folds case, as a case-insensitive file system does. Upper-casing first also folds `ſ` to `s`.
 pub(super) fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();

@@ -52,7 +52,7 @@ pub enum Happening {
 }
 
 impl Happening {
-    /// What a stored change comes to.
+    /// The events that a change from `before` to `after` amounts to.
     pub(crate) fn between(before: &Request, after: &Request) -> impl Iterator<Item = Self> {
         let ended = match after.status {
             _ if after.consumed_at.is_some() => Some(Self::Resumed),
@@ -126,10 +126,11 @@ pub(crate) fn start(notifier: Box<dyn Notifier>) -> Result<Queue<ApprovalEvent>,
     Queue::start(move |event| runtime()?.block_on(notifier.notify(event)))
 }
 
-/// Drives the sockets, timers and tasks that notifiers start, until the process ends.
+/// The runtime that notifiers run on. It is shared, and lives until the process ends.
 ///
-/// A connection that a notifier opens or gives back stays in the app's pool, and works only while
-/// its runtime is driven: between events, while the notifier blocks, and after the handle is gone.
+/// A connection that a notifier opens stays in the app's pool, and works only while the runtime
+/// that opened it is running. So this one must keep running between events, while a notifier
+/// blocks, and after the handle is dropped.
 fn runtime() -> io::Result<Handle> {
     static RUNNING: Mutex<Option<Handle>> = Mutex::new(None);
     let mut running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);

@@ -45,13 +45,13 @@ pub struct DecisionEvent {
     /// The call's token. An ask and its resume share it. A denial by the policy has none, and
     /// neither has a call in which a secret was found.
     pub token: Option<Token>,
-    /// The request that was asked, spent or could not be.
+    /// The request that the call opened, spent or failed to spend.
     pub request: Option<RequestId>,
     /// Why it was denied.
     pub denials: Vec<Denial>,
-    /// What the handler was told that it owes, with the reason for any broken glass.
+    /// The obligations that the handler was given, including the reason for any broken glass.
     pub obligations: Vec<Obligation>,
-    /// The role names that the subject stated and that mean nothing.
+    /// The role names that the subject stated and that the policy does not define.
     pub unknown_roles: Vec<String>,
     /// Where the call came from, such as `axum`.
     pub adapter: &'static str,

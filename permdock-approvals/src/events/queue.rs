@@ -11,7 +11,7 @@ use crate::error::{BoxError, ConfigError};
 
 const CAPACITY: usize = 4_096;
 
-/// The thread ends when this is dropped, once it has caught up.
+/// The sending end. Once it is dropped, the thread delivers what is queued and then ends.
 pub(crate) struct Queue<Event> {
     sender: SyncSender<(Arc<Event>, Dispatch, Span)>,
     dropped: Arc<AtomicU64>,
@@ -28,7 +28,8 @@ impl<Event: Send + Sync + 'static> Queue<Event> {
             let mut next_warning = 1;
             for (event, subscriber, span) in events {
                 let _subscriber = tracing::dispatcher::set_default(&subscriber);
-                // Declared second, so that the span closes under its own subscriber.
+                // Declared after `_subscriber` and so dropped before it: a span must close under
+                // the subscriber that made it.
                 let _span = span.entered();
                 let attempt = || receive(&event).map_err(|error| error.to_string());
                 match catch_unwind(AssertUnwindSafe(attempt)) {
@@ -51,7 +52,8 @@ impl<Event: Send + Sync + 'static> Queue<Event> {
         }
     }
 
-    /// Never logs, since the log may be the very thing that is stuck.
+    /// Queues an event, or counts it as dropped if the queue is full. It does not log that, since a
+    /// stuck log may be why the queue is full.
     pub(crate) fn send(&self, event: &Arc<Event>) {
         let subscriber = tracing::dispatcher::get_default(Dispatch::clone);
         if self.sender.try_send((Arc::clone(event), subscriber, Span::current())).is_err() {

@@ -147,7 +147,7 @@ fn key(secret: &str) -> Option<Hmac<Sha256>> {
 
 fn is_postable(url: &Uri) -> bool {
     let Some(authority) = url.authority() else { return false };
-    // `Uri` takes a port that it cannot read for no port, and the default would be posted to.
+    // `Uri` treats an invalid port as a missing one, which would send events to the default port.
     let has_sound_port =
         authority.port_u16().map_or(authority.as_str() == authority.host(), |port| port != 0);
     matches!(url.scheme_str(), Some("http" | "https"))

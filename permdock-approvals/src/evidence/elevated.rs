@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::error::BoxError;
 use crate::request::Request;
 
-/// The record of one use of elevated access, but for its time.
+/// The record of one use of elevated access. Its time is added when it is written.
 pub(crate) struct Elevated {
     pub(crate) tenant: Option<String>,
     entry: Value,
@@ -51,7 +51,7 @@ impl Elevated {
         Some(Self { tenant, entry })
     }
 
-    /// In canonical form.
+    /// The chain's entry for this use, as canonical JSON.
     pub(crate) fn entry(&self, at: Timestamp) -> Result<String, BoxError> {
         let mut entry = self.entry.clone();
         entry["at"] = json!(at);

@@ -9,7 +9,8 @@ use crate::events::Happening;
 use crate::request::{Request, Signature, Status};
 use crate::store::chain::digest;
 
-/// A token can be guessed from its call, so the chain holds it only behind the request's salt.
+/// A salted digest of the token. The chain never holds the token itself, against which a reader
+/// could test guesses at the call.
 fn commitment(request: &Request) -> String {
     digest(&[format!("{}\n{}", request.bookkeeping.salt, request.token).as_bytes()])
 }
@@ -18,7 +19,8 @@ fn person(signature: &Signature) -> Value {
     json!({ "id": signature.by, "issuer": signature.issuer })
 }
 
-/// One for each happening, in canonical form. They have no token, row id, shown field or note.
+/// The chain's entry for each happening, as canonical JSON. None holds a token, a row's id, a shown
+/// field or a note.
 pub(crate) fn entries(
     happenings: &[Happening],
     request: &Request,
@@ -64,11 +66,12 @@ fn entry<'a>(
 
 /// The claims of a receipt, if the request got a verdict that still stands.
 ///
-/// The salt goes with the token, because it lets the commitment confirm a guess just as well.
+/// Without `with_token` the salt is left out too, since with it the commitment could be used to
+/// test guesses at the call.
 pub(crate) fn receipt(request: &Request, with_token: bool) -> Option<Value> {
     let resolved_at = request.resolved_at?;
     let verdict = match request.status {
-        // Only an approved request is resolved and then expires.
+        // An expired request that has a `resolved_at` was approved, and then not used in time.
         Status::Approved | Status::Expired => Status::Approved,
         Status::Rejected => Status::Rejected,
         Status::Pending | Status::Cancelled => return None,

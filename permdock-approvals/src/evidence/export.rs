@@ -37,7 +37,8 @@ pub async fn export(
 
 /// Like [`export`], and signs the list of chains, so that none can be dropped from the file.
 ///
-/// The heads keep the signatures that the store holds: signing them here would bless damage.
+/// Each head keeps the signature that the store holds. Signing heads here would make a chain that
+/// was tampered with in the store look sound.
 #[cfg(feature = "signing")]
 pub async fn export_sealed(
     store: &dyn Store,
@@ -93,7 +94,8 @@ async fn write_chains(
 }
 
 fn record(Link { position, previous, entry, hash }: Link) -> io::Result<Line> {
-    // An entry that is no longer one line of JSON goes out as a string, and reads as edited.
+    // An entry that was damaged so that it is no longer one line of JSON is written as a string.
+    // `verify` then reports it as edited.
     let raw = RawValue::from_string(entry.clone()).ok().filter(|_| !entry.contains('\n'));
     let entry = raw.map_or_else(|| serde_json::value::to_raw_value(&entry), Ok)?;
     Ok(Line::Record { position, previous, entry, hash })

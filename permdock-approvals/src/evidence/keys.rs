@@ -79,7 +79,7 @@ impl PublicKey {
     }
 }
 
-/// Editors on Windows add a byte order mark.
+/// Strips white space, and the byte order mark that editors on Windows add.
 fn bare(pem: &str) -> &str {
     pem.trim_start_matches('\u{feff}').trim()
 }
@@ -96,7 +96,8 @@ impl Verifier for PublicKey {
     }
 }
 
-/// Any of several, since a chain keeps the signature of the key that last wrote to it.
+/// Accepts a signature by any of the keys. After a key is rotated, each chain keeps the signature
+/// of the key that last wrote to it.
 impl Verifier for Vec<PublicKey> {
     fn claims(&self, jws: &str, kind: &str) -> Option<Value> {
         self.iter().find_map(|key| key.claims(jws, kind))

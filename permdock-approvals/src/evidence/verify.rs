@@ -207,7 +207,8 @@ impl Chain {
         } else if position > self.head.length {
             (position, Flaw::PastHead)
         } else if previous != self.hash {
-            // The one before was given a new hash to match its edit.
+            // The previous record matches its own hash but not this link, so it was edited and
+            // hashed again.
             (self.length.max(1), Flaw::Edited)
         } else if keys
             .zip(adoption)
@@ -232,7 +233,8 @@ impl Chain {
     fn close(&self, keys: Option<&dyn Verifier>, line: u64) -> Result<(), VerifyError> {
         let signed = keys
             .map(|keys| self.head.signature.as_ref().and_then(|jws| keys.claims(jws, HEAD_TYPE)));
-        // A head that was shortened still carries the signature of the longer chain.
+        // A head whose length was lowered still carries the signature of the longer chain, so the
+        // signed length counts too.
         let signed_length = signed.as_ref().and_then(|claims| claims.as_ref()?["length"].as_i64());
         if self.length < self.head.length.max(signed_length.unwrap_or(0)) {
             Err(self.flawed(self.length + 1, Flaw::Removed, line))
@@ -285,7 +287,8 @@ impl<R: BufRead> Lines<R> {
         !self.text.ends_with(b"\n") && (self.text.len() as u64) < MAX_LINE_BYTES
     }
 
-    /// Reads on to the end of the chain.
+    /// Whether the record at position `wanted` comes later in this chain. It consumes the lines
+    /// that it reads.
     fn has_later(&mut self, wanted: i64) -> bool {
         while let Ok(Some(Line::Record { position, .. })) = self.next() {
             if position == wanted {

@@ -63,7 +63,8 @@ impl Request {
             resolved_by_name: None,
             note: None,
             consumed_at: None,
-            // Cancelling a repeat must not be a way to ask again without the mark.
+            // A cancelled repeat passes its mark on. Otherwise cancelling it and asking again would
+            // hide from approvers that the call is a repeat.
             repeats: previous
                 .filter(|previous| previous.status == Status::Cancelled)
                 .and_then(|previous| previous.repeats),
@@ -119,7 +120,8 @@ impl Request {
         )
     }
 
-    /// What a store finds it by, together with the requests that it may resemble.
+    /// The key under which a store indexes it, which it shares with the requests that it may
+    /// resemble.
     pub(crate) fn index_key(&self) -> Option<String> {
         self.row_key().or_else(|| self.bookkeeping.likeness.clone())
     }
@@ -160,7 +162,7 @@ impl Request {
             .filter(|&after| self.status == Status::Pending && after > self.bookkeeping.escalated)
     }
 
-    /// What a sweep stores, if anything is due.
+    /// The request with its expiry or its due escalations recorded, or `None` if nothing is due.
     pub(crate) fn swept(&self, now: Timestamp) -> Option<Self> {
         let mut next = self.clone().read_at(now);
         if next.bookkeeping.lapsed {
@@ -173,7 +175,8 @@ impl Request {
         Some(next)
     }
 
-    /// Expiry is enforced on access, so nothing depends on a sweep.
+    /// The request as it stands at `now`. Every read applies expiry this way, so nothing depends on
+    /// a sweep.
     pub(crate) fn read_at(mut self, now: Timestamp) -> Self {
         if self.is_open() && now >= self.expires_at {
             self.status = Status::Expired;

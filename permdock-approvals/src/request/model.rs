@@ -112,7 +112,8 @@ impl Request {
         Some(label(self.resolved_by.as_ref()?, self.resolved_by_name.as_deref()))
     }
 
-    /// The copy for anyone but its requester, who could test guesses at a secret against a digest.
+    /// The copy for anyone but its requester. If the call holds a secret, the token and the digests
+    /// are removed, since a reader could test guesses at the secret against them.
     pub(crate) fn for_others(mut self) -> Self {
         if self.bookkeeping.has_secret {
             self.token = Token::WITHHELD;
@@ -156,10 +157,10 @@ pub(crate) struct Bookkeeping {
     /// The row's version in any case, if it is an integer and so has an order.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) row_order: Option<i128>,
-    /// In seconds, as are the next two.
+    /// In seconds, as are `use_within` and `escalated`.
     pub(crate) ttl: u32,
     pub(crate) use_within: Option<u32>,
-    /// The latest escalation that a sweep has told of.
+    /// The delay of the latest escalation for which a sweep has sent an event.
     pub(crate) escalated: u32,
     /// Whether `use_within` may reach past the `ttl`.
     pub(crate) extends: bool,
@@ -175,10 +176,10 @@ pub(crate) struct Bookkeeping {
     /// Whether the handle that opened it bars requesters from signing, whatever the terms say.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) always_distinct: bool,
-    /// It reads as expired, and is not yet stored so.
+    /// Whether it has expired by the clock, while the store still has it as open.
     #[serde(skip)]
     pub(crate) lapsed: bool,
-    /// Set by the handle that was asked, since each has its own address.
+    /// Its address in the inbox. It is not stored, since each handle has its own `inbox_url`.
     #[serde(skip)]
     pub(crate) link: Option<String>,
 }
@@ -282,7 +283,8 @@ impl fmt::Display for Status {
 
 /// The random id of a [`Request`], written as a UUID.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-// Unaligned, its `Option` in every permit is moved in pieces that stall the processor.
+// Every permit holds an `Option` of this. Without the alignment it is copied in odd-sized pieces,
+// which stalls the processor.
 #[repr(align(8))]
 pub struct RequestId(pub(super) Uuid);
 

@@ -8,20 +8,21 @@ use permdock_core::{Actor, Assurance, Identity, NamedRelation, Policy, Signers, 
 
 use super::model::Request;
 
-/// A token for some other purpose, such as reading, must not answer requests.
+/// The scope that a caller with limited scopes needs to answer requests, so that a token issued for
+/// something else, such as reading, cannot.
 pub(crate) const ANSWER_SCOPE: &str = "approvals:answer";
 
-/// A subject as it stands toward one request, free of the app's types.
+/// What is known of a subject in relation to one request, without the app's types.
 pub(crate) struct Person {
     pub(crate) identity: Identity,
     pub(super) actor: Option<Actor>,
     pub(super) human: bool,
     pub(super) may_answer: bool,
-    /// The app-wide floor: they never answer their own request, whatever its terms say.
+    /// Whether the handle bars everyone from answering their own request, whatever its terms say.
     pub(crate) distinct: bool,
-    /// Those of the request's relation approvers that the source says they are.
+    /// The relations that the request names as approvers, and that this person has.
     pub(crate) relations: Vec<NamedRelation>,
-    /// Inherited ones included.
+    /// Their roles, including inherited ones.
     roles: Vec<&'static str>,
     permissions: Vec<String>,
     assurance: Assurance,
@@ -29,7 +30,7 @@ pub(crate) struct Person {
     multi_tenant: bool,
 }
 
-/// Identity is issuer plus id.
+/// A key for one person. It includes the issuer, since two issuers may use the same id.
 pub(crate) fn key(identity: &Identity) -> String {
     serde_json::json!([identity.issuer, identity.id]).to_string()
 }
@@ -91,12 +92,14 @@ impl Person {
             && self.is_principal_of(request)
     }
 
-    /// The request as they may have it.
+    /// The request as this person may see it. Only its requester gets the token of a call that
+    /// holds a secret.
     pub(crate) fn copy_of(&self, request: Request) -> Request {
         if self.made(&request) { request } else { request.for_others() }
     }
 
-    /// A principal owns all its requests in the active tenant; an agent, only those that it made.
+    /// Whether they count as its requester. A principal does for all its requests in the active
+    /// tenant, and an agent only for those made through it.
     pub(crate) fn made(&self, request: &Request) -> bool {
         self.is_principal_of(request)
             && self.identity.tenant == request.subject.principal.tenant
@@ -107,14 +110,16 @@ impl Person {
         self.member && self.identity.tenant.as_deref() == request.tenant()
     }
 
-    /// Without `now`, how they signed in is left aside.
+    /// Whether they fit any of `signers`. Demands on how they signed in are checked at `now`, and
+    /// skipped without it.
     pub(super) fn fits_any(
         &self,
         signers: &[Signers],
         request: &Request,
         now: Option<Timestamp>,
     ) -> bool {
-        // People without a tenant are strangers to each other, so `human()` is not enough.
+        // In a multi-tenant app, people without a tenant have nothing to do with each other, so
+        // `human()` alone does not let one of them answer another's request.
         let strangers =
             self.multi_tenant && request.tenant().is_none() && !self.is_principal_of(request);
         signers.iter().any(|signers| {

@@ -8,7 +8,7 @@ use permdock_core::Stage;
 pub(crate) struct Seating {
     /// For each signature, the stage that it counts toward.
     pub(crate) seats: Vec<Option<usize>>,
-    /// For each stage, whether all that it waits for are complete.
+    /// For each stage, whether all the stages that it waits for are complete.
     pub(crate) open: Vec<bool>,
     /// For each stage, whether it has its quorum.
     pub(crate) full: Vec<bool>,

@@ -44,7 +44,8 @@ impl Request {
         };
         let Document::<Self, Bookkeeping> { mut request, bookkeeping } =
             serde_json::from_str(&record.document).map_err(|error| damaged(&error))?;
-        // The bookkeeping is checked against the columns, and has it in every stored format.
+        // The tenant is taken from the bookkeeping: every stored format has it there, and that copy
+        // is checked against the record's columns.
         request.tenant.clone_from(&bookkeeping.tenant);
         request.bookkeeping = bookkeeping;
         if request.bookkeeping.likeness.is_none() {

@@ -17,7 +17,8 @@ impl Request {
         let (carried, members) = (&proposal.carried, Members::of(proposal));
         let address = carried.address.as_deref().map(|address| redacted(address, carried));
         self.bookkeeping.has_secret = has_secret(carried, &members);
-        // Behind a check that runs before routing, the method still chooses what runs.
+        // A layer that runs before routing covers several methods, so approvers are shown which one
+        // was used.
         let method = carried.text("target").and_then(|target| target.split(' ').next());
         self.address = match method {
             Some(method) => address.map(|address| format!("{method} {address}")),
@@ -35,7 +36,8 @@ impl Request {
         json.map_or(usize::MAX, |json| json.len())
     }
 
-    /// Marks what a record of the first release lacks or hides, since that release did not say.
+    /// Works out which values were cut and whether there was a secret, since release 0.1 stored
+    /// neither fact.
     pub(super) fn mark_first_release(&mut self) {
         let was_cut = |value: &Value| value.as_str().is_some_and(is_cut);
         let names = self.summary.iter().filter(|(_, value)| was_cut(value));
@@ -44,7 +46,8 @@ impl Request {
             self.summary.values().any(|value| value.to_string().contains(REDACTED));
     }
 
-    /// The request with whole values, if it waits with cut ones and its call has been sent again.
+    /// Release 0.1 stored only the start of long values. When the call of such a pending request is
+    /// sent again, this gives the request with its values whole.
     pub(crate) fn completed(&self, proposal: &Proposal) -> Option<Self> {
         let lacks_some = !self.cut.is_empty() && self.summary != proposal.summary;
         (lacks_some && self.status == Status::Pending)
@@ -54,7 +57,8 @@ impl Request {
     /// A copy for a list or an event, which must stay small however large its requests are.
     pub(crate) fn previewed(mut self) -> Self {
         const WHOLE_UP_TO_BYTES: usize = 8 << 10;
-        // The mark comes first, so that a client which ignores `preview` misleads nobody.
+        // Each cut value starts with a notice, so that it misleads nobody in a client that ignores
+        // `preview`.
         let start = |text: &str| cut(text).map(|start| format!("[only the start] {start}"));
         if self.preview || self.shown_size() <= WHOLE_UP_TO_BYTES {
             return self;
@@ -99,7 +103,7 @@ fn redacted(address: &str, carried: &Carried) -> String {
     redact_url(&(segments.collect::<Vec<_>>().join("/") + query)).into_owned()
 }
 
-/// A digest that is the same for calls which approvers would take for the same.
+/// A digest that is equal for calls that would look the same to approvers.
 ///
 /// It leaves out what a client can vary to no effect, such as the query and ignored members.
 pub(super) fn likeness(proposal: &Proposal) -> String {
@@ -108,8 +112,9 @@ pub(super) fn likeness(proposal: &Proposal) -> String {
     if !summary.is_empty() {
         return digest(&[shown.as_bytes()]);
     }
-    // With nothing shown, every call would be like every other. The requester is part of this
-    // digest, so that nobody else can confirm a guess at the call by sending one like it.
+    // With no shown fields, all calls would look alike, so the call's content is digested instead.
+    // The requester is included, so that nobody else can confirm a guess at that content by sending
+    // the same call.
     let has_typed = carried.typed_input.is_some();
     let extras = carried.extras.iter().filter(|(name, _)| match name.as_str() {
         "query" | "content-type" => false,

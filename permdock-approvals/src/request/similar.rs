@@ -47,7 +47,8 @@ impl Similar {
         }
     }
 
-    /// Lower for what an approver needs to know more.
+    /// Its position in a list of similar requests. Those that matter most to an approver come
+    /// first.
     pub(crate) fn rank(&self) -> u8 {
         match self.status {
             _ if self.consumed_at.is_some() => 0,

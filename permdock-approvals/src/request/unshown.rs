@@ -28,7 +28,8 @@ pub(super) struct Members<'a> {
 struct Field<'a> {
     name: &'a str,
     value: &'a Value,
-    /// A value with a number that JSON readers would round is shown as its text.
+    /// `value` parsed as JSON, if it is text. A value is shown as text when it has a number that
+    /// JSON readers would round.
     parsed: Option<Value>,
 }
 
@@ -41,13 +42,15 @@ struct Names {
 impl<'a> Members<'a> {
     pub(super) fn of(proposal: &'a Proposal) -> Self {
         let carried = &proposal.carried;
-        // What is nested too deeply to parse has no members to name, and is named as a whole.
+        // JSON that is nested too deeply to parse is treated as having no members, so it is named
+        // as a whole.
         let parse = |json: &[u8]| serde_json::from_slice(json).unwrap_or(Value::Null);
         let typed = carried.typed_input.as_deref().map(parse);
         let sent = carried.sent_input.as_deref().filter(|_| typed.is_some()).map(parse);
         let around = carried.extra("arguments").or(carried.extra("json")).map(parse);
         let fields = proposal.summary.iter().filter_map(|(label, value)| {
-            // Where there is a row, a bare label names a field of that.
+            // In a row action, a label without `input.` names a field of the row and not of the
+            // input.
             let name = label.strip_prefix("input.").or(proposal.row.is_none().then_some(label))?;
             let parsed = value.as_str().and_then(|text| serde_json::from_str(text).ok());
             Some(Field { name, value, parsed })
@@ -68,7 +71,8 @@ impl<'a> Members<'a> {
             || [&self.input, &self.typed, &self.around].into_iter().flatten().any(names_a_secret)
     }
 
-    /// Sorted. Where there are too many, an outer name stands for those inside it.
+    /// The sorted names of what approvers are not shown. If there are too many, an outer name
+    /// stands for those inside it.
     pub(super) fn unshown(&self) -> Vec<String> {
         let mut names = self.down_to(1);
         for deepest in 2..=DEEPEST {
@@ -104,7 +108,7 @@ impl<'a> Members<'a> {
             Some(_) => _ = names.found.insert("body".to_owned()),
             None => {}
         }
-        // Whatever else a transport binds is a body in some form.
+        // Any other bound part of the call is some form of body, so it is listed as `body`.
         let is_accounted_for = |extra: &str| {
             extra.starts_with("path:")
                 || matches!(extra, "query" | "target" | "tool" | "arguments" | "json")
@@ -115,7 +119,8 @@ impl<'a> Members<'a> {
         names.found
     }
 
-    /// A gated call's `summary` is its tool's whole input. Its other fields are the gate's own.
+    /// Adds the unshown parts of a call to the gate. Showing either `summary` or `arguments` shows
+    /// the tool's whole input.
     fn of_gate(&self, names: &mut Names) {
         let is_shown = |field: &str| self.shown_as(field).next().is_some();
         let is_set = |field: &str| self.typed.as_ref().is_some_and(|call| !call[field].is_null());
@@ -197,7 +202,8 @@ fn lacks_some(shown: &Value, sent: &Value) -> bool {
     }
 }
 
-/// The keys of a map can be data, such as addresses or card numbers, so only a plain word is kept.
+/// The name under which a member is listed. A map's keys can be data, such as addresses or card
+/// numbers, so anything but a plain word becomes `*`.
 fn name(key: &str) -> &str {
     let is_word = (1..=LONGEST_NAME).contains(&key.len())
         && !key.starts_with(char::is_numeric)
@@ -215,7 +221,7 @@ fn names_a_secret(value: &Value) -> bool {
     }
 }
 
-/// A form is written like a query, or as parts that each have a `name`.
+/// Whether a form, URL-encoded or multipart, has a field with the name of a secret.
 fn form_has_secret(form: &str) -> bool {
     let mut parts = form.split("name=\"").skip(1).filter_map(|rest| rest.split_once('"'));
     parts.any(|(name, _)| is_secret_name(name)) || !secrets_in_url(&format!("?{form}")).is_empty()

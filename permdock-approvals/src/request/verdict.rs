@@ -115,7 +115,8 @@ impl Request {
         Ok(next)
     }
 
-    /// The requester, and whoever has answered it or is among its approvers at some time.
+    /// Whether a person may read it: its requester may, and so may anyone who has signed it or
+    /// could at some time.
     pub(crate) fn is_visible_to(&self, person: &Person) -> bool {
         person.made(self)
             || match self.admit(person, false) {
@@ -125,7 +126,7 @@ impl Request {
             }
     }
 
-    /// The rules that do not depend on the time or on who else has signed.
+    /// Checks the bars to answering that depend neither on the time nor on who else has signed.
     fn admit(&self, person: &Person, vouched: bool) -> Result<(), BallotError> {
         let is_actor = self.subject.actor.as_ref().is_some_and(|actor| {
             actor.id == person.identity.id || person.actor.as_ref() == Some(actor)
@@ -175,7 +176,8 @@ impl Request {
         }
     }
 
-    /// With the escalations that have opened by `then`, and the sign-in as it is at `signed_in`.
+    /// The stages that the person fits, counting the escalations that have opened by `then`.
+    /// Demands on their sign-in are checked at `signed_in`, and skipped without it.
     fn stages_for(
         &self,
         person: &Person,
@@ -217,11 +219,13 @@ impl Request {
         if self.vouched.is_some() || after.is_complete() {
             return Ok(Status::Approved);
         }
-        // Not the seats taken now: opening one stage can draw a signer away from another sequence.
+        // The signature is kept if it will count once every stage is open. Counting only the stages
+        // open now would be wrong, since opening one can move a signer out of another.
         if self.usable_signatures() > usable {
             return Ok(Status::Pending);
         }
-        // Their open stages are full. Refusing keeps them free to sign for another one later.
+        // The open stages that they fit are full. The signature is refused, which leaves them free
+        // to sign for a later stage.
         let has_a_turn_to_come =
             self.stages_for(person, Timestamp::MAX, None).iter().any(|&stage| !before.full[stage]);
         Err(if has_a_turn_to_come { Ineligible::NotYet } else { Ineligible::NotEligible })

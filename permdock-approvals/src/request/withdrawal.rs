@@ -40,7 +40,7 @@ impl Leaver {
 }
 
 impl Request {
-    /// `None` if it has ended.
+    /// The request once it is cancelled, or `None` if it has already ended.
     pub(crate) fn cancelled(
         &self,
         by: Option<&Identity>,
@@ -57,7 +57,8 @@ impl Request {
         leaver.is(&self.subject.principal.id, self.subject.principal.issuer.as_ref(), self)
     }
 
-    /// `None` if they have not signed it, or it has ended.
+    /// The request with the leaver's signature voided, or `None` if they have not signed it or it
+    /// has ended.
     pub(crate) fn without_signature_of(&self, leaver: &Leaver, now: Timestamp) -> Option<Self> {
         let mut next = match self.status {
             Status::Pending => self.clone(),
@@ -84,7 +85,7 @@ impl Request {
         // A record from an earlier release has only `version`.
         let order = |of: &Bookkeeping| of.row_order.or_else(|| of.version.as_ref()?.parse().ok());
         if order(own).zip(order(other)).is_some_and(|(own, other)| other < own) {
-            // It was asked later, but from a stale read.
+            // `newer` was asked later but saw an older version of the row, so it replaces nothing.
             return false;
         }
         let same_call_changed = own

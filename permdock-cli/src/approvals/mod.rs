@@ -32,7 +32,8 @@ pub(crate) fn run(args: &Approvals) -> Result<(), Failure> {
     show(&fetched?, args.json)
 }
 
-/// A person may have only seen the request in a list, so what a list leaves out is put before them.
+/// At a terminal, shows what a list leaves out of the request and asks for confirmation, since the
+/// approver may have seen it only in a list.
 fn confirm(client: &Client, id: RequestId) -> Result<(), Failure> {
     if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         return Ok(());

@@ -41,7 +41,7 @@ pub(super) fn fits_a_list(request: &Request) -> bool {
         && texts.map(str::len).sum::<usize>() <= LISTED_BYTES
 }
 
-/// All of the above, for one cell of a list.
+/// The lines that stand for a request's call in one cell of a list.
 pub(super) fn listed(request: &Request) -> Vec<String> {
     let mut lines = Vec::new();
     if fits_a_list(request) {
@@ -60,7 +60,7 @@ fn field(name: &str, value: &Value) -> Vec<String> {
     let mut text = String::new();
     for piece in pieces(&json) {
         match piece {
-            // A table cannot tell how wide a tab is.
+            // Tabs are spelled out, because a table cannot measure their width.
             Piece::Text(part) => text += &part.replace('\t', "\\t"),
             Piece::Gap { blanks, count } => {
                 text += &format!("[{count}]");

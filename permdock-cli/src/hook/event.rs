@@ -9,7 +9,8 @@ use crate::failure::Failure;
 
 const MAX_BYTES: u64 = 16 << 20;
 
-/// Ids of the session and of the try are left out, so that a retry has the same token.
+/// The members that the hook reads. The ids of the session and of the attempt are left out, so that
+/// a retry gets the same token.
 #[derive(Deserialize)]
 pub(super) struct Event {
     hook_event_name: Option<String>,

@@ -12,7 +12,7 @@ use crate::terminal;
 
 pub(super) struct Hold {
     client: Client,
-    /// When the wait for people ends, which leaves time to spend their approval.
+    /// When to stop waiting for approvers. It is early enough to leave time to spend an approval.
     until: Instant,
 }
 
@@ -28,7 +28,8 @@ impl Hold {
         })
     }
 
-    /// Never `Ask`: the person at the keyboard is not the one who approves.
+    /// Asks the server, and answers `Allow` or `Deny` with a reason. `Ask` would prompt the person
+    /// at the keyboard, who is not the approver.
     pub(super) fn decide(&self, call: &ToolCall, cwd: &str, why: &str) -> (Answer, String) {
         let reason = match self.verdict(&GateCall::new(call, cwd).asking(why)) {
             Ok(Verdict::Granted) => return (Answer::Allow, "the server grants it".to_owned()),
@@ -44,7 +45,8 @@ impl Hold {
 
     fn verdict(&self, call: &GateCall) -> Result<Verdict, CallError> {
         let verdict = match self.client.ask(call)? {
-            // An agent runs its tests many times, and approvers see that each is a repeat.
+            // Agents often rerun a command, such as their tests, so a call that has already run is
+            // asked for again. Approvers see that it is a repeat.
             Verdict::Refused(Refusal { spent: Some(used @ Spent::Used(_)), .. }) => {
                 self.client.ask_again(call, used)?
             }
@@ -57,7 +59,8 @@ impl Hold {
     }
 }
 
-/// Covers what has no timeout of its own, such as an input that never ends.
+/// Exits at `end` with the code that blocks the call. This covers the steps without a timeout of
+/// their own, such as reading an input that never ends.
 fn block_at(end: Instant) -> Result<(), Failure> {
     let watchdog = thread::Builder::new().spawn(move || {
         thread::sleep(end.saturating_duration_since(Instant::now()));

@@ -21,7 +21,7 @@ pub(crate) fn pre_tool_use(args: &PreToolUse) -> Result<(), Failure> {
     let hold = args.server.url.as_ref().map(|_| Hold::start(args)).transpose()?;
     let event = Event::read()?;
     let rules = settings::read(&args.rules, ToolRules::from_toml)?;
-    // The agent's directory need not be ours.
+    // The path is made absolute, since the agent may work in another directory than this process.
     let file = std::path::absolute(&args.rules).map_err(Failure::Directory)?;
     let read_only = args.read_only.iter().map(String::as_str).chain(tools::OF_THE_SESSION);
     let rules = rules.guarding(file).read_only(read_only);

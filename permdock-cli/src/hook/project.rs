@@ -10,7 +10,8 @@ use crate::failure::Failure;
 
 const FILE_TOOLS: [&str; 7] = ["read", "write", "edit", "notebook_edit", "ls", "glob", "grep"];
 
-/// The strictest answer, with `cwd` and with the project as the workspace.
+/// Decides the call both with `cwd` and with the project as the workspace, and gives the stricter
+/// answer.
 pub(super) fn decide(
     rules: &ToolRules,
     call: &ToolCall,
@@ -42,7 +43,8 @@ pub(super) fn decide(
     Ok(ruling)
 }
 
-/// Claude Code keeps whole checkouts in a folder that is otherwise protected.
+/// The worktree that `cwd` is in, if any. Claude Code keeps whole checkouts under
+/// `.claude/worktrees`, and `.claude` is otherwise protected.
 fn worktree(cwd: &Path, project: &Path) -> Option<PathBuf> {
     let worktrees = project.join(".claude").join("worktrees").canonicalize().ok()?;
     let holds_it = |folder: &Path| folder.canonicalize().is_ok_and(|real| real == worktrees);

@@ -17,10 +17,12 @@ pub(super) const OF_THE_SESSION: [&str; 7] = [
     "tool_search",
 ];
 
-/// What a model words anew on each try, and has no bearing on what a command or subagent does.
+/// Members that a model may change on each attempt, and that do not affect what runs. They are
+/// dropped so that a retry gets the same token.
 const INCIDENTAL: [&str; 3] = ["description", "timeout", "timeout_ms"];
 
-/// The rest of the input is kept, so that an approval covers a file's content too.
+/// Turns one of Claude Code's tool calls into ours. The rest of the input is kept, so that an
+/// approval also covers, say, the content of a file.
 pub(super) fn translate(name: &str, mut input: Map<String, Value>) -> Result<ToolCall, Failure> {
     if matches!(name, "Bash" | "Monitor" | "PowerShell" | "Agent" | "Task") {
         input.retain(|field, _| !INCIDENTAL.contains(&field.as_str()));
@@ -28,7 +30,7 @@ pub(super) fn translate(name: &str, mut input: Map<String, Value>) -> Result<Too
     if matches!(name, "Agent" | "Task") {
         input.entry("subagent_type").or_insert("general-purpose".into());
     }
-    // Our tool, and the field that its rules look at, by Claude Code's name and by ours.
+    // Our name for the tool, then Claude Code's name and ours for the member that rules match.
     let (tool, theirs, ours) = match name {
         "Bash" => ("bash", "command", "command"),
         "Monitor" if input.contains_key("command") => ("bash", "command", "command"),

@@ -1,4 +1,5 @@
-//! The config file: which resources are only observed, and which outlast an outage.
+//! The config file of `permdock run`: for which resources commands are only observed, and for which
+//! they may run while the server is down.
 
 use std::path::Path;
 

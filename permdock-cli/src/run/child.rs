@@ -15,7 +15,7 @@ pub(super) struct Child {
 }
 
 impl Child {
-    /// Looks before anyone is asked, so that no approval is spent on a typo.
+    /// Finds the program before approval is asked for, so that none is spent on a mistyped name.
     pub(super) fn find(command: &[OsString]) -> Result<Self, Failure> {
         let text = |(index, word): (usize, &OsString)| {
             let not_unicode = || Failure::NotUnicode(format!("word {} of the command", index + 1));

@@ -11,7 +11,8 @@ use super::say;
 use crate::server::{Client, Fetched};
 
 pub(super) enum Confirmation {
-    /// There was no prompt, or a yes, which counts only if the server accepts it.
+    /// There was no prompt, or the answer was yes. Either way, the server decides whether the
+    /// command runs.
     UpToTheServer,
     Declined,
     Unanswered,
@@ -40,7 +41,8 @@ pub(super) fn offer(client: &Client, id: RequestId, until: Instant) -> Confirmat
     Confirmation::Declined
 }
 
-/// An agent could type the answer itself, so a request through one never prompts.
+/// Whether the requester may sign their own request at the prompt. Never for a request made through
+/// an agent, which could type the answer itself.
 fn is_open_to_requester(request: &Request) -> bool {
     request.status == Status::Pending
         && !request.approvers.distinct
@@ -48,7 +50,8 @@ fn is_open_to_requester(request: &Request) -> bool {
         && request.approvals.iter().all(|signature| signature.by != request.subject.principal.id)
 }
 
-/// After `None` the program must not start, since the reader would take its first line.
+/// Reads a line from standard input, or gives `None` at `until`. After `None` the program must not
+/// be started: the reading thread is still waiting, and would take its first line of input.
 fn line_by(until: Instant) -> Option<String> {
     let (sender, lines) = mpsc::channel();
     thread::spawn(move || {

@@ -34,7 +34,8 @@ impl Marker {
         create(&root()?.join(&self.command), &self.place)
     }
 
-    /// A marker that stays can only block, so a failure is not reported.
+    /// Removes this marker. A failure is not reported, since a leftover marker can only block a
+    /// command.
     pub(super) fn remove(&self) {
         if let Ok(folder) = root().map(|root| root.join(&self.command)) {
             _ = fs::remove_file(folder.join(&self.place));
@@ -44,7 +45,8 @@ impl Marker {
 
     /// The folder of this command's markers, if it has any.
     pub(super) fn find(&self) -> io::Result<Option<PathBuf>> {
-        // Where no marker can be written, finding none proves nothing.
+        // First check that markers can be written here. Otherwise their absence would prove
+        // nothing.
         let (root, probe) = (root()?, format!("probe-{}", process::id()));
         create(&root, &probe)?;
         fs::remove_file(root.join(probe))?;
@@ -60,7 +62,8 @@ fn root() -> io::Result<PathBuf> {
 
 fn create(folder: &Path, name: &str) -> io::Result<()> {
     let mut builder = DirBuilder::new();
-    // A digest would let another user test guesses at a password in the command.
+    // The folder is private, because another user could test guesses at a password in the command
+    // against a marker's name.
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)?;

@@ -47,7 +47,8 @@ fn blocked(reason: impl std::fmt::Display) -> Failure {
     Failure::Blocked(format!("not run: {reason}"))
 }
 
-/// No server grants such a command, and one that hangs up on it would look like an outage.
+/// Refuses an oversized command before it is sent. No server would grant it, and one that hung up
+/// on it would look like an outage, which can let a command run.
 fn refuse_if_too_large(command: &ToolCall, directory: &str) -> Result<(), Failure> {
     let workspace = Workspace::remote(directory).map_err(blocked)?;
     match ToolRules::default().decide(command, &workspace).reason {

@@ -26,7 +26,7 @@ const MAX_ANSWER_BYTES: u64 = 64 << 20;
 
 pub(crate) struct Client {
     agent: Agent,
-    /// With no slash at its end.
+    /// The server's URL, with no slash at its end.
     base: String,
     authorization: String,
     deadline: Option<Instant>,
@@ -114,7 +114,7 @@ fn read<T: DeserializeOwned>(mut response: Response<Body>, success: u16) -> Resu
     if response.status().is_redirection() {
         return Err(foreign(", and redirects are not followed"));
     }
-    // An answer that breaks off may have been a refusal, so it is no outage.
+    // A body that breaks off may have been a refusal, so it must not count as an outage.
     let body = response.body_mut().with_config().limit(MAX_ANSWER_BYTES).read_to_vec();
     let body = body.map_err(CallError::Connection)?;
     if status == success {
@@ -135,7 +135,8 @@ fn is_plain_address(url: &Url) -> bool {
         && url.password().or(url.query()).or(url.fragment()).is_none()
 }
 
-/// The system's, so that a company's own authority is trusted as it is for the database.
+/// The system's root certificates, so that a company's own authority is trusted here as it is for
+/// the database.
 fn system_roots() -> RootCerts {
     let roots = rustls_native_certs::load_native_certs().certs;
     roots.iter().map(|root| Certificate::from_der(root).to_owned()).into()

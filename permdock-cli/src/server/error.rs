@@ -27,7 +27,8 @@ pub(crate) enum BadSetting {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum CallError {
-    /// Only this one is an outage.
+    /// The server could not be reached, or said that it is down. No other error counts as an
+    /// outage, which can let a command run.
     #[error("the server is unavailable ({0})")]
     Unavailable(String),
     #[error("{}", explain(.0))]

@@ -13,18 +13,18 @@ use crate::rules::shell::is_wrapper;
 
 #[derive(Clone, Copy)]
 struct Word<'a> {
-    /// Without the quotes around it.
+    /// The word's text, without the quotes around it.
     text: &'a str,
-    /// Where `text` starts.
+    /// The offset of `text` in the source.
     at: usize,
-    /// Where its opening quote is, or else the same.
+    /// The offset of its opening quote, or `at` if it has none.
     start: usize,
 }
 
 #[derive(Default)]
 struct Command<'a> {
     words: Vec<Word<'a>>,
-    /// Where the values start that `echo`, `<<<` or a here-document give to it.
+    /// The offsets of the values that `echo`, `<<<` or a here-document feed to its standard input.
     input: Vec<usize>,
 }
 
@@ -55,7 +55,7 @@ fn split<'a>(text: &Text<'a>, mut each: impl FnMut(&Command<'a>)) {
                     let body = documents.find(|body| body.start > at);
                     command.input.extend(body.map(|body| body.start));
                 }
-                // The file that it names is no argument.
+                // This word is the file of a redirect, and so not an argument.
                 _ => {}
             }
         }
@@ -113,7 +113,8 @@ impl Command<'_> {
     fn secrets(&self, text: &Text<'_>, starts: &mut Vec<usize>) {
         let programs = self.programs(text);
         let is_carried = programs.iter().any(|(_, name)| CARRIERS.contains(name));
-        // After `--`, most programs take even `--token` for a file.
+        // After `--`, most programs read even `--token` as a file name, so the next word is no
+        // secret.
         let options = self.words.windows(2).take_while(|pair| is_carried || pair[0].text != "--");
         let is_secret = |word: Word<'_>| word.is_option() && is_secret_name(word.text);
         starts.extend(options.filter(|pair| is_secret(pair[0])).map(|pair| pair[1].start));
@@ -129,13 +130,15 @@ impl Command<'_> {
                 continue;
             };
             let operands = &arguments[positions.into_iter().max().unwrap_or(0)..];
-            // A program that carries this one could read the input itself.
+            // Standard input counts only for the first program. In `docker run … vault login`, the
+            // outer program might read it instead.
             let input = if nth == 0 { &self.input[..] } else { &[] };
             places.iter().for_each(|place| place.find(arguments, operands, input, starts));
         }
     }
 
-    /// The words that could be a program, with their positions. In `rm gh`, `gh` is only a file.
+    /// The words that could name a program, with their positions. A mere argument is left out: in
+    /// `rm gh`, `gh` is a file.
     fn programs(&self, text: &Text<'_>) -> Vec<(usize, &str)> {
         let (mut programs, mut is_carried) = (Vec::new(), false);
         for (position, word) in self.words.iter().enumerate() {
@@ -156,7 +159,8 @@ impl Command<'_> {
 }
 
 impl Place {
-    /// `operands` starts with the last word of the subcommand.
+    /// Adds to `starts` the offset of each secret in this place. `operands` begins with the last
+    /// word of the subcommand.
     fn find(
         self,
         arguments: &[Word<'_>],

@@ -15,7 +15,8 @@ use crate::rules::{ToolCall, target};
 
 const TOO_LARGE: &str = "(too large to show)";
 
-/// A call's input as approvers may read it: without secrets, and with nothing unseen.
+/// A call's input as approvers may read it, with secrets redacted and unseen characters spelled
+/// out.
 #[derive(Clone)]
 pub(crate) struct Redacted {
     pub input: Value,
@@ -24,7 +25,7 @@ pub(crate) struct Redacted {
 
 impl Redacted {
     pub fn of(call: &ToolCall) -> Self {
-        // The rules deny such a call, so nobody is asked to sign this.
+        // The rules always deny a call this large, so no approver will need to see its input.
         if target::strings(&call.input).is_none() {
             return Self { input: TOO_LARGE.into(), has_secret: false };
         }
@@ -43,7 +44,7 @@ impl Redacted {
 
 struct Walk<'a> {
     call: &'a ToolCall,
-    /// The tool's name says that a `value` is a secret.
+    /// Whether the tool's name contains `secret`, so that a member named `value` is taken for one.
     sets_secrets: bool,
     has_secret: bool,
 }
@@ -75,7 +76,7 @@ impl Walk<'_> {
         let syntax = text(["path", "file_path"]).map_or(syntax, Syntax::of_file);
         let has_secret_value =
             self.sets_secrets || text(["name", "key"]).is_some_and(is_secret_name);
-        // Only the command that the rules read is parsed, which bounds the work.
+        // Only the top-level `command` is parsed as a shell command, which bounds the work.
         let is_top = self.call.input.as_object().is_some_and(|input| std::ptr::eq(input, members));
         let kind = is_top.then(|| Kind::of(&self.call.tool));
         let mut shown = Map::new();
@@ -94,13 +95,15 @@ impl Walk<'_> {
             };
             shown.insert(visible(name), member);
         }
-        // The token binds what is shown, and not the order in which members were sent.
+        // The token binds the shown input, and must not depend on the order in which members were
+        // sent.
         shown.sort_keys();
         shown
     }
 }
 
-/// What may be hidden of a member with a secret's name. The tool might hand it to a shell.
+/// The part to hide of a member that is named like a secret. If the value looks like shell code, at
+/// most its first word is hidden, since the tool might run it.
 fn member_secret(text: &Text<'_>) -> Option<Range<usize>> {
     let value = after_scheme(text.source).trim_end();
     let is_code = value.contains(['|', '<', '>', '`', '\n'])
@@ -114,7 +117,8 @@ fn member_secret(text: &Text<'_>) -> Option<Range<usize>> {
     may_hide.then_some(start..start + secret.len())
 }
 
-/// To a tool that pays, a `token` is a ticker such as `USDC`, or the address of its contract.
+/// Whether a `token` names a currency and so is no secret: a ticker such as `USDC`, or the address
+/// of a contract.
 fn is_currency(value: &str) -> bool {
     let is_ticker =
         (3..=5).contains(&value.len()) && value.bytes().all(|it| it.is_ascii_uppercase());

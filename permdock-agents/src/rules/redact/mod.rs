@@ -34,7 +34,7 @@ fn secrets(text: &Text<'_>) -> Vec<Range<usize>> {
     found
 }
 
-/// `source` as approvers read it.
+/// `source` with each of `secrets` redacted, and unseen characters spelled out.
 fn without(source: &str, secrets: &[Range<usize>]) -> String {
     let (mut shown, mut at) = (String::with_capacity(source.len()), 0);
     for secret in secrets {

@@ -6,7 +6,8 @@ use permdock_approvals::secrets::is_secret_name;
 
 use super::text::{QUOTES, Text, Value};
 
-/// What may stand between a name and its value. The longer come first.
+/// What may stand between a name and its value. Longer ones come first, so that `:=` is not read as
+/// `:`.
 const SEPARATORS: &[&str] = &[": &str =", ": string =", ": str =", ":=", "=>", "=", ":"];
 
 pub(super) fn find(text: &Text<'_>) -> Vec<Range<usize>> {
@@ -15,7 +16,8 @@ pub(super) fn find(text: &Text<'_>) -> Vec<Range<usize>> {
     let (mut is_in_data, mut named_a_secret) = (false, false);
     for line in text.source.split_inclusive('\n') {
         let entry = line.trim_start_matches([' ', '\t', '-']);
-        // Kubernetes keeps secrets under any name in `data`, and as a `name` above a `value`.
+        // A Kubernetes manifest holds secrets in two more places: under any name in a `data` block,
+        // and in a `value` whose `name`, on the line before, is that of a secret.
         is_in_data &= line.starts_with(' ');
         let is_secret_line = is_in_data || (named_a_secret && entry.starts_with("value:"));
         let first = line_start + line.len() - entry.len();
@@ -48,7 +50,7 @@ struct Pair<'a> {
     name: Range<usize>,
     /// The name starts its line.
     is_first: bool,
-    /// Its place in the file marks it as secret, whatever it is.
+    /// Its position in the file marks the value as a secret, whatever the name is.
     is_secret: bool,
 }
 
@@ -75,7 +77,7 @@ impl Pair<'_> {
         let rest = rest.trim_start_matches(' ');
         let separator = *SEPARATORS.iter().find(|separator| rest.starts_with(**separator))?;
         let value = rest[separator.len()..].trim_start_matches([' ', '\t']);
-        // After a slash it is a host or a path, and `==` and `::` assign nothing.
+        // A name after a slash is a host or a path, and `==` and `::` are not assignments.
         let is_pair = !before.ends_with('/') && !value.starts_with(['=', ':']);
         if !is_pair || !(self.is_secret || is_secret_name(name)) {
             return None;
@@ -86,17 +88,18 @@ impl Pair<'_> {
         let secret = self.text.secret(place(value), kind, read)?;
         let is_assignment = is_tight && separator == "=";
         let is_certain = match () {
-            // `TOKEN= rm` runs `rm`, and `rm token: a` removes `a`.
+            // Outside quotes, only `name=value` is safe to hide. `TOKEN= rm` runs `rm`, and
+            // `rm token: a` removes the file `a`.
             _ if !is_assignment && self.text.is_bare(place(value) - 1) => false,
             _ if is_string => true,
-            // A string that starts with a header, as curl takes one.
+            // A quoted HTTP header, as in `curl -H "X-Api-Key: a1"`.
             _ if separator == ":" && before.ends_with(QUOTES) && !has_quotes => {
                 let is_header = name.contains('-') || name.eq_ignore_ascii_case("authorization");
                 (is_header || !is_tight) && !source[secret.end..].starts_with(' ')
             }
             _ if self.text.syntax.is_code() => is_assignment && name.starts_with('-'),
             _ if is_assignment => true,
-            // In a script too, `TOKEN= reboot` runs `reboot`.
+            // The word after `= ` is shown, since in a script file `TOKEN= reboot` runs `reboot`.
             _ if after.starts_with("= ") => false,
             _ => self.is_first && !is_tight && ends_line(&source[secret.end..]),
         };

@@ -20,7 +20,8 @@ pub(super) enum Place {
     Input,
 }
 
-/// The names of a program, words that must all be among its arguments, and its secrets.
+/// Each row has a program's names, the words that must all be among its arguments, and where its
+/// secrets then are.
 pub(super) const TAKE_SECRETS: &[(&[&str], &[&str], &[Place])] = &[
     (&["aws"], &["configure", "set"], &[Setting]),
     (&["aws"], &["secretsmanager"], &[Valued(&["--secret-string", "--secret-binary"])]),

@@ -31,12 +31,12 @@ fn urls(text: &Text<'_>) -> Vec<Range<usize>> {
     found
 }
 
-/// A part of a URL, up to what a shell would act on.
+/// Shortens a secret in a URL so that it ends before any character that a shell would act on.
 fn inert(text: &Text<'_>, secret: Range<usize>) -> Option<Range<usize>> {
     let (value, after) = text.source[secret.start..].split_at(secret.len());
     let is_literal = text.is_literal(secret.start);
     match value.find(|c| c == ';' || (!is_literal && ends_word(c))) {
-        // The shell ends the URL there, so what looks like a login holds its host.
+        // The shell ends the URL before the `@`, so what looks like a login is really the host.
         Some(_) if after.starts_with('@') => None,
         Some(length) => Some(secret.start..secret.start + length),
         None => (!after.starts_with("://")).then_some(secret),
@@ -48,7 +48,7 @@ fn tokens(source: &str) -> Vec<Range<usize>> {
     for (at, _) in pieces(source, |c| !c.is_ascii_alphanumeric() && c != '_' && c != '-') {
         if let Some(length) = (at >= read).then(|| token_length(&source[at..])).flatten() {
             read = at + length;
-            // Before these it is the name of a function, a folder or a host.
+            // Text shaped like a token is shown where it names a function, a folder or a host.
             let is_name = source[read..].starts_with(['(', '/'])
                 || (source[..at].ends_with("://") && !source[read..].starts_with(['@', ':']));
             found.extend((!is_name).then_some(at..read));
@@ -73,7 +73,7 @@ fn key_lines(text: &Text<'_>) -> Vec<Range<usize>> {
     found
 }
 
-/// What stands between separators, each with its place.
+/// Splits `source` at the separators, and gives each piece with its offset.
 fn pieces(source: &str, separates: fn(char) -> bool) -> impl Iterator<Item = (usize, &str)> {
     let mut at = 0;
     source.split_inclusive(separates).filter_map(move |piece| {

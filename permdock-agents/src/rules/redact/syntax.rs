@@ -8,7 +8,7 @@ pub(super) enum Syntax {
     Variables,
     /// Settings, prose or a shell script, where a value needs no quotes.
     Data,
-    /// A program, where whatever has no quotes is code.
+    /// Source code, in which only a quoted string can be a secret.
     Code,
     /// A file whose values are commands, whatever their names.
     Tasks,

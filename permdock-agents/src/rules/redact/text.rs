@@ -41,7 +41,7 @@ pub(super) struct Text<'a> {
     /// Whether any value could end up being run, even without a `$`.
     runs_values: bool,
     used: HashSet<&'a str>,
-    /// It is a `.env` file in which no quote can be mistaken for the one that closes it.
+    /// Whether it is a `.env` file whose quoting is so simple that each string's end is certain.
     is_tidy: bool,
 }
 
@@ -52,7 +52,7 @@ pub(super) enum Value<'a> {
     Argument,
     /// It follows this name.
     Named(&'a str),
-    /// It is a string in JSON, whose quoted name shows that its own quote opens it.
+    /// It is a JSON string after a quoted name, so its first quote is certain to be an opening one.
     Member,
 }
 
@@ -76,12 +76,13 @@ impl<'a> Text<'a> {
         around(&self.quoted, at)
     }
 
-    /// Whether this place is in quotes that no shell reads a second time.
+    /// Whether this offset is inside quotes whose content no shell will run.
     pub fn is_literal(&self, at: usize) -> bool {
         !self.may_run && self.quoted_at(at).is_some()
     }
 
-    /// Whether a space at this place could separate the arguments of a command.
+    /// Whether this offset is in a command, outside quotes and here-documents, where a space
+    /// separates arguments.
     pub fn is_bare(&self, at: usize) -> bool {
         self.syntax == Syntax::Command
             && self.quoted_at(at).or(around(&self.documents, at)).is_none()
@@ -99,7 +100,7 @@ impl<'a> Text<'a> {
         let is_quoted = opened.is_some() || (value == Value::Argument && self.is_literal(start));
         let secret = match self.source[word.end..].chars().next() {
             _ if is_quoted && let Some(phrase) = self.phrase(start, value, read) => phrase,
-            // The first word of a string could be the program of a command.
+            // A quoted string of several words could be a command, so its first word is shown.
             Some(' ') if opened.is_some() && !self.is_bare(start) => return None,
             Some('(' | '[') => return None,
             _ => self.before_host(word),
@@ -121,14 +122,15 @@ impl<'a> Text<'a> {
         let ends = |(at, c): &(usize, char)| match c {
             '$' => !has_literal_dollars || *at == 0 || rest[at + 1..].starts_with(['(', '{']),
             '&' => !is_literal || is_in_form,
-            // It starts a list of words in a shell, and code in a template.
+            // `{` starts a brace expansion in a shell, and code in a template.
             '{' => !is_literal,
             _ => ends_word(*c),
         };
         start + rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at)
     }
 
-    /// All that is left of a quoted value, spaces too, where it is certain to be one inert string.
+    /// The rest of a quoted value, spaces included, if it is certainly one string that is never
+    /// run.
     fn phrase(&self, start: usize, value: Value<'_>, read: &mut usize) -> Option<Range<usize>> {
         let rest = &self.source[start..];
         let quoted = self.quoted_at(start).filter(|_| !self.may_run);
@@ -149,7 +151,8 @@ impl<'a> Text<'a> {
         (is_whole && is_inert && !is_list).then_some(start..start + length)
     }
 
-    /// In `name=a@b.test`, a program such as curl or ssh finds a host.
+    /// Shortens a word so that a host stays visible: curl or ssh would connect to `b.test` in
+    /// `name=a@b.test`.
     fn before_host(&self, word: Range<usize>) -> Range<usize> {
         match self.source[word.clone()].rsplit_once('@') {
             Some((login, host)) if host.contains('.') => word.start..word.start + login.len(),
@@ -157,7 +160,7 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// Whether nothing in `secret` says what the call does.
+    /// Whether `secret` can be hidden without hiding what the call does.
     pub fn may_hide(&self, secret: &str) -> bool {
         let is_program =
             |word: &str| self.programs.contains(word) || (self.may_run && could_be_program(word));
@@ -167,7 +170,8 @@ impl<'a> Text<'a> {
     }
 }
 
-/// The variables that are expanded, unless only to be passed on as a secret: `token=$TOKEN`.
+/// The variables that the text expands. One that is only passed on as a secret, as in
+/// `token=$TOKEN`, is left out.
 fn used_variables(source: &str) -> HashSet<&str> {
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let is_passed_on = |before: &str| {

@@ -30,7 +30,8 @@ pub(super) fn is_mixed(value: &str) -> bool {
     !value.contains(' ') && ((digits > 0 && has_capital) || (digits >= 4 && value.len() >= 16))
 }
 
-/// `/sbin/reboot` is made of the same characters, but a key has far more capitals.
+/// Whether a text looks like a base64 key. A path such as `/sbin/reboot` has the same alphabet, so
+/// more than an eighth of the text must be capitals.
 pub(super) fn is_base64(text: &str) -> bool {
     let capitals = text.bytes().filter(u8::is_ascii_uppercase).count();
     capitals * 8 > text.len()
@@ -45,9 +46,10 @@ pub(super) fn could_be_program(word: &str) -> bool {
     word.len() < 10 && word.bytes().all(|byte| byte.is_ascii_lowercase())
 }
 
-/// Whether a word is a path, an address, an option, a pattern, or an operator after a string.
+/// Whether approvers need to see a word: it is a path, an address, an option, a pattern, or an
+/// operator after a string.
 pub(super) fn says_what_is_done(word: &str) -> bool {
-    // `{"` only starts JSON, and `!!` has YAML build an object.
+    // `{"` is only the start of JSON, so it may be hidden. `!!` makes YAML construct an object.
     let is_marked = word.starts_with(|c| "/~.-*{[@+,%:".contains(c)) && !word.starts_with("{\"");
     (is_marked && !(word.len() >= 20 && is_base64(word)))
         || word.starts_with("!!")

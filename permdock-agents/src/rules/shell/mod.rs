@@ -1,4 +1,4 @@
-//! What a shell command would run. It is only ever parsed.
+//! Works out what a shell command would run, by parsing it. Nothing is ever executed.
 
 mod parse;
 mod pattern;
@@ -17,13 +17,13 @@ pub(super) use self::wrappers::is_wrapper;
 
 const LONGEST_COMMAND: usize = 64 << 10;
 const DEEPEST_NESTING: usize = 32;
-/// Bytes that wrappers and inner scripts may have read again, in all.
+/// The budget, in bytes, for reading text again when a wrapper or `sh -c` starts another command.
 const MOST_REREAD: usize = 4 * LONGEST_COMMAND;
 
 pub(super) struct Script {
     /// The simple commands as they are written, which is what allow rules see.
     pub written: Vec<Written>,
-    /// Those, and the commands that they start, which is what deny and ask rules see.
+    /// The written commands and all that they start in turn, which is what deny and ask rules see.
     runs: Vec<Vec<Word>>,
     /// Every word that could be a path.
     pub words: Vec<Word>,
@@ -33,11 +33,12 @@ pub(super) struct Script {
     pub quoted: Vec<Range<usize>>,
     /// Where its source has the body of a here-document, in order.
     pub documents: Vec<Range<usize>>,
-    /// If it is unclear: all of its text as commands, also what is quoted.
+    /// For an `unclear` script, all its text split into commands with no regard for quotes. Deny
+    /// and ask rules search this as well.
     rough: Vec<Vec<Word>>,
-    /// It is nothing but literal words, joined by operators.
+    /// Whether it consists only of literal words joined by operators.
     pub literal: bool,
-    /// It does not parse, or runs a program that is only known at run time.
+    /// Whether it fails to parse, or runs a program that is only known at run time.
     pub unclear: bool,
     runs_text: bool,
     reread_left: usize,
@@ -50,7 +51,8 @@ pub(super) struct Written {
 }
 
 impl Script {
-    /// `None` for a command that is past a limit, as in all of this module.
+    /// Parses a command. Throughout this module, `None` means that it is too large or too deeply
+    /// nested.
     pub fn read(source: &str) -> Option<Self> {
         if source.len() > LONGEST_COMMAND {
             return None;
@@ -60,7 +62,8 @@ impl Script {
             script.add_written(words, depth)?;
         }
         if script.unclear {
-            // Whether a backslash joins two lines depends on quotes that could not be read.
+            // Whether a backslash joins two lines depends on quoting that could not be parsed, so
+            // both readings are kept.
             script.rough = [source, &source.replace("\\\n", "")].map(roughly).concat();
         }
         Some(script)
@@ -85,7 +88,8 @@ impl Script {
     fn add_written(&mut self, words: Vec<Word>, depth: usize) -> Option<()> {
         let (first_started, literal) = (self.runs.len() + 1, self.literal);
         self.run(&words, depth)?;
-        // A rule that spells out `sh -c '…'` has spelled out whatever is in the quotes.
+        // What the command starts does not make the script less literal: a rule that allows
+        // `sh -c '…'` word for word has also named all that is in the quotes.
         self.literal = literal;
         let started = self.runs.iter().skip(first_started).filter_map(|words| words.first());
         let starts = started.map(|program| program.text.clone()).collect();
@@ -113,7 +117,8 @@ impl Script {
             return Some(());
         }
         let source = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-        // Starting a parser costs about as much as reading a few words.
+        // The extra 64 bytes charge for starting a parser, so that many tiny scripts use up the
+        // budget.
         self.spend(source.len() + 64, depth)?;
         self.walk(&source, depth)?.iter().try_for_each(|(words, depth)| self.run(words, *depth))
     }

@@ -1,19 +1,22 @@
-//! Runs tree-sitter's bash grammar, on a budget. It keeps its stack on the heap.
+//! Runs tree-sitter's bash grammar, with limits on its work. The parser does not recurse, so deep
+//! nesting cannot overflow the stack.
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
-/// An ordinary character of a word, to bash and to the grammar.
+/// What `masked` substitutes. Both bash and the grammar read it as an ordinary part of a word.
 const FILLER: u8 = b'%';
 const CHUNK: usize = 256;
-/// The grammar's scanner looks ahead, at worst to the end of the text from every token.
+/// Limits how much the parser may read. Its scanner can look ahead to the end of the text from
+/// every token, which takes quadratic time.
 const MOST_CHUNKS: usize = 8192;
-/// The parser reports once in a hundred steps.
+/// Limits the parser's steps. It calls the progress callback once in a hundred of them.
 const MOST_REPORTS: usize = 2000;
-/// An error after a pipeline costs the square of its length, in one step of the parser. So later
-/// pipes are masked: harmless in quoted text, and noticed as a misread word anywhere else.
+/// A syntax error after a long pipeline takes quadratic time within one step, where the limits
+/// above cannot stop it. So pipes past this many are masked. In quoted text that changes nothing,
+/// and anywhere else it is noticed as a misread word.
 const MOST_PIPES: usize = 512;
 
 pub(super) enum Parsed {
@@ -51,8 +54,8 @@ pub(super) fn parse(source: &str) -> Parsed {
     }
 }
 
-/// The source, without the things that are part of a word to bash and special to the grammar.
-/// Offsets stay the same, and words are read from the source itself.
+/// The source, with `FILLER` for each byte that bash reads as part of a word but the grammar would
+/// treat specially. Offsets do not move, so words can be read from the original.
 fn masked(source: &str) -> Vec<u8> {
     let bytes = source.as_bytes();
     let has_expressions = source.contains("[[") || source.contains("((");
@@ -62,7 +65,8 @@ fn masked(source: &str) -> Vec<u8> {
         let is_ordinary = match &bytes[at..] {
             [b'\t' | b'\n', ..] => false,
             [b'|', ..] => first_surplus_pipe.is_some_and(|first| at >= first),
-            // `[` is a program like any other, and the grammar drops a `-` before `<<`.
+            // To bash, `[` is an ordinary program. A lone `-` is masked because the grammar drops
+            // it before `<<`.
             [b'[' | b'-', b' ', ..] => starts_word,
             [b'=', b'=' | b'~', b' ', ..] => starts_word && !has_expressions,
             // The grammar takes `1#` for the start of a number in another base.

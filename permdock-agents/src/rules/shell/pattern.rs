@@ -3,7 +3,8 @@
 use super::{Script, Word, Written};
 use crate::rules::hit::Hit;
 
-/// How far past a program its words are looked for, in a command that cannot be read.
+/// In a command that cannot be parsed, how many words after a program are searched for the rule's
+/// other words.
 const NEARBY: usize = 64;
 
 pub(in crate::rules) struct CommandPattern {
@@ -14,12 +15,13 @@ pub(in crate::rules) struct CommandPattern {
 impl CommandPattern {
     pub fn new(specifier: &str) -> Self {
         let prefix = specifier.strip_suffix(":*");
-        // The grammar has checked the quotes.
+        // This cannot fail, because `grammar` has checked that the quotes are balanced.
         let words = shlex::split(prefix.unwrap_or(specifier)).unwrap_or_default();
         Self { words, is_prefix: prefix.is_some() }
     }
 
-    /// As an allow rule: word for word, and a prefix covers no program that it does not name.
+    /// Whether the pattern, in an allow rule, matches a command word for word. A prefix rule does
+    /// not match a command that starts a program which the rule does not name.
     pub fn allows(&self, command: &Written) -> bool {
         let words = command.words.iter().map(|word| &word.text);
         if !self.is_prefix {
@@ -35,7 +37,8 @@ impl CommandPattern {
         Some(script.written.pop()?.starts)
     }
 
-    /// As a deny or ask rule: the program by any path, with its options in any order.
+    /// Whether the pattern, in a deny or ask rule, matches. The program may be named by any path,
+    /// and its options may come in any order.
     pub fn restricts(&self, script: &Script) -> Hit {
         let Some((program, wanted)) = self.words.split_first() else { return Hit::Presumed };
         let program = Word::known(program).program_name();
@@ -62,7 +65,8 @@ impl CommandPattern {
         hits.fold(unread, Hit::max)
     }
 
-    /// With `guess`, a word that is only known at run time is whatever it could be.
+    /// Whether the `given` arguments match the `wanted` ones. With `guess`, a word that is only
+    /// known at run time matches anything that it could expand to.
     fn fits(&self, wanted: &[String], given: &[Word], guess: bool) -> bool {
         let is = |word: &Word, text: &str| word.text == text || (guess && word.could_be(text));
         let (options, operands): (Vec<_>, Vec<_>) = wanted.iter().partition(|w| is_option(w));
@@ -74,7 +78,8 @@ impl CommandPattern {
         if !options.iter().all(has_option) {
             return false;
         }
-        // `git -C dir push` is `git push`: options are skipped, and so is what may be their value.
+        // `git -C dir push` must match `git push`, so options are skipped, and so are words that
+        // may be their values.
         let (mut operands, mut rest, mut may_be_value) = (&operands[..], given, false);
         while let [operand, later @ ..] = operands {
             let [word, tail @ ..] = rest else { return false };
@@ -87,7 +92,8 @@ impl CommandPattern {
                 return false;
             }
             let takes_value = is_option(&word.text) && !word.text.contains('=');
-            // An option's value may also happen to be the operand's name.
+            // A word that matched the operand may instead have been an option's value, so the next
+            // word may be skipped too.
             may_be_value = takes_value || (may_be_value && is(word, operand));
             rest = tail;
         }

@@ -1,7 +1,8 @@
 //! Checks a syntax tree against its source.
 //!
-//! The grammar was made for editors, and reads a few things otherwise than bash does. Each shows as
-//! text that the tree skipped or took for plain. Such a command counts as one that does not parse.
+//! The grammar was made for editors, and parses a few constructs differently from bash. Each of
+//! those leaves a trace: text that the tree skipped, or took for plain text. A command with such a
+//! trace is treated as one that does not parse.
 
 use std::ops::Range;
 
@@ -26,8 +27,8 @@ pub(super) fn gaps<'s>(
     starts.zip(ends).map(|(start, end)| source.get(start..end).unwrap_or_default()).collect()
 }
 
-/// Whether bash reads this node as the tree says. Inside `${…}` or arithmetic, which is what
-/// `in_expression` says, single quotes do not always quote.
+/// Whether bash reads this node as the tree does. `in_expression` is set inside `${…}` and
+/// arithmetic, where single quotes do not always quote.
 pub(super) fn is_faithful(
     source: &str,
     node: Node<'_>,
@@ -46,7 +47,8 @@ pub(super) fn is_faithful(
             let inside = own.get(2..).unwrap_or_default();
             unescaped(inside).filter(|(_, c)| *c == '\'').map(|(at, _)| at + 1).eq([inside.len()])
         }
-        // Two backticks that the grammar takes for nothing, and `${x@P}`, which runs what `x` holds.
+        // The grammar ignores an empty pair of backticks, and `${x@P}` runs the commands that `x`
+        // holds.
         "``" | "P" => false,
         "test_command" => own.starts_with("[["),
         "command_substitution" if own.ends_with('`') => {
@@ -77,7 +79,8 @@ pub(super) fn is_faithful(
     }
 }
 
-/// Whether a gap is empty or separates words. A line continuation alone joins them.
+/// Whether a gap is empty or really separates words. A line continuation by itself does not: bash
+/// joins the words around it.
 fn is_blank(gap: &str) -> bool {
     let joined = gap.replace("\\\n", "");
     joined.chars().all(|c| matches!(c, ' ' | '\t' | '\n')) && joined.is_empty() == gap.is_empty()
@@ -110,7 +113,8 @@ pub(super) fn is_quoted(delimiter: &str) -> bool {
     delimiter.starts_with(['\'', '"', '\\'])
 }
 
-/// The grammar also ends a here-document at an indented delimiter, or one that only starts a line.
+/// Whether bash ends a here-document where the tree does. The grammar also ends one at an indented
+/// delimiter, or at a line that merely starts with the delimiter.
 fn here_document_ends_there(source: &str, parts: &[Node<'_>]) -> Option<bool> {
     let position = |kind| parts.iter().position(|part| part.kind() == kind);
     let (start, end) = (parts[position("heredoc_start")?], parts[position("heredoc_end")?]);

@@ -8,7 +8,8 @@ use super::parse::{Parsed, parse};
 use super::trust::{self, children, text};
 use super::{DEEPEST_NESTING, Script, Word};
 
-/// All that a command may be made of, for a rule with a specifier to allow it.
+/// The kinds of node in a literal command. An allow rule with a specifier matches no command that
+/// has any other.
 const LITERAL: &[&str] = &[
     "program",
     "list",
@@ -63,7 +64,8 @@ impl Script {
             }
         };
         let mut commands = Vec::new();
-        // The grammar hangs arguments that follow a redirect on the redirect.
+        // The grammar makes arguments after a redirect children of the redirect. They are collected
+        // here, to be given back to their command.
         let mut trailing: HashMap<usize, Vec<Node<'_>>> = HashMap::new();
         let mut pending = vec![(tree.root_node(), depth, false)];
         while let Some((node, depth, in_expression)) = pending.pop() {
@@ -74,7 +76,8 @@ impl Script {
             self.unclear |= !trust::is_faithful(source, node, &parts, in_expression);
             let is_declared = kind == "variable_assignment" && trailing.contains_key(&node.id());
             self.literal &= !node.is_named() || LITERAL.contains(&kind) || is_declared;
-            // Once it runs a text, places are in that text and not in the command.
+            // Offsets are noted only for the outer command. In a text given to `sh -c` they would
+            // be relative to that text.
             if !self.runs_text {
                 self.note_place(node, &parts);
             }
@@ -148,7 +151,8 @@ impl Script {
         self.words.push(word);
     }
 
-    /// Only a redirect between streams, or to `/dev/null`, leaves a command literal.
+    /// Records a redirect. The command stays literal only if the redirect joins two streams or goes
+    /// to `/dev/null`.
     fn redirect(&mut self, source: &str, node: Node<'_>, parts: &[Node<'_>]) {
         if closes(parts) {
             return;
@@ -165,7 +169,8 @@ impl Script {
     }
 }
 
-/// A keyword, an assignment or the `{fd}` of a redirect, with the real program after it.
+/// Whether a word only precedes the real program: a keyword, an assignment or the `{fd}` of a
+/// redirect.
 pub(super) fn is_not_a_program(word: &str) -> bool {
     let is_name = |name: &str| !name.is_empty() && !name.contains('/');
     KEYWORDS.contains(&word)

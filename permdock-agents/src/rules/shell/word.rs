@@ -5,15 +5,15 @@ use tree_sitter::Node;
 use super::trust::{children, gaps, text};
 use crate::rules::workspace::fold;
 
-/// Stands for whatever an expansion gives. No command can hold it.
+/// Stands in a word's text for the result of an expansion. It is NUL, which no command can contain.
 const UNKNOWN: char = '\0';
 
 #[derive(Clone, Default)]
 pub(in crate::rules) struct Word {
     pub text: String,
-    /// It may turn into any number of any words.
+    /// Whether it may expand to any number of arbitrary words.
     pub(super) splits: bool,
-    /// The grammar took more than one word for this one.
+    /// Whether the grammar read as one word what bash reads as several.
     pub(super) misread: bool,
 }
 
@@ -26,7 +26,7 @@ impl Word {
         Self { text: UNKNOWN.into(), splits: true, misread: false }
     }
 
-    /// Reads nodes that touch each other.
+    /// Reads one word from adjacent nodes, such as the three of `a"b"$c`.
     pub(super) fn of(source: &str, nodes: &[Node<'_>]) -> Self {
         let mut word = Self::default();
         let mut unquoted = String::new();
@@ -108,7 +108,7 @@ impl Word {
         }
     }
 
-    /// With `placeholder` standing for something unknown, as `{}` does for `find`.
+    /// The word with each `placeholder` marked as unknown, such as the `{}` that `find` fills in.
     pub(super) fn filling(&self, placeholder: &str) -> Self {
         Self { text: self.text.replace(placeholder, "\0"), ..*self }
     }
@@ -133,7 +133,8 @@ impl Word {
         self.splits || fits(&self.text, wanted)
     }
 
-    /// Whether a part of this path is a pattern for `name` that spells some of it out.
+    /// Whether a segment of this path is a wildcard that could match `name`. It must spell out some
+    /// of the name, so a bare `*` does not count.
     pub fn could_name(&self, name: &str) -> bool {
         !self.is_known()
             && fold(&self.text).split('/').any(|part| {

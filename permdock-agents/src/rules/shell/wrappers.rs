@@ -53,7 +53,7 @@ pub(in crate::rules) fn is_wrapper(name: &str) -> bool {
 }
 
 impl Script {
-    /// Records what the program `name` starts.
+    /// If `name` is a program that runs other commands, records the ones in its arguments.
     pub(super) fn unwrap(&mut self, name: &str, arguments: &[Word], depth: usize) -> Option<()> {
         let has = |option: &str| arguments.iter().any(|word| word.text == option);
         let first = arguments.first().map_or("", |word| word.text.as_str());
@@ -194,7 +194,8 @@ impl Script {
         }
     }
 
-    /// A script in a file is a program like any other. One that arrives on a stream is unknown.
+    /// Notes a shell that runs a script. A named file counts as an ordinary program, but a script
+    /// that is read from a stream makes the command unclear.
     fn script_file(&mut self, file: Option<&Word>) -> Option<()> {
         self.unclear |= file.is_none_or(|file| {
             let is_stream = file.text.split('/').any(|part| matches!(part, "dev" | "fd" | "stdin"));
@@ -242,7 +243,7 @@ fn has_letter(word: &str, letters: &[char]) -> bool {
     word.starts_with('-') && !word.starts_with("--") && word.contains(letters)
 }
 
-/// `env -S` has quoting rules of its own.
+/// Whether an option is `env -S`, which splits its value by quoting rules that are not the shell's.
 fn splits_string(option: &str) -> bool {
     option.starts_with("--s")
         || has_letter(option.split(['u', 'C']).next().unwrap_or(option), &['S'])

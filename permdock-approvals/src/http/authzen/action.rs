@@ -26,7 +26,8 @@ pub(super) struct Action<V: Policy> {
     pub(super) resource: &'static str,
     pub(super) has_row: bool,
     pub(super) has_input: bool,
-    /// Only a call that names the permission can prove that its input deserialises.
+    /// Set by `Pdp::input`. It cannot be filled in for every action, since not every input type
+    /// implements `Deserialize`.
     pub(super) read_input: Option<ReadInput>,
     pub(super) wanted: for<'a> fn(&Scene<'a, V>, Data<'a>) -> Wanted,
     pub(super) decide: for<'a> fn(&Scene<'a, V>, Data<'a>) -> AccessDecision,
@@ -49,7 +50,8 @@ impl AccessDecision {
         Self::new(false).with("reason", reason.into())
     }
 
-    /// The same whether the row is missing or concealed.
+    /// The answer for a row that is missing or concealed. The caller must not be able to tell
+    /// which.
     pub(super) fn not_found() -> Self {
         Self::no("not-found")
     }

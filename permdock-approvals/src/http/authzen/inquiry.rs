@@ -15,9 +15,10 @@ use crate::http::problems::{misconfigured, unavailable};
 pub(super) struct Inquiry<'a, V: Policy> {
     settings: &'a Settings<V>,
     permdock: &'a PermDock<V>,
-    /// The caller's.
+    /// The tenant of the service that is asking.
     tenant: Option<String>,
-    /// The latest that were looked up, since a batch's items mostly share one or the other.
+    /// The subject and the row that were last looked up. They are kept because a batch's items
+    /// mostly share one or the other.
     subject: Option<(Named<'a>, Option<Subject<V>>)>,
     row: Option<(Named<'a>, Option<Erased>)>,
 }
@@ -63,7 +64,8 @@ impl<'a, V: Policy> Inquiry<'a, V> {
         Ok(answers.pop().unwrap_or_else(|| AccessDecision::new(false)))
     }
 
-    /// An item that the caller got wrong fails alone. An outage fails them all, being no decision.
+    /// Answers a batch. A malformed item fails by itself, but an outage fails the whole batch, so
+    /// that it cannot be mistaken for a denial.
     pub(super) async fn evaluate_all(
         &mut self,
         batch: Batch<'a>,
@@ -109,7 +111,7 @@ impl<'a, V: Policy> Inquiry<'a, V> {
         self.settings.actions.iter().filter(|action| action.resource == resource.kind).collect()
     }
 
-    /// One answer for each action, or none without a subject.
+    /// One answer for each action, or an empty list if the subject is unknown.
     async fn decide(
         &self,
         actions: &[&Action<V>],
@@ -151,7 +153,8 @@ impl<'a, V: Policy> Inquiry<'a, V> {
         Ok(())
     }
 
-    /// A tenant can hand out its own roles, so they must not reveal another tenant's people.
+    /// Whether the caller may learn about this subject. A tenant can give its own members the
+    /// permission to ask, so that must not reveal another tenant's people.
     fn may_ask_about(&self, subject: &Subject<V>) -> bool {
         !V::MULTI_TENANT
             || self.settings.across_tenants
@@ -184,7 +187,8 @@ fn read_input<V: Policy>(
 ) -> Result<Option<Erased>, Box<Problem>> {
     match (properties.filter(|_| action.has_input), action.read_input) {
         (Some(properties), Some(read)) => read(properties).map(Some),
-        // Passing over them could grant an input that names another tenant, or a forbidden field.
+        // Ignoring the properties could grant an input that names another tenant or a forbidden
+        // field.
         (Some(properties), None) if *properties != json!({}) => {
             Err(misconfigured(ConfigError::Wiring(format!(
                 "the AuthZEN decision point cannot read the input of `{}`; add `.input(…)` for it",

@@ -1,4 +1,4 @@
-//! What the app says once: who may ask, and how AuthZEN's names become its own types.
+//! The settings of a decision point: who may ask, and how AuthZEN's names become the app's types.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -195,7 +195,8 @@ fn entity<Properties: DeserializeOwned, Context: DeserializeOwned>(
     })
 }
 
-/// Not even `anyone()` admits a caller who has not signed in.
+/// Checks that the caller may use the decision point. An anonymous caller is refused even if the
+/// permission is for `anyone()`.
 fn admit<P: Permission<Input = ()>>(
     permdock: &PermDock<P::Policy>,
     caller: &Subject<P::Policy>,

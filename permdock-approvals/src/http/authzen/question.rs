@@ -1,5 +1,7 @@
-//! Reads a request. By hand, since serde would also take an array for an object, and since a
-//! wrong type fails a whole batch where a missing member fails only its item.
+//! Reads an AuthZEN request.
+//!
+//! It does not derive `Deserialize`, which would accept an array in place of an object. Also, a
+//! wrong type must fail the whole batch, while a missing member must fail only its item.
 
 use permdock_core::Problem;
 use serde::de::DeserializeOwned;
@@ -51,7 +53,7 @@ impl<'a> Question<'a> {
         })
     }
 
-    /// An item's part replaces the default whole.
+    /// Fills in the parts that an item lacks from the batch's defaults. Parts are never merged.
     fn or(self, defaults: Self) -> Self {
         Self {
             subject: self.subject.or(defaults.subject),
@@ -144,7 +146,7 @@ pub(super) fn parse<T: DeserializeOwned>(
     })
 }
 
-/// Some clients write a missing member as `null`.
+/// A member of an object. `null` counts as missing, since some clients write it that way.
 fn member<'a>(object: &'a Value, name: &str) -> Option<&'a Value> {
     object.get(name).filter(|value| !value.is_null())
 }

@@ -68,7 +68,7 @@ impl<V: Policy> Service<V> {
                 reply
             }
         };
-        // It arrived as a header's value, so it is fit to be one.
+        // The id is echoed unchecked: it arrived as a header's value, so it is valid as one.
         let id = exchange.header("x-request-id").map(String::from_utf8_lossy);
         reply.headers.extend(id.map(|id| ("x-request-id", id.into_owned())));
         reply

@@ -11,7 +11,7 @@ use crate::request::{Ballot, Person, Request, RequestId, Status};
 use crate::store::Selection;
 
 const EARLIER_SHOWN: u32 = 5;
-/// In seconds.
+/// A request is marked as ending soon once it has fewer than this many seconds left.
 const SOON: i64 = 300;
 
 /// What names a request in a list.
@@ -49,7 +49,7 @@ pub(super) struct Twin {
 pub(super) struct Card {
     pub(super) head: Heading,
     pub(super) permission: String,
-    /// Its kind and its id.
+    /// The kind and the id of the agent that made the call, if one did.
     pub(super) actor: Option<(String, String)>,
     pub(super) plan: Option<(String, u32)>,
     pub(super) fields: Vec<Field>,
@@ -70,7 +70,7 @@ pub(super) struct Card {
     pub(super) earlier: Vec<Heading>,
     pub(super) has_more_earlier: bool,
     pub(super) may_answer: bool,
-    /// Why not, while it is pending.
+    /// Why this person may not answer it, while it is pending.
     pub(super) obstacle: Option<String>,
     pub(super) may_cancel: bool,
     pub(super) may_repeat: bool,
@@ -79,7 +79,8 @@ pub(super) struct Card {
 }
 
 impl Card {
-    /// Nobody signs from a page that lacks any part of a shown value.
+    /// Whether to offer the approve button. It is withheld if the card lacks any part of a shown
+    /// value.
     pub(super) fn may_approve(&self) -> bool {
         self.may_answer && !self.is_preview && self.cut.is_empty()
     }
@@ -89,7 +90,8 @@ impl<V: Policy> Inbox<'_, V> {
     pub(super) async fn cards(&self, requests: &[Request]) -> Result<Vec<Card>, RequestError> {
         let people = |purpose| self.permdock.shared.people(self.subject, requests, purpose);
         let people = match people(Purpose::Answering).await {
-            // Without the relation source, requesters still see and cancel what they asked for.
+            // If the relation source is down, requesters can still see and cancel their own
+            // requests.
             Err(RequestError::Unavailable(_)) => people(Purpose::Reading).await,
             known => known,
         }?;

@@ -12,8 +12,8 @@ use crate::http::problems::{invalid, not_found};
 use crate::http::reply::Reply;
 use crate::request::RequestId;
 
-/// Whether a browser sent a form. One that does not say where it comes from cannot be shown to be
-/// this site's, so it is left to the JSON routes, which refuse its body.
+/// Whether a browser sent a form. A form without `Sec-Fetch-Site` or `Origin` cannot be checked for
+/// coming from this site, so it is left to the JSON routes, which refuse its body.
 pub(in crate::http) fn is_form(exchange: &impl Exchange) -> bool {
     let essence = exchange.header("content-type").and_then(|it| it.split(|&b| b == b';').next());
     exchange.method() == "POST"
@@ -39,9 +39,11 @@ impl<V: Policy> Inbox<'_, V> {
                 "id" if endpoint == Endpoint::ApproveEach => {
                     ids.push(value.parse().map_err(|_| not_found())?);
                 }
-                // A browser sends each line break as two characters.
+                // A browser sends each line break as CRLF, which would count twice toward the
+                // note's limit.
                 "note" if note.is_none() => note = Some(value.replace("\r\n", "\n")),
-                // The form's own path does not tell whether the inbox's ends with a slash.
+                // The form says whether the inbox's path ends with a slash, which the path that it
+                // posts to cannot show.
                 "home" if value.strip_suffix('/') == Some(&self.home) => self.home.push('/'),
                 "home" => {}
                 _ => stray = Some(name),
@@ -96,7 +98,8 @@ impl<V: Policy> Inbox<'_, V> {
         Reply { status: 303, headers, body: Vec::new() }
     }
 
-    /// The requests as they are now, with each refusal beside its own and the note as typed.
+    /// The page for a form that was refused in whole or in part. It shows each request as it is
+    /// now, with the reason for its refusal, and keeps the note that was typed.
     async fn refused(
         &self,
         ids: &[RequestId],
@@ -109,7 +112,7 @@ impl<V: Policy> Inbox<'_, V> {
         for (id, error) in errors {
             let reason = match &error {
                 RequestError::Invalid { name, problem } => format!("The {name} {problem}."),
-                // Its cause is for the log.
+                // An outage's cause is logged and never shown, so it gets the general error page.
                 RequestError::Unavailable(_) => return Err(self.refuse(error)),
                 error => error.to_string(),
             };

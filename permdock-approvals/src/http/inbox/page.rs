@@ -13,7 +13,8 @@ use crate::http::reply::Reply;
 const STYLE: &str = include_str!("../../../templates/inbox.css");
 
 static CONTENT_POLICY: LazyLock<String> = LazyLock::new(|| {
-    // A browser hashes the style after it has normalised the line ends of a Windows checkout.
+    // A browser turns CRLF into LF before it hashes the style, and a Windows checkout may have
+    // CRLF.
     let hash = BASE64_STANDARD.encode(Sha256::digest(STYLE.replace("\r\n", "\n")));
     format!(
         "default-src 'none'; style-src 'sha256-{hash}'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"

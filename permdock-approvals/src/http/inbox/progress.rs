@@ -6,13 +6,13 @@ use permdock_core::Signers;
 use super::text::{self, Moment};
 use crate::request::{Request, Signature, Status};
 
-/// Beyond this, the count says enough.
+/// The most pips to draw for a stage. Past this, only the count shows the rest.
 const MAX_PIPS: usize = 10;
 
 pub(super) struct Stage {
     pub(super) who: String,
     pub(super) quorum: usize,
-    /// One for each seat: whether it is taken.
+    /// One for each signature that the stage needs: whether it has been given.
     pub(super) pips: Vec<bool>,
     pub(super) signatures: Vec<Signed>,
     pub(super) remarks: Vec<String>,

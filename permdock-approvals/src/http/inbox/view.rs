@@ -11,7 +11,7 @@ use crate::http::reply::Reply;
 use crate::request::{Request, RequestId, Status};
 
 const PAGE_SIZE: u32 = 20;
-/// As many as one form can answer.
+/// The most outcomes that a page reports, which is as many requests as one form can answer.
 const MAX_OUTCOMES: usize = 100;
 
 impl<V: Policy> Inbox<'_, V> {
@@ -73,7 +73,8 @@ impl<V: Policy> Inbox<'_, V> {
         Page { home: self.home.clone(), title, viewer, groups, ..Page::default() }
     }
 
-    /// Those of the requests that this person may see, as a list has them if there are several.
+    /// The requests among `ids` that this person may see. If there are several, large ones are
+    /// previews.
     pub(super) async fn visible(&self, ids: &[RequestId]) -> Result<Vec<Request>, RequestError> {
         let mut requests = Vec::new();
         for &id in ids {
@@ -86,7 +87,8 @@ impl<V: Policy> Inbox<'_, V> {
         Ok(requests)
     }
 
-    /// Told from what is stored, so that a made-up link cannot claim a verdict.
+    /// Says what became of the requests that a form just answered. It reads their stored state, so
+    /// that a made-up link cannot claim a verdict.
     async fn outcomes(&self, ids: &[RequestId]) -> Result<Vec<String>, RequestError> {
         let me = self.subject.identity().ok_or(RequestError::Anonymous)?;
         let outcome = |request: &Request| {

@@ -10,7 +10,8 @@ use crate::http::manifest::Route;
 use crate::http::problems::ProblemType;
 use crate::request::ANSWER_SCOPE;
 
-/// Returns the scope that a caller with limited scopes needs.
+/// Describes one approver route, and returns the scope that a caller with limited scopes needs for
+/// it.
 pub(super) fn describe(draft: &mut Draft<'_>, route: &Route, manifest: &[Route]) -> Option<Scope> {
     use Endpoint::*;
     use ProblemType::*;
@@ -77,7 +78,8 @@ fn paging(draft: &mut Draft<'_>) {
     draft.parameter(Query, "order", order.build(), Some("Which come first."));
 }
 
-/// A prefix can end like an endpoint's path, so it counts only if all the endpoints are under it.
+/// Which approver endpoint a route is. The prefix that they are mounted under could itself end like
+/// an endpoint's path, so a match counts only if every endpoint is found under the same prefix.
 fn endpoint(route: &Route, manifest: &[Route]) -> Option<Endpoint> {
     let is_mounted_at = |prefix: &str| {
         ENDPOINTS.iter().all(|(_, path, _)| {

@@ -147,7 +147,8 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// `None` for a reference, whose target other operations share.
+    /// The response for a status, added if it is missing. `None` if it is a `$ref`, which must not
+    /// be edited since other operations share its target.
     fn response(&mut self, status: u16) -> Option<&mut Response> {
         let response = self.operation.responses.responses.entry(status.to_string());
         match response.or_insert_with(|| RefOr::T(Response::default())) {

@@ -7,7 +7,8 @@ use utoipa::openapi::path::{Operation, PathItem, Paths};
 
 use crate::http::manifest::{Route, parameters};
 
-/// The first five are assumed of a route for every method, if the app documents none.
+/// The methods that OpenAPI knows. A route that takes any method is documented with the first five,
+/// unless the app has documented some itself.
 const METHODS: [&str; 8] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE"];
 
 /// One operation, and the position in the manifest of the route that answers it.
@@ -44,7 +45,8 @@ pub(super) fn places(paths: &mut Paths, manifest: &[Route]) -> Vec<Place> {
     }
 
     let mut routes = Vec::from_iter(manifest.iter().enumerate());
-    // The narrowest route claims an operation.
+    // Specific routes come before catch-alls, so that each operation goes to the narrowest route
+    // that answers it.
     routes.sort_by_key(|(_, route)| {
         (route.method == "*", prefix(route).map(|prefix| Reverse(prefix.matches('/').count())))
     });
@@ -53,7 +55,8 @@ pub(super) fn places(paths: &mut Paths, manifest: &[Route]) -> Vec<Place> {
         let mut operations = Vec::new();
         let unclaimed = documented.iter().filter(|operation| !claimed.contains(*operation));
         match prefix(route) {
-            // Unchecked routes may stand beside the root's fallback, and it does not answer those.
+            // A fallback at the root claims nothing: the app may have unchecked routes beside it,
+            // which it does not answer.
             Some("") => {}
             Some(prefix) => {
                 let prefix = shape(prefix) + "/";
@@ -83,12 +86,13 @@ pub(super) fn places(paths: &mut Paths, manifest: &[Route]) -> Vec<Place> {
     places
 }
 
-/// What a fallback or a nested service is under.
+/// The path prefix of a fallback or a nested service, or `None` for any other route.
 fn prefix(route: &Route) -> Option<&str> {
     route.path.strip_suffix("/*").filter(|_| route.method == "*")
 }
 
-/// Apps repeat their framework's pattern in `#[utoipa::path]`, and OpenAPI cannot read all of those.
+/// Rewrites the document's paths as OpenAPI templates. Apps often copy their framework's pattern
+/// into `#[utoipa::path]`, and not every such pattern is valid OpenAPI.
 fn respell(paths: &mut Paths) {
     for (path, item) in std::mem::take(&mut paths.paths) {
         let path = template(&path);

@@ -18,7 +18,7 @@ pub(super) struct Terms {
     pub(super) description: &'static str,
     /// Whether some anonymous call can be granted.
     pub(super) allows_anonymous: bool,
-    /// Whether some can be denied.
+    /// Whether some anonymous call can be denied.
     denies_anonymous: bool,
     has_row: bool,
     has_input: bool,

@@ -70,7 +70,8 @@ fn read(requirements: Option<&[SecurityRequirement]>) -> Vec<Requirement> {
     requirements.into_iter().flatten().filter_map(convert).collect()
 }
 
-/// Lists the scope in a scheme that lists them. Says whether its credentials carry scopes at all.
+/// Adds the scope to a scheme that lists its scopes. Returns whether the scheme's credentials carry
+/// scopes at all.
 fn offer(scheme: &mut SecurityScheme, scope: Scope) -> bool {
     match scheme {
         SecurityScheme::OAuth2(oauth) => {

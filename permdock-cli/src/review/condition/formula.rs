@@ -5,11 +5,12 @@ const STEPS: u32 = 5_000;
 
 #[derive(PartialEq)]
 pub(super) enum Formula {
-    /// True when empty.
+    /// `&&` over its parts, and so true when empty.
     All(Vec<Formula>),
-    /// False when empty.
+    /// `||` over its parts, and so false when empty.
     Any(Vec<Formula>),
-    /// `plain` if it only compares fields, so cannot panic.
+    /// A claim about one expression, the `topic`. It is `plain` if it only compares fields, and so
+    /// cannot panic.
     Test { topic: String, claim: Claim, plain: bool },
 }
 
@@ -69,7 +70,8 @@ fn implies(known: &Formula, goal: &Formula, steps: &mut u32) -> bool {
         (Any(cases), _) => cases.iter().all(|case| implies(case, goal, steps)),
         (All(facts), _) if facts.iter().any(|fact| implies(fact, goal, steps)) => true,
         (_, Any(options)) => {
-            // An option that panics keeps those after it from running.
+            // An operand of `||` that panics keeps the later ones from running, so only those up to
+            // the first that could panic are relied on.
             let reached = options.iter().take_while(|option| option.is_plain()).count() + 1;
             options.iter().take(reached).any(|option| implies(known, option, steps))
         }

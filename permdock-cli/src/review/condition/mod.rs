@@ -1,4 +1,4 @@
-//! Compares conditions, where that is certain.
+//! Tells whether one condition implies another. It says yes only when that is certain.
 
 mod formula;
 mod outside;
@@ -7,7 +7,8 @@ mod parse;
 use self::formula::Formula;
 pub(super) use self::outside::outside_names;
 
-/// Which of the data, the user, the input and the context a closure reads, or a call has.
+/// One flag for each of a condition's parameters: the data, the user, the input and the context. It
+/// says which a closure reads, or which a call supplies.
 pub(super) type Parameters = [bool; 4];
 
 pub(super) struct Condition {
@@ -22,7 +23,8 @@ impl Condition {
         self.runs_wherever(other, present) && self.when_true.implies(&other.when_true)
     }
 
-    /// The same for a deny or an ask, which also matches when its condition cannot be run.
+    /// Whether a deny or an ask with `other` matches whenever one with this condition does. Unlike
+    /// an allow, such a rule also matches when its condition cannot be run.
     pub(super) fn restricts_within(&self, other: &Self, present: Parameters) -> bool {
         other.when_false == Formula::Any(Vec::new())
             || other.runs_wherever(self, present) && other.when_false.implies(&self.when_false)
@@ -33,7 +35,7 @@ impl Condition {
         self.when_true.topics()
     }
 
-    /// Whether `other` has its parameters whenever this one does.
+    /// Whether the parameters that `other` reads are available whenever this condition's are.
     fn runs_wherever(&self, other: &Self, present: Parameters) -> bool {
         (0..present.len()).all(|at| !other.reads[at] || self.reads[at] || present[at])
     }

@@ -1,4 +1,5 @@
-//! Reads a condition's source. What it cannot take apart is one test, equal only to itself.
+//! Reads a condition's source as a formula. An expression that it cannot take apart becomes one
+//! opaque test, which implies only itself.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +10,8 @@ use syn::{BinOp, Expr, ExprBinary, ExprClosure, ExprLit, Lit, Pat, UnOp};
 use super::formula::{Claim, Formula};
 use super::{Condition, Parameters};
 
-/// The parser recurses, and each level of nesting takes at least one punctuation mark or keyword.
+/// Limits a condition's punctuation marks and keywords. Each level of nesting needs at least one,
+/// so this keeps the recursive parser from overflowing the stack.
 const MOST_NESTING: usize = 200;
 
 type Constants = BTreeMap<String, String>;
@@ -44,7 +46,9 @@ fn take_apart(source: &str, constants: &Constants) -> Option<(Formula, Parameter
         _ => return None,
     };
     let names: Vec<_> = closure.inputs.iter().map(name).collect::<Option<_>>()?;
-    // In a format string, a struct's shorthand, a path or a macro, a name is more than a variable.
+    // Parameters are normally compared by position, so that renaming one is no change. That is
+    // unsafe where a name may mean more: in a format string, a struct's shorthand, a path or a
+    // macro.
     let body = source.replace("matches!", "");
     let is_more =
         |name: &String| body.contains(&format!("{name}::")) || body.contains(&format!("::{name}"));
@@ -96,7 +100,8 @@ impl Reader<'_> {
                 Formula::All(Vec::new())
             }
             Expr::Lit(ExprLit { lit: Lit::Bool(_), .. }) => Formula::Any(Vec::new()),
-            // `return` leaves the whole condition, so its parts do not stand alone.
+            // `return` leaves the whole condition, so an expression that has one cannot be split
+            // into parts.
             _ if self.words(expr.to_token_stream()).iter().any(|word| word == "return") => {
                 self.opaque(expr)
             }
@@ -144,7 +149,8 @@ impl Reader<'_> {
         Some(Formula::Test { topic: self.topic(measured), claim, plain })
     }
 
-    /// One of at most 64 bits, so that a bound can move without overflowing.
+    /// The value of an integer literal or constant. It must fit in 64 bits, so that adding one to a
+    /// bound cannot overflow.
     fn integer(&self, expr: &Expr) -> Option<i128> {
         let value: i128 = match expr {
             Expr::Paren(inner) => self.integer(&inner.expr)?,
@@ -168,7 +174,7 @@ impl Reader<'_> {
         Formula::Test { topic: self.topic(expr), claim: Claim::Is(true), plain: is_plain(expr) }
     }
 
-    /// The same for two expressions only if they have the same value.
+    /// A key for an expression. Two expressions have the same key only if they have the same value.
     fn topic(&self, expr: &Expr) -> String {
         let words = self.words(expr.to_token_stream());
         let constants = self.constants.iter().filter(|(path, _)| {
@@ -178,7 +184,7 @@ impl Reader<'_> {
         format!("{} {:?} {:?}", words.join(" "), constants.collect::<Vec<_>>(), self.pinned)
     }
 
-    /// With each parameter as its position, such as `$0`.
+    /// The tokens as words, with each parameter replaced by its position, such as `$0`.
     fn words(&self, tokens: TokenStream) -> Vec<String> {
         let mut words: Vec<String> = Vec::new();
         for token in tokens {
@@ -189,7 +195,8 @@ impl Reader<'_> {
                 continue;
             }
             let word = token.to_string();
-            // One dot makes it a field or a method; two make a range.
+            // After one dot, a name is a field or a method. After two it ends a range, and may be a
+            // parameter.
             let is_member = words.iter().rev().take_while(|word| *word == ".").count() == 1;
             let position = self.names.iter().position(|name| name.as_ref() == Some(&word));
             words.push(position.filter(|_| !is_member).map_or(word, |at| format!("${at}")));
@@ -198,7 +205,8 @@ impl Reader<'_> {
     }
 }
 
-/// Only fields, names and literals, compared: no call, index or arithmetic.
+/// Whether an expression only compares fields, names and literals. A call, an index or arithmetic
+/// could panic.
 fn is_plain(expr: &Expr) -> bool {
     match expr {
         Expr::Lit(_) | Expr::Path(_) => true,

@@ -1,4 +1,4 @@
-//! The terms in which one approval may be easier to get, or to use, than another.
+//! Compares two approvals, to find the terms that make one easier to get or to use.
 
 use permdock_core::catalog::model::{Approval, Stage};
 
@@ -10,7 +10,8 @@ pub(super) struct Comparison<'a> {
     pub(super) looser: Looser,
     pub(super) hierarchy: Hierarchy<'a>,
     pub(super) window: u32,
-    /// Stages with the same approvers merge, so that even fewer approvers can mean fewer signatures.
+    /// Whether stages could merge. Stages with the same approvers become one, so even removing an
+    /// approver can lower the number of signatures needed.
     pub(super) may_merge: bool,
 }
 
@@ -29,7 +30,8 @@ impl Comparison<'_> {
         let looser = self.looser;
         let ttl = |ttl: Option<u32>| ttl.map_or(self.window, |own| own.min(self.window));
         let (own_ttl, other_ttl) = (ttl(*ttl_seconds), ttl(loose.ttl_seconds));
-        // Either can be the longer: `use_within` runs from the last signature, also past the ttl.
+        // If only one side has `use_within`, either could allow the later use: it counts from the
+        // last signature, and can reach past the ttl.
         let is_used_later = match (*use_within_seconds, loose.use_within_seconds) {
             (Some(own), Some(other)) => other > own,
             (own, other) => own != other,

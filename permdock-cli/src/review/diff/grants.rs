@@ -36,14 +36,14 @@ fn grants_within(narrow: &Rule, wide: &Rule) -> bool {
         fields,
         quota,
         break_glass,
-        // Which calls it matches.
+        // These say which calls the rule matches, which is compared separately.
         effect: _,
         to: _,
         when: _,
         constants: _,
         valid_from_utc: _,
         valid_until_utc: _,
-        // What it imposes, which `restrictions` compares.
+        // These say what the rule imposes, which `restrictions` compares.
         name: _,
         approval: _,
         obligations: _,
@@ -62,7 +62,8 @@ fn grants_within(narrow: &Rule, wide: &Rule) -> bool {
             .is_none_or(|most| quota.as_ref().is_some_and(|own| quota_within(own, most)))
 }
 
-/// A lower rate is not enough: a longer window allows a larger burst.
+/// Whether `own` permits no more than `most`. Comparing rates would not do, since a longer window
+/// allows a larger burst.
 fn quota_within(own: &Quota, most: &Quota) -> bool {
     let Quota { count, window_seconds, soft, alert_at, per_tenant } = *own;
     count <= most.count

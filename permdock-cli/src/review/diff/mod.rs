@@ -61,7 +61,8 @@ impl Changes {
         entries
     }
 
-    /// One change that is found in both directions is one that cannot be compared.
+    /// Records a change. If it was already found as another kind, such as both widening and
+    /// narrowing, it is marked as uncompared.
     fn add(&mut self, kind: Kind, subject: &str, message: impl Into<String>) {
         let known = self.0.entry((subject.to_owned(), message.into())).or_insert(kind);
         if *known != kind {
@@ -88,7 +89,7 @@ impl Looser {
         if self == Self::New { if_new } else { if_old }
     }
 
-    /// Turns the old and the new into the stricter and the looser, and back.
+    /// Orders an (old, new) pair as (stricter, looser). Applied again, it restores the order.
     fn order<T>(self, first: T, second: T) -> (T, T) {
         if self == Self::New { (first, second) } else { (second, first) }
     }

@@ -18,7 +18,7 @@ pub(super) struct Pair<'a> {
     /// Whether tenants add approvals of their own.
     pub(super) tenant_rules: bool,
     pub(super) global_roles: &'a BTreeSet<&'a String>,
-    /// The parameters that every call which could be granted has.
+    /// The parameters that a condition can count on in every call that could be granted.
     pub(super) present: Parameters,
 }
 
@@ -26,7 +26,7 @@ impl Pair<'_> {
     /// Whether `wide` applies to every call that `narrow` applies to.
     pub(super) fn applies_within(&self, narrow: Line<'_>, wide: Line<'_>) -> bool {
         let (own, other) = (narrow.rule, wide.rule);
-        // An allow stops at the tenant's border, unless it is for anyone or for global roles.
+        // An allow reaches other tenants' rows only if it is for anyone, or for global roles.
         let crosses = || {
             let roles = &narrow.who.roles;
             !roles.is_empty() && roles.iter().all(|role| self.global_roles.contains(role))

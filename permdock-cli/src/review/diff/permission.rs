@@ -12,7 +12,7 @@ use super::table::{Known, Table};
 use super::{Changes, Hierarchy, Kind, Looser, grants, restrictions};
 use crate::review::{approvers, permissions, rules};
 
-/// A catalog's rules, by what they are written on.
+/// A catalog's rules, grouped by the permission or the wildcard that they name.
 struct Tables<'a>(HashMap<Target<'a>, Vec<Known<'a>>>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,7 +70,7 @@ pub(super) fn compare(old: &Catalog, new: &Catalog, changes: &mut Changes) {
             let admits_strangers = [&was, &is]
                 .iter()
                 .any(|table| table.with_effect(Effect::Allow).any(|line| line.who.anyone));
-            // `holder(…)` decides without a row or an input.
+            // A permission that is named in `holder(…)` is also decided without a row or an input.
             let has_data = !holders.contains(key);
             let count = changes.0.len();
             for looser in

@@ -27,7 +27,8 @@ pub(super) fn lost<'a>(pair: &'a Pair<'a>) -> Vec<String> {
 struct Search<'a> {
     pair: &'a Pair<'a>,
     approvals: Comparison<'a>,
-    /// One allow of the looser side for each set of consequences, unless there are very many.
+    /// The looser side's allows, one for each distinct set of approval, waivers and obligations.
+    /// `None` if there are too many to compare.
     grants: Option<Vec<&'a Rule>>,
 }
 
@@ -63,7 +64,8 @@ impl<'a> Search<'a> {
                     .as_ref()
                     .is_some_and(|own| self.approvals.laxer(approval, own).is_empty())
         };
-        // Such an allow either waived it before, or is reported as a gain.
+        // An allow that waives this approval need not be reported here. Either it waived it before
+        // too, or `grants` reports it as new access.
         let waives = |allow: &Rule| {
             line.rule.name.as_ref().is_some_and(|name| {
                 allow.waives.contains(name) && !strict.waived_in_part.contains(name)
@@ -120,7 +122,8 @@ impl<'a> Search<'a> {
         self.grants.as_ref().is_some_and(|grants| grants.iter().all(|allow| test(allow)))
     }
 
-    /// Whether `other` is set aside only by allows that set `rule` aside.
+    /// Whether `other` is as hard to waive or lift as `rule`: any allow that sets it aside would
+    /// also have set `rule` aside.
     fn is_as_firm(&self, rule: &Rule, other: &Rule) -> bool {
         let Pair { strict, loose, .. } = *self.pair;
         rule.name == other.name
@@ -165,7 +168,8 @@ fn has_stages_to_merge(table: &Table<'_>) -> bool {
     approvals.len() > 1 && approvers.any(|other| Some(other) != first)
 }
 
-/// How rules that each only narrow might still widen together, if they might.
+/// Describes how changes that each narrow access might still widen it in combination, if they
+/// might.
 pub(super) fn side_effect(&Pair { strict, loose, .. }: &Pair<'_>) -> Option<&'static str> {
     let allows = || strict.with_effect(Effect::Allow);
     let changed = || allows().filter(|&line| !loose.has(line));

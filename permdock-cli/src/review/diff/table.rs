@@ -7,13 +7,14 @@ use permdock_core::catalog::model::{Effect, Rule, Who};
 
 use crate::review::condition::Condition;
 
-/// How many rules are tried under each key. Missing a match can only report too much.
+/// How many rules are tried under each key. Missing a match is safe: the diff then reports a change
+/// that it could have ruled out.
 pub(super) const TRIED: usize = 64;
 
 /// A rule, with its condition read when it is first needed.
 pub(super) struct Known<'a> {
     pub(super) rule: &'a Rule,
-    /// The same for equal rules, in either catalog.
+    /// A number that equal rules share, across both catalogs.
     pub(super) id: usize,
     condition: OnceCell<Condition>,
 }
@@ -25,7 +26,7 @@ impl<'a> Known<'a> {
     }
 }
 
-/// A rule, for one of its alternative grantees.
+/// A rule paired with one of its grantees. A rule for several grantees is compared once for each.
 #[derive(Clone, Copy)]
 pub(super) struct Line<'a> {
     pub(super) rule: &'a Rule,
@@ -114,7 +115,8 @@ impl<'a> Table<'a> {
         groups.into_iter().flat_map(|lines| lines.iter().copied().take(TRIED))
     }
 
-    /// The rule that `line`, of the table `own`, seems to be an edit of.
+    /// The rule of this table that looks like an edited version of `line`, which is from the table
+    /// `own`.
     pub(super) fn counterpart(&self, line: Line<'a>, own: &Self) -> Option<Line<'a>> {
         let is_renamed = |other: &Line<'_>| {
             line.rule.name.as_ref().zip(other.rule.name.as_ref()).is_some_and(|(a, b)| a != b)
@@ -128,8 +130,8 @@ pub(super) fn is_restricted(rule: &Rule) -> bool {
     rule.fields.is_some() || rule.quota.is_some()
 }
 
-/// Whether matching it can leave a caller worse off. An allow's approval and obligations hold
-/// for whoever matches it, whichever other allows they have.
+/// Whether matching a rule can leave a caller worse off. Even an allow can, because its approval
+/// and obligations apply whichever other allows the caller matches.
 pub(super) fn restricts(rule: &Rule) -> bool {
     rule.effect != Effect::Allow
         || rule.approval.is_some()

@@ -18,7 +18,7 @@ pub(super) fn compare(old: &Catalog, new: &Catalog, changes: &mut Changes) {
         approval_window_seconds: window,
         principal,
         resources,
-        // Each has its own module.
+        // Other modules compare these.
         roles: _,
         plans: _,
         rules: _,
@@ -66,7 +66,8 @@ pub(super) fn compare(old: &Catalog, new: &Catalog, changes: &mut Changes) {
     }
 }
 
-/// Confining such an allow to its tenant takes its terms off those whom another allow lets in.
+/// Whether some allow imposes terms, such as an approval. Confining that allow to its tenant can
+/// widen access, since callers whom another allow admits would escape the terms.
 fn imposes(rules: &BTreeSet<Rule>) -> bool {
     rules.iter().any(|rule| rule.effect == Effect::Allow && restricts(rule))
 }
@@ -93,7 +94,8 @@ fn fields(
             ("tenant", None, Some(_)) if may_confine => {
                 (Kind::Narrowed, ", so allows now stop at the tenant's border")
             }
-            // Only `stale_on` reads it, and that does not compile without one.
+            // Adding or removing a version changes nothing by itself. Only `stale_on` reads it, and
+            // `stale_on` does not compile without one.
             ("version", None, _) | ("version", _, None) => (Kind::Neutral, ""),
             _ => (Kind::Uncompared, ""),
         };
@@ -144,7 +146,8 @@ fn resource(name: &str, was: &Resource, is: &Resource, imposes: bool, changes: &
     }
 }
 
-/// A new relation counts too: a stored holder may be everyone who has it to some row.
+/// Reports the sources of relations that `more` has and `fewer` lacks. A wholly new relation counts
+/// too, because a stored fact can name everyone who has that relation to some row.
 fn relations(
     fewer: &Catalog,
     more: &Catalog,
