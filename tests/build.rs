@@ -1,10 +1,10 @@
-//! Writes the generated policies of the `reference` suite, because a policy has to be compiled.
+//! Writes the generated policies of the `reference_evaluator` suite, because a policy has to be compiled.
 
-#[path = "tests/reference/generate.rs"]
+#[path = "tests/reference_evaluator/generate.rs"]
 mod generate;
-#[path = "tests/reference/model.rs"]
+#[path = "tests/reference_evaluator/model.rs"]
 mod model;
-#[path = "tests/reference/print.rs"]
+#[path = "tests/reference_evaluator/print.rs"]
 mod print;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

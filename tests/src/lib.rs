@@ -2,6 +2,7 @@
 
 mod client;
 mod controls;
+pub mod database;
 pub mod lab;
 pub mod logs;
 mod payouts_app;

@@ -1,4 +1,5 @@
 //! Deciding and tokens, as an app calls them.
+#![cfg(test)]
 
 mod allocations;
 mod approval_terms;

@@ -4,7 +4,7 @@
 //!
 //! ```sh
 //! PERMDOCK_CONFORMANCE_DIR=path/to/data \
-//!     cargo test -p permdock-tests --all-features --test conformance -- --ignored
+//!     cargo test --workspace --all-features --test conformance -- --ignored
 //! ```
 
 mod authzen;

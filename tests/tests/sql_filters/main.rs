@@ -2,9 +2,6 @@
 
 mod compatible;
 mod conditions;
-#[allow(dead_code, reason = "shared with the suite that uses all of it")]
-#[path = "../stores/database.rs"]
-mod database;
 mod model;
 mod shared;
 mod standing;

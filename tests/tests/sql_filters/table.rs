@@ -9,8 +9,8 @@ use sea_query_sqlx::SqlxBinder;
 use sqlx::sqlite::SqlitePoolOptions;
 use sqlx::{AssertSqlSafe, PgPool, SqlitePool};
 
-use crate::database::PostgresDatabase;
 use crate::model::{Item, item};
+use permdock_tests::database::PostgresDatabase;
 
 const COLUMNS: &str = "id BIGINT PRIMARY KEY, org WORDS, team UUID, owner_id BIGINT NOT NULL, helper INTEGER,
     rank BIGINT, size BIGINT NOT NULL, price BIGINT NOT NULL, score FLOAT8 NOT NULL, ratio REAL, name WORDS NOT NULL,

@@ -5,8 +5,8 @@ use std::time::Duration;
 use permdock_core::{Activation, Membership, Reason, Via};
 use serde_json::json;
 
-use crate::bank::*;
-use crate::policy::{Account, access, account};
+use crate::enforcement::bank::*;
+use crate::enforcement::policy::{Account, access, account};
 
 on_each_store! {
     an_activation_needs_a_reason_and_a_duration_in_range,

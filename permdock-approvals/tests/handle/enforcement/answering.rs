@@ -2,8 +2,8 @@
 
 use permdock_approvals::{Ineligible, RequestError, Status};
 
-use crate::bank::*;
-use crate::policy::account;
+use crate::enforcement::bank::*;
+use crate::enforcement::policy::account;
 
 on_each_store!(a_narrowed_person_needs_the_scope_to_answer);
 

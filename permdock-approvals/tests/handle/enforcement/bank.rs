@@ -10,7 +10,7 @@ use permdock_core::Reason;
 use permdock_tests::Clock;
 use tempfile::TempDir;
 
-use crate::policy::{Account, All, Role, Subject, Transfer, User};
+use crate::enforcement::policy::{Account, All, Role, Subject, Transfer, User};
 
 pub type Enforced = Result<Clearance, Refusal>;
 

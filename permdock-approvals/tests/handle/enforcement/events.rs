@@ -6,8 +6,8 @@ use permdock_approvals::{DecisionEvent, Outcome, PermDock};
 use permdock_core::{Activation, Actor, Check, Reason};
 use serde_json::json;
 
-use crate::bank::*;
-use crate::policy::{All, Subject, access, account, report};
+use crate::enforcement::bank::*;
+use crate::enforcement::policy::{All, Subject, access, account, report};
 
 on_each_store! {
     an_event_names_the_call_its_caller_and_its_rule,

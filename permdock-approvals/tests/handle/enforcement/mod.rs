@@ -4,7 +4,7 @@
 macro_rules! on_each_store {
     ($($case:ident),* $(,)?) => {$(
         mod $case {
-            use crate::bank::Bank;
+            use crate::enforcement::bank::Bank;
 
             #[test]
             fn memory() {

@@ -2,8 +2,8 @@
 
 use permdock_core::{Actor, Obligation, Reason};
 
-use crate::bank::*;
-use crate::policy::{account, report};
+use crate::enforcement::bank::*;
+use crate::enforcement::policy::{account, report};
 
 on_each_store! {
     a_hard_quota_ends_with_its_window,

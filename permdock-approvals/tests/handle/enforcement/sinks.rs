@@ -10,8 +10,8 @@ use permdock_core::{Actor, Reason};
 use tracing::Instrument;
 use tracing::instrument::WithSubscriber;
 
-use crate::bank::*;
-use crate::policy::{Account, account};
+use crate::enforcement::bank::*;
+use crate::enforcement::policy::{Account, account};
 
 const BACKLOG: usize = 4_096;
 

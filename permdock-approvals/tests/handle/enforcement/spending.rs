@@ -7,8 +7,8 @@ use permdock_core::{Check, Reason};
 use tokio::sync::Barrier;
 use tokio::task::JoinSet;
 
-use crate::bank::*;
-use crate::policy::{All, account, report};
+use crate::enforcement::bank::*;
+use crate::enforcement::policy::{All, account, report};
 
 on_each_store! {
     a_denied_call_spends_nothing,

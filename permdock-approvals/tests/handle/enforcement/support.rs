@@ -4,8 +4,8 @@ use permdock_approvals::RequestError;
 use permdock_core::{Activation, Actor, Membership, Reason};
 use serde_json::json;
 
-use crate::bank::*;
-use crate::policy::{Subject, access, account};
+use crate::enforcement::bank::*;
+use crate::enforcement::policy::{Subject, access, account};
 
 on_each_store! {
     only_staff_ask_and_only_the_tenant_consents,

@@ -9,7 +9,7 @@ use permdock_approvals::{
 use permdock_tests::{Clock, FaultyStore, Health, logs, run_case};
 use tempfile::TempDir;
 
-use crate::support::{Recorder, ann, approve, ask, builder, lead, recorder, run};
+use crate::notifications::support::{Recorder, ann, approve, ask, builder, lead, recorder, run};
 
 fn story(events: &[ApprovalEvent], request: &Request) -> Vec<Happening> {
     events.iter().filter(|event| event.token == request.token).map(|event| event.kind).collect()

@@ -11,7 +11,7 @@ use tokio::runtime::Builder;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::time::timeout;
 
-use crate::support::{ask, builder};
+use crate::notifications::support::{ask, builder};
 
 struct Querying {
     pool: AnyPool,

@@ -4,7 +4,7 @@ use permdock_approvals::{DecisionEvent, MemoryStore, PermDock, Refusal, Request}
 use permdock_core::prelude::*;
 use serde_json::json;
 
-use crate::support::recorder;
+use crate::notifications::support::recorder;
 
 struct User {
     id: &'static str,

@@ -10,7 +10,7 @@ use permdock_tests::{Clock, FaultyStore, Health};
 use tokio::time::{Instant, sleep, timeout};
 use tower::ServiceExt;
 
-use crate::support::{All, ann, approve, ask, builder, developer, lead};
+use crate::notifications::support::{All, ann, approve, ask, builder, developer, lead};
 
 const MINUTE: Duration = Duration::from_secs(60);
 /// Falls between two rechecks of the store.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpListener;
 
-use crate::support::{ask, builder, recorder, run};
+use crate::notifications::support::{ask, builder, recorder, run};
 
 const SECRET: &str = "whsec_dGhpcyBzZWNyZXQgaXMgZm9yIHRlc3RzIG9ubHkhISE=";
 

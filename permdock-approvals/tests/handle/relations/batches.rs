@@ -6,7 +6,7 @@ use permdock_approvals::relations::Holder;
 use permdock_core::Report;
 use permdock_core::prelude::*;
 
-use crate::world::*;
+use crate::relations::world::*;
 
 fn reads(docs: &[Doc]) -> Vec<Check<'_, All>> {
     docs.iter().map(|doc| Check::new(doc::Read, doc)).collect()

@@ -8,7 +8,7 @@ use permdock_core::Identity;
 use permdock_core::prelude::*;
 use tokio::time::Instant;
 
-use crate::world::*;
+use crate::relations::world::*;
 
 const DEADLINE: Duration = Duration::from_secs(2);
 

@@ -131,9 +131,9 @@ async fn a_later_misspelling_stops_the_checks_of_that_row() {
 
 #[tokio::test]
 async fn a_misspelling_is_also_found_behind_a_source_of_the_apps() {
-    let world = crate::world::World::new();
+    let world = crate::relations::world::World::new();
     world.tuples.insert("doc", 1, "blokced", Holder::id("ann"));
-    let (ann, row) = (crate::world::user("ann"), crate::world::doc(1));
-    let refusal = world.permdock.enforce(&ann, crate::world::doc::Export, &row).await;
+    let (ann, row) = (crate::relations::world::user("ann"), crate::relations::world::doc(1));
+    let refusal = world.permdock.enforce(&ann, crate::relations::world::doc::Export, &row).await;
     assert!(matches!(refusal, Err(Refusal::Unavailable(_))), "{refusal:?}");
 }

@@ -3,7 +3,7 @@
 use permdock_approvals::relations::Holder;
 use permdock_core::Reason;
 
-use crate::world::*;
+use crate::relations::world::*;
 
 #[tokio::test]
 async fn a_holder_counts_up_to_exactly_the_depth() {

@@ -3,7 +3,7 @@
 use permdock_approvals::relations::Holder;
 use permdock_core::prelude::*;
 
-use crate::world::*;
+use crate::relations::world::*;
 
 #[tokio::test]
 async fn each_level_is_one_call() {

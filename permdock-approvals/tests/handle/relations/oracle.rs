@@ -6,7 +6,7 @@ use fastrand::Rng;
 use permdock_approvals::relations::Holder;
 use permdock_core::prelude::*;
 
-use crate::world::*;
+use crate::relations::world::*;
 
 const FOLDERS: usize = 8;
 const TEAMS: usize = 5;

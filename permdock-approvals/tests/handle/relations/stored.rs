@@ -4,7 +4,7 @@ use permdock_approvals::Refusal;
 use permdock_approvals::relations::Holder;
 use permdock_core::prelude::*;
 
-use crate::world::*;
+use crate::relations::world::*;
 
 #[tokio::test]
 async fn a_relation_is_for_one_principal_on_one_row_until_it_is_removed() {

@@ -5,8 +5,8 @@ use permdock_approvals::store::{Put, Write, Written};
 use permdock_approvals::{Paging, Request};
 use serde_json::{Value, json};
 
-use crate::policy::*;
-use crate::world::{World, answer, asked, outcome};
+use crate::requests::policy::*;
+use crate::requests::world::{World, answer, asked, outcome};
 
 on_every_store!(
     a_damaged_record_is_an_outage,

@@ -4,8 +4,8 @@ use permdock_approvals::{Paging, Refusal};
 use permdock_core::Decision;
 use serde_json::json;
 
-use crate::policy::*;
-use crate::world::{World, approved_refund, asked, outcome, resume_refund};
+use crate::requests::policy::*;
+use crate::requests::world::{World, approved_refund, asked, outcome, resume_refund};
 
 on_every_store!(
     an_approved_call_runs_once,

@@ -2,8 +2,8 @@
 
 use permdock_approvals::{Page, Paging, RequestError, RequestId};
 
-use crate::policy::*;
-use crate::world::{MINUTE, World, asked, outcome};
+use crate::requests::policy::*;
+use crate::requests::world::{MINUTE, World, asked, outcome};
 
 on_every_store!(
     pending_lists_what_this_person_can_sign_now,

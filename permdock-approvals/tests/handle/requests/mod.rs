@@ -1,10 +1,10 @@
-//! The handle, as a background job uses it, against every store.
+//! The life of an approval request, as a background job sees it, against every store.
 
 /// Runs each named `async fn(World)` once for every store.
 macro_rules! on_every_store {
     ($($case:ident),* $(,)?) => {$(
         mod $case {
-            use $crate::world::World;
+            use $crate::requests::world::World;
 
             #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
             async fn memory() {

@@ -10,8 +10,8 @@ use permdock_approvals::{
     ConfigError, MemoryStore, Outage, Paging, PermDock, Refusal, RequestError,
 };
 
-use crate::policy::*;
-use crate::world::{World, answer, approved_refund, asked, outcome, resume_refund};
+use crate::requests::policy::*;
+use crate::requests::world::{World, answer, approved_refund, asked, outcome, resume_refund};
 
 on_every_store!(
     a_store_that_is_down_is_an_outage_and_spends_nothing,

@@ -7,8 +7,8 @@ use permdock_approvals::{Paging, PermDock, Status};
 use tokio::sync::Barrier;
 use tokio::task::JoinSet;
 
-use crate::policy::*;
-use crate::world::{World, answer, approved_refund, asked, outcome};
+use crate::requests::policy::*;
+use crate::requests::world::{World, answer, approved_refund, asked, outcome};
 
 on_every_store!(
     one_of_many_resumes_runs,
@@ -103,7 +103,7 @@ async fn simultaneous_asks_share_a_request(world: World) {
         });
         seen.extend(ids.await);
         assert_eq!(seen.len(), round);
-        world.advance(120 * crate::world::MINUTE);
+        world.advance(120 * crate::requests::world::MINUTE);
     }
 }
 

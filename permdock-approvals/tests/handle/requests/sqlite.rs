@@ -10,8 +10,8 @@ use sqlx::{Executor, SqlitePool};
 use tempfile::TempDir;
 use tokio::task::JoinSet;
 
-use crate::policy::*;
-use crate::world::{World, answer, approved_refund, asked, resume_refund, url};
+use crate::requests::policy::*;
+use crate::requests::world::{World, answer, approved_refund, asked, resume_refund, url};
 
 fn options(folder: &TempDir) -> SqliteConnectOptions {
     url(folder).parse::<SqliteConnectOptions>().unwrap().create_if_missing(true)

@@ -2,9 +2,9 @@
 
 use permdock_approvals::{Paging, Request};
 
-use crate::policy::Role::{Finance, Legal};
-use crate::policy::*;
-use crate::world::{World, asked};
+use crate::requests::policy::Role::{Finance, Legal};
+use crate::requests::policy::*;
+use crate::requests::world::{World, asked};
 
 on_every_store!(
     a_full_stage_takes_no_more_signatures,

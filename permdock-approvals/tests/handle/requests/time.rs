@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use permdock_approvals::{Paging, Request};
 
-use crate::policy::*;
-use crate::world::{MINUTE, World, answer, approved_refund, asked, outcome, resume_refund};
+use crate::requests::policy::*;
+use crate::requests::world::{
+    MINUTE, World, answer, approved_refund, asked, outcome, resume_refund,
+};
 
 on_every_store!(
     the_shortest_window_applies,

@@ -2,8 +2,8 @@
 
 use permdock_approvals::Paging;
 
-use crate::policy::*;
-use crate::world::{World, answer, asked};
+use crate::requests::policy::*;
+use crate::requests::world::{World, answer, asked};
 
 on_every_store!(
     the_wrong_person_can_neither_approve_nor_reject,

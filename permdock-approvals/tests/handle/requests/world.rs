@@ -12,7 +12,7 @@ use permdock_approvals::{
 };
 use tempfile::TempDir;
 
-use crate::policy::{All, REFUND, Subject, alice, bill, finance, refund};
+use crate::requests::policy::{All, REFUND, Subject, alice, bill, finance, refund};
 
 pub const MINUTE: i64 = 60_000;
 const START: i64 = 1_800_000_000_000;

@@ -4,8 +4,8 @@ use permdock_approvals::store::suite::{self, Problem, Rule, Violation};
 use permdock_approvals::{MemoryStore, SqliteStore};
 use permdock_tests::{FaultyStore, Health};
 
-use crate::database::{PostgresDatabase, SqliteFile};
-use crate::wrapped::{Twist, Wrapped};
+use crate::stores::wrapped::{Twist, Wrapped};
+use permdock_tests::database::{PostgresDatabase, SqliteFile};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn memory_keeps_the_contract() {

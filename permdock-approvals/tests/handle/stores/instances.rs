@@ -3,8 +3,8 @@
 use permdock_approvals::Status;
 use permdock_core::Reason;
 
-use crate::bank::*;
-use crate::database::PostgresDatabase;
+use crate::stores::bank::*;
+use permdock_tests::database::PostgresDatabase;
 
 async fn two_banks() -> (PostgresDatabase, [Bank; 2]) {
     let database = PostgresDatabase::create().await;

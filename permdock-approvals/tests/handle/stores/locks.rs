@@ -5,8 +5,8 @@ use std::time::Duration;
 use permdock_approvals::{PermDock, Refusal};
 use permdock_tests::Clock;
 
-use crate::bank::*;
-use crate::database::PostgresDatabase;
+use crate::stores::bank::*;
+use permdock_tests::database::PostgresDatabase;
 
 #[tokio::test]
 #[ignore = "needs PERMDOCK_POSTGRES_URL"]

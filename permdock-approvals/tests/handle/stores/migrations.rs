@@ -6,8 +6,8 @@ macro_rules! on {
             use permdock_approvals::store::{StoreError, $store};
             use sqlx::{AssertSqlSafe, Executor, $pool};
 
-            use crate::bank::*;
-            use crate::database::$database;
+            use crate::stores::bank::*;
+            use permdock_tests::database::$database;
 
             #[tokio::test(flavor = "multi_thread")]
             $(#[$ignore])?

@@ -5,7 +5,6 @@
 
 mod bank;
 mod contract;
-mod database;
 mod instances;
 mod locks;
 mod migrations;

@@ -7,8 +7,8 @@ macro_rules! on {
             use permdock_core::{Reason, Token};
             use sqlx::{Executor, $pool};
 
-            use crate::bank::*;
-            use crate::database::$database;
+            use crate::stores::bank::*;
+            use permdock_tests::database::$database;
 
             const PAY: &str = "INSERT INTO payments VALUES (1)";
 

@@ -5,8 +5,8 @@ use permdock_approvals::{Leaver, MemoryStore, PermDock, SqliteStore, evidence};
 use permdock_core::prelude::*;
 use serde_json::{Value, json};
 
-use crate::bank::{PATIENCE, asked};
-use crate::database::{PostgresDatabase, SqliteFile};
+use crate::stores::bank::{PATIENCE, asked};
+use permdock_tests::database::{PostgresDatabase, SqliteFile};
 
 pub struct User {
     name: &'static str,

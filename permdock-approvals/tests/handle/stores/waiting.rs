@@ -7,9 +7,9 @@ use permdock_approvals::{RequestId, Status};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::task::JoinHandle;
 
-use crate::bank::*;
-use crate::database::PostgresDatabase;
-use crate::wrapped::{Twist, Wrapped};
+use crate::stores::bank::*;
+use crate::stores::wrapped::{Twist, Wrapped};
+use permdock_tests::database::PostgresDatabase;
 
 async fn ask_and_wait(bank: &Bank, amount: u64) -> (RequestId, JoinHandle<Status>) {
     let (id, bank) = (asked(bank.enforce(&teller(), money::Send, &amount).await).id, bank.clone());

@@ -1,7 +1,7 @@
 use permdock_approvals::testing::{Clock, approve};
 use permdock_approvals::{MemoryStore, PermDock};
 
-use crate::policy::{All, LOCKED, OPEN, Role, doc, person};
+use crate::test_support::policy::{All, LOCKED, OPEN, Role, doc, person};
 
 async fn asked() -> (PermDock<All>, Clock) {
     let clock = Clock::default();

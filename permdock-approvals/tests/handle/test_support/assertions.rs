@@ -2,7 +2,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use permdock_core::Reason;
 
-use crate::policy::{LOCKED, OPEN, Role, doc, person};
+use crate::test_support::policy::{LOCKED, OPEN, Role, doc, person};
 
 fn failure(assertion: impl FnOnce()) -> String {
     *catch_unwind(AssertUnwindSafe(assertion)).unwrap_err().downcast().unwrap()
@@ -32,7 +32,8 @@ fn a_failure_prints_each_rule() {
     let ann = person("ann", Role::Writer);
     let message = failure(|| ann.explain(doc::Edit, &LOCKED).assert_granted());
     assert!(message.contains("4 rules evaluated"), "{message}");
-    assert!(message.contains("deny 'locked' at tests/tests/helpers/policy.rs:"), "{message}");
+    let rule = "deny 'locked' at permdock-approvals/tests/handle/test_support/policy.rs:";
+    assert!(message.contains(rule), "{message}");
     assert!(message.contains("when |doc, _| doc.locked"), "{message}");
 }
 

@@ -1,6 +1,6 @@
 use permdock_core::testing::matrix;
 
-use crate::policy::All;
+use crate::test_support::policy::All;
 
 #[test]
 fn a_cell_follows_inheritance_wildcards_asks_and_waivers() {

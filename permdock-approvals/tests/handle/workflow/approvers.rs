@@ -5,8 +5,8 @@ use permdock_approvals::{Paging, RequestError, Verdict};
 use permdock_core::{Assurance, CustomRole};
 use permdock_tests::Health;
 
-use crate::policy::*;
-use crate::world::{World, answer, asked, outcome};
+use crate::workflow::policy::*;
+use crate::workflow::world::{World, answer, asked, outcome};
 
 on_every_store!(
     any_of_and_all_of_combine_users_and_roles,

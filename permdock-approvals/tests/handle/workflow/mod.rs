@@ -4,7 +4,7 @@
 macro_rules! on_every_store {
     ($($case:ident),* $(,)?) => {$(
         mod $case {
-            use $crate::world::World;
+            use $crate::workflow::world::World;
 
             #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
             async fn memory() {

@@ -8,8 +8,8 @@ use std::collections::{BTreeSet, HashSet};
 use fastrand::Rng;
 use permdock_approvals::{Leaver, Paging, Refusal, Request, RequestId};
 
-use crate::policy::*;
-use crate::world::World;
+use crate::workflow::policy::*;
+use crate::workflow::world::World;
 
 on_every_store!(a_long_history_matches_the_model);
 

@@ -2,8 +2,8 @@
 
 use permdock_core::{Check, Report};
 
-use crate::policy::*;
-use crate::world::{World, answer, outcome};
+use crate::workflow::policy::*;
+use crate::workflow::world::{World, answer, outcome};
 
 on_every_store!(a_plan_is_signed_at_once_and_resumed_step_by_step);
 
@@ -25,7 +25,7 @@ async fn a_plan_is_signed_at_once_and_resumed_step_by_step(world: World) {
     let again = world.ask_plan(&alice(), &checks).await.unwrap();
     assert_eq!(again.into_iter().filter_map(|step| step.request).collect::<Vec<_>>(), requests);
 
-    let ids = crate::world::ids(&requests);
+    let ids = crate::workflow::world::ids(&requests);
     let results = world.approve_each(&finance("bob"), &ids, None).await.unwrap();
     assert_eq!(
         results.into_iter().map(answer).collect::<Vec<_>>(),

@@ -2,8 +2,8 @@
 
 use permdock_approvals::Request;
 
-use crate::policy::*;
-use crate::world::{World, answer, asked, outcome};
+use crate::workflow::policy::*;
+use crate::workflow::world::{World, answer, asked, outcome};
 
 on_every_store!(
     a_sequence_opens_stage_by_stage,

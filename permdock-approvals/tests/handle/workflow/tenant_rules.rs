@@ -5,8 +5,8 @@ use permdock_core::Compare::{Eq, Ge, Gt, Le, Lt, Ne};
 use permdock_tests::Health;
 use serde_json::json;
 
-use crate::policy::*;
-use crate::world::{World, asked, outcome};
+use crate::workflow::policy::*;
+use crate::workflow::world::{World, asked, outcome};
 
 on_every_store!(
     a_rule_holds_the_matching_calls_of_its_tenant,

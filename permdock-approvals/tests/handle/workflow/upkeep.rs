@@ -2,8 +2,8 @@
 
 use permdock_approvals::{Paging, RequestError, Status};
 
-use crate::policy::*;
-use crate::world::{World, answer, asked, ids, outcome};
+use crate::workflow::policy::*;
+use crate::workflow::world::{World, answer, asked, ids, outcome};
 
 on_every_store!(
     use_within_counts_from_the_last_signature,

@@ -2,8 +2,8 @@
 
 use permdock_approvals::{Leaver, Request, Status};
 
-use crate::policy::*;
-use crate::world::{World, answer, asked, outcome};
+use crate::workflow::policy::*;
+use crate::workflow::world::{World, answer, asked, outcome};
 
 on_every_store!(
     only_the_requester_cancels,

@@ -14,7 +14,7 @@ use permdock_core::ApprovalRule;
 use permdock_tests::{Clock, FaultyRelations, Switch};
 use tempfile::TempDir;
 
-use crate::policy::{All, Subject, alice, books};
+use crate::workflow::policy::{All, Subject, alice, books};
 
 #[derive(Clone, Default)]
 pub struct Rules {

@@ -4,7 +4,7 @@ use permdock_approvals::{PermDock, SqliteStore};
 use serde_json::Value;
 use sqlx::{Connection, Executor, SqliteConnection};
 
-use crate::bank::{Bank, key};
+use crate::evidence::bank::{Bank, key};
 
 const KEY: &str = "--public-key key.pub";
 

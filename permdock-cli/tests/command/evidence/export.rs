@@ -1,6 +1,6 @@
 use sqlx::{Connection, Executor, SqliteConnection};
 
-use crate::bank::{Bank, DATABASE, IBAN, NOTE, entries};
+use crate::evidence::bank::{Bank, DATABASE, IBAN, NOTE, entries};
 
 #[tokio::test]
 async fn every_change_is_in_the_chain_and_no_token_or_argument_is() {

@@ -7,8 +7,8 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use sqlx::{Connection, Executor, SqliteConnection};
 
-use crate::bank::{Bank, treasurer};
-use crate::postgres::Database;
+use crate::evidence::bank::{Bank, treasurer};
+use crate::evidence::postgres::Database;
 
 fn fixture(name: &str) -> String {
     let path = format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));

@@ -2,7 +2,6 @@
 //!
 //! The Postgres tests are ignored by default. They need `PERMDOCK_POSTGRES_URL` to name a server
 //! on which they may create and drop databases.
-#![cfg(test)]
 
 mod adoption;
 mod bank;

@@ -4,7 +4,7 @@ use permdock_approvals::PostgresStore;
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 use tempfile::TempDir;
 
-use crate::bank::{Bank, entries};
+use crate::evidence::bank::{Bank, entries};
 
 const KEY: &str = "--public-key key.pub";
 

@@ -6,7 +6,7 @@ use permdock_approvals::RequestError;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::bank::{Bank, clerk, entries, key, treasurer};
+use crate::evidence::bank::{Bank, clerk, entries, key, treasurer};
 
 fn claims(receipt: &str) -> Value {
     let keys = json!({ "keys": [key(2).public_key().jwk(), key(1).public_key().jwk()] });

@@ -1,4 +1,4 @@
-use crate::bank::Bank;
+use crate::evidence::bank::Bank;
 
 const KEY: &str = "--public-key key.pub";
 

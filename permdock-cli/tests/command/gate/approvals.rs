@@ -3,8 +3,8 @@
 use permdock_tests::{Framework, Payouts, on_both};
 use serde_json::json;
 
-use crate::mock::{ID, Mock, closed_port, reply};
-use crate::user::{Ended, User, answer, end};
+use crate::gate::mock::{ID, Mock, closed_port, reply};
+use crate::gate::user::{Ended, User, answer, end};
 
 on_both!(
     two_people_approve_a_payout,

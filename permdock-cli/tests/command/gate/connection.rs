@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::mock::{Mock, Reply, granted, reply};
-use crate::user::{ASKED, User, end};
+use crate::gate::mock::{Mock, Reply, granted, reply};
+use crate::gate::user::{ASKED, User, end};
 
 #[test]
 fn the_token_goes_to_the_gate_under_the_given_path() {

@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::user::{Ended, User, decides};
+use crate::gate::user::{Ended, User, decides};
 
 const RULES: &str = r#"
 allow = ["bash(git status)", "bash(npm test:*)", "edit(src/**)", "write(src/**)",

@@ -6,8 +6,8 @@ use std::time::Duration;
 use permdock_tests::{Framework, Payouts, on_both};
 use serde_json::json;
 
-use crate::mock::{ID, Mock, Reply, granted, held, problem, reply};
-use crate::user::{Ended, User, answer, decides, pending, request};
+use crate::gate::mock::{ID, Mock, Reply, granted, held, problem, reply};
+use crate::gate::user::{Ended, User, answer, decides, pending, request};
 
 /// Holds for a second.
 const BRIEFLY: [&str; 2] = ["--hook-timeout", "3"];

@@ -2,7 +2,6 @@
 //!
 //! Every command that could start is harmless. Denied commands are only given to the hook, which
 //! never runs anything.
-#![cfg(test)]
 #![cfg(unix)]
 
 mod approvals;

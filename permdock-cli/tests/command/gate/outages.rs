@@ -5,8 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 
 use permdock_tests::{Framework, Payouts, on_both};
 
-use crate::mock::{Mock, Reply, closed_port, granted, held, problem, reply};
-use crate::user::{ASKED, Ended, User, answer, end, request};
+use crate::gate::mock::{Mock, Reply, closed_port, granted, held, problem, reply};
+use crate::gate::user::{ASKED, Ended, User, answer, end, request};
 
 const CONFIG: &str = "\u{feff}[[bindings]]\r
 resources = ['cache:*']\r

@@ -12,8 +12,8 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use serde_json::{Value, json};
 
-use crate::mock::{ID, Mock, granted, held, problem, reply};
-use crate::user::{ASKED, Ended, User, answer, pending, request};
+use crate::gate::mock::{ID, Mock, granted, held, problem, reply};
+use crate::gate::user::{ASKED, Ended, User, answer, pending, request};
 
 struct Terminal {
     keyboard: File,

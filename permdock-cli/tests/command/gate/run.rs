@@ -8,7 +8,7 @@ use std::os::unix::process::ExitStatusExt;
 use permdock_tests::{Framework, Payouts, on_both};
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::user::{ASKED, User, answer, end, pending, request};
+use crate::gate::user::{ASKED, User, answer, end, pending, request};
 
 on_both!(
     an_allowed_command_runs_at_once,

@@ -3,15 +3,15 @@ use std::{env, fs};
 
 use permdock_approvals::catalog::{Catalog, assert_current};
 
-use crate::support::{diff_json, json, run};
+use crate::review::support::{diff_json, json, run};
 
-const FORMAT_1: &str = include_str!("../fixtures/catalog-v1.json");
+const FORMAT_1: &str = include_str!("../../fixtures/catalog-v1.json");
 
 /// A policy that uses every member of the format.
 mod everything {
     use permdock_core::prelude::*;
 
-    use crate::support::{Bill, User};
+    use crate::review::support::{Bill, User};
 
     const LIMIT: i64 = 100;
 
@@ -128,7 +128,7 @@ fn no_edit_of_a_value_goes_unreported() {
         *edited.pointer_mut(&pointer).unwrap() = value;
         let [old, new] = [&original, &edited].map(Value::to_string);
         let changes = [diff_json(&old, &new), diff_json(&new, &old)].concat();
-        let matters = changes.iter().any(|line| crate::support::is_widening(line));
+        let matters = changes.iter().any(|line| crate::review::support::is_widening(line));
         assert_eq!(matters, !pointer.ends_with("/description"), "{pointer}: {changes:#?}");
     }
 }

@@ -1,4 +1,4 @@
-use crate::support::{diff, may_widen_either_way, says, widens};
+use crate::review::support::{diff, may_widen_either_way, says, widens};
 
 macro_rules! allow {
     ($($condition:tt)*) => { catalog! { allow(bill::Pay).to(Role::Clerk).when($($condition)*); } };

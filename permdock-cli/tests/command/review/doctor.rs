@@ -1,7 +1,7 @@
 use permdock_core::catalog::Catalog;
 use serde_json::Value;
 
-use crate::support::{lines, run};
+use crate::review::support::{lines, run};
 
 pub fn findings(catalog: &Catalog) -> Vec<String> {
     let run = run("doctor --format json", &[catalog.to_json().as_bytes()]);

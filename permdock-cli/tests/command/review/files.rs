@@ -1,9 +1,9 @@
 use permdock_core::catalog::Catalog;
 use serde_json::{Value, json};
 
-use crate::support::{diff_json, json, run};
+use crate::review::support::{diff_json, json, run};
 
-const SAVED: &str = include_str!("../fixtures/catalog-v1.json");
+const SAVED: &str = include_str!("../../fixtures/catalog-v1.json");
 
 #[test]
 fn a_file_that_cannot_be_read_is_named_with_its_cause() {

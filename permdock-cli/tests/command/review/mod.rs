@@ -1,5 +1,4 @@
 //! The catalog, `permdock diff` and `permdock doctor`, on compiled policies.
-#![cfg(test)]
 // The conditions under test are written in roundabout ways on purpose.
 #![allow(clippy::int_plus_one, clippy::nonminimal_bool)]
 

@@ -3,8 +3,8 @@ use permdock_axum::prelude::*;
 use permdock_axum::routing::get;
 use permdock_axum::{Router, approval_routes};
 
-use crate::doctor::findings;
-use crate::support::{User, diff, may_widen_either_way, says, widens};
+use crate::review::doctor::findings;
+use crate::review::support::{User, diff, may_widen_either_way, says, widens};
 
 define_permissions! {
     principal: User { id: id, roles: roles },

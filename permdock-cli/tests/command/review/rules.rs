@@ -1,4 +1,4 @@
-use crate::support::{diff, may_widen_either_way, says, widens};
+use crate::review::support::{diff, may_widen_either_way, says, widens};
 
 #[test]
 fn allows_and_denies() {

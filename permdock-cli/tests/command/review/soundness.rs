@@ -6,7 +6,7 @@ use permdock_core::Decision;
 use permdock_core::engine::{Arguments, Call, Evaluation, propose};
 use serde_json::{Map, Value};
 
-use crate::support::{Bill, User, diff_json, is_widening, json};
+use crate::review::support::{Bill, User, diff_json, is_widening, json};
 
 struct Variant {
     catalog: Value,

@@ -39,7 +39,7 @@ impl Bill {
 macro_rules! bills {
     ($($rules:tt)*) => {
         use permdock_core::prelude::*;
-        use crate::support::{Bill, User};
+        use crate::review::support::{Bill, User};
 
         define_permissions! {
             principal: User { id: id, tenant: org, roles: roles, global_roles: staff, plans: plans },

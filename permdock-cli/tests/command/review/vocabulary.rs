@@ -1,11 +1,11 @@
-use crate::support::{diff, may_widen_either_way, says, widens};
+use crate::review::support::{diff, may_widen_either_way, says, widens};
 
 /// A vocabulary with these roles and this resource, and these rules.
 macro_rules! declare {
     ([$($roles:tt)*] {$($resource:tt)*} $($rules:tt)*) => {
         catalog_of! {
             use permdock_core::prelude::*;
-            use crate::support::*;
+            use crate::review::support::*;
 
             define_permissions! {
                 principal: User { id: id, tenant: org, roles: roles },

@@ -8,9 +8,9 @@ use rmcp::model::{CallToolResponse, ElicitationAction, ProtocolVersion};
 use serde_json::json;
 use tokio::task::JoinSet;
 
-use crate::client::{Host, request};
-use crate::library::Library;
-use crate::service::{INBOX, Service, refund};
+use crate::mcp::client::{Host, request};
+use crate::mcp::library::Library;
+use crate::mcp::service::{INBOX, Service, refund};
 
 #[test]
 fn a_client_with_links_gets_input_required_with_the_inbox_and_the_token() {

@@ -19,7 +19,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use crate::client::{Client, Host};
+use crate::mcp::client::{Client, Host};
 
 pub struct User {
     id: String,

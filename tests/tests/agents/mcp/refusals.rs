@@ -6,9 +6,9 @@ use permdock_tests::{Health, logs, run_case};
 use rmcp::model::{CacheScope, ProtocolVersion};
 use serde_json::json;
 
-use crate::client::{Host, request};
-use crate::library::{Desk, Library};
-use crate::service::Service;
+use crate::mcp::client::{Host, request};
+use crate::mcp::library::{Desk, Library};
+use crate::mcp::service::Service;
 
 #[test]
 fn the_list_differs_by_caller_and_is_private_to_caches() {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use sqlx::{Connection, SqliteConnection};
 use tempfile::TempDir;
 
-use crate::client::{Client, Host};
+use crate::mcp::client::{Client, Host};
 
 pub const INBOX: &str = "https://payouts.example/approvals";
 

@@ -8,8 +8,8 @@ use rmcp::model::ProtocolVersion;
 use rmcp::{ServerHandler, ServiceExt};
 use serde_json::json;
 
-use crate::client::{Client, Host, request};
-use crate::library::{Desk, Library, book};
+use crate::mcp::client::{Client, Host, request};
+use crate::mcp::library::{Desk, Library, book};
 
 fn desk() -> Desk {
     Desk::new(Duration::from_secs(50))

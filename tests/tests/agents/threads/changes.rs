@@ -2,7 +2,7 @@ use permdock_agents::Answer::{Allow, Ask, Deny};
 use permdock_agents::{Change, Mode, Rule, ThreadError, ToolCall, ToolRules, tool_rules};
 use serde_json::json;
 
-use crate::world::*;
+use crate::threads::world::*;
 
 #[tokio::test]
 async fn only_a_person_changes_the_mode_and_it_is_recorded() {

@@ -3,7 +3,7 @@ use permdock_agents::{Gate, Mode, ToolCall, ToolRules, tool_rules};
 use permdock_approvals::{MemoryStore, PermDock, Refusal};
 use serde_json::json;
 
-use crate::world::*;
+use crate::threads::world::*;
 
 #[tokio::test]
 async fn an_approved_call_passes_once_and_only_in_its_thread() {

@@ -5,7 +5,7 @@ use permdock_approvals::{MemoryStore, PermDock, Refusal, Request};
 use permdock_core::prelude::*;
 use serde_json::json;
 
-use crate::world::{shell, workspace};
+use crate::threads::world::{shell, workspace};
 
 struct User {
     id: &'static str,

@@ -83,7 +83,7 @@ impl App {
     async fn upgraded(folder: &TempDir) -> (Self, Vec<String>) {
         let url = format!("sqlite://{}?mode=rwc", folder.path().join("gate.db").display());
         let mut connection = SqliteConnection::connect(&url).await.unwrap();
-        connection.execute(include_str!("fixtures/gate-v1.sql")).await.unwrap();
+        connection.execute(include_str!("../fixtures/gate-v1.sql")).await.unwrap();
         let tokens = "SELECT token FROM permdock_requests ORDER BY sequence LIMIT 6 OFFSET 6";
         let tokens = sqlx::query_scalar(tokens).fetch_all(&mut connection).await.unwrap();
         connection.close().await.unwrap();
@@ -130,7 +130,7 @@ async fn a_thread_finds_its_pending_request() {
     else {
         panic!("it is still pending");
     };
-    assert!(include_str!("fixtures/gate-v1.sql").contains(&request.id.to_string()));
+    assert!(include_str!("../fixtures/gate-v1.sql").contains(&request.id.to_string()));
     app.0.approve(&lead(), request.id, None).await.unwrap();
     assert!(app.thread().check(&developer(), &unanswered()).await.is_ok());
 }

@@ -4,7 +4,7 @@ use actix_web::web::Data;
 use permdock_tests::lab::Lab;
 use permdock_tests::{Framework, on_both};
 
-use crate::routers::listed;
+use crate::adapters::routers::listed;
 
 on_both! { every_order_still_denies }
 

@@ -2,7 +2,7 @@
 
 use permdock_tests::{Framework, on_both};
 
-use crate::derived::serve;
+use crate::adapters::derived::serve;
 
 on_both! {
     approvers_and_requesters_read_names,

@@ -8,8 +8,8 @@ use permdock_tests::{Framework, on_both};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
-use crate::receipts::key;
-use crate::showing::card;
+use crate::adapters::receipts::key;
+use crate::adapters::showing::card;
 
 on_both! {
     a_secret_is_found_wherever_it_is_named,

@@ -4,7 +4,7 @@ use permdock_tests::lab::Lab;
 use permdock_tests::{Ask, Framework, Payouts, Server, on_both};
 use serde_json::{Value, json};
 
-use crate::showing::card;
+use crate::adapters::showing::card;
 
 on_both! {
     a_paid_call_is_linked_however_it_is_sent_again,

@@ -4,7 +4,7 @@ use axum::response::Html;
 use permdock_tests::{Framework, Payouts, Server, run_case};
 use serde_json::json;
 
-use crate::chromium::Chromium;
+use crate::inbox::chromium::Chromium;
 
 #[test]
 #[ignore = "needs chromium and chromedriver on PATH"]

@@ -4,7 +4,7 @@ use payouts::{NewRefund, demo, refund};
 use permdock_core::Check;
 use permdock_tests::{Framework, Payouts, on_both};
 
-use crate::{form, says};
+use crate::inbox::{form, says};
 
 on_both! {
     a_verdict_leads_back_to_the_inbox,

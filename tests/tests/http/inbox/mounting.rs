@@ -7,7 +7,7 @@ use permdock_approvals::{BoxError, Leaver, MemoryStore, PermDock, Refusal, Reque
 use permdock_core::prelude::*;
 use permdock_tests::{Framework, Server, on_both};
 
-use crate::{form, says};
+use crate::inbox::{form, says};
 
 on_both! {
     links_follow_the_prefix,

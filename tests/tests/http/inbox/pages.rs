@@ -3,7 +3,7 @@
 use permdock_tests::{Framework, Payouts, on_both};
 use serde_json::json;
 
-use crate::says;
+use crate::inbox::says;
 
 on_both! {
     every_page_is_locked_down,

@@ -3,7 +3,7 @@
 use permdock_tests::{Framework, Server, on_both};
 use serde_json::{Value, json};
 
-use crate::shop::{Shop, ask, no, question, with, yes};
+use crate::standards::shop::{Shop, ask, no, question, with, yes};
 
 on_both! {
     each_semantic_stops_where_it_says,

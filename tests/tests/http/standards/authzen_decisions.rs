@@ -7,7 +7,9 @@ use permdock_approvals::{Paging, Refusal};
 use permdock_tests::{Framework, Health, on_both};
 use serde_json::{Value, json};
 
-use crate::shop::{Shop, ask, evaluate, no, order, question, stored, ticket, user, with, yes};
+use crate::standards::shop::{
+    Shop, ask, evaluate, no, order, question, stored, ticket, user, with, yes,
+};
 
 on_both! {
     a_decision_says_why,

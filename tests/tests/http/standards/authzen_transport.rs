@@ -4,7 +4,7 @@ use permdock_approvals::Pdp;
 use permdock_tests::{Framework, on_both};
 use serde_json::{Value, json};
 
-use crate::shop::{Shop, ShopPdp, access, ask, evaluate, order, question, with, yes};
+use crate::standards::shop::{Shop, ShopPdp, access, ask, evaluate, order, question, with, yes};
 
 const ENDPOINTS: [&str; 3] = ["evaluation", "evaluations", "search/action"];
 

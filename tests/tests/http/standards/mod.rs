@@ -6,7 +6,7 @@
 //! python3 -m venv target/openapi-validator
 //! target/openapi-validator/bin/pip install openapi-spec-validator
 //! PERMDOCK_VALIDATOR_PYTHON=$PWD/target/openapi-validator/bin/python \
-//!     cargo test -p permdock-tests --all-features --test standards -- --ignored
+//!     cargo test --workspace --all-features --test http standards -- --ignored
 //! ```
 
 mod authzen_batches;

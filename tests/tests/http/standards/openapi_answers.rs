@@ -9,9 +9,9 @@ use permdock_tests::{Answer, Framework, Health, Payouts, on_both, run_case};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::openapi_documents::{lab_document, shop_document, wiki_document};
-use crate::openapi_paths::{actix_document, axum_document};
-use crate::shop::{Shop, ask, question, with};
+use crate::standards::openapi_documents::{lab_document, shop_document, wiki_document};
+use crate::standards::openapi_paths::{actix_document, axum_document};
+use crate::standards::shop::{Shop, ask, question, with};
 
 on_both!(every_answer_is_documented);
 

@@ -12,7 +12,7 @@ use utoipa::openapi::security::{
 };
 use utoipa::openapi::{Info, OpenApi, Paths};
 
-use crate::shop::{self, Shop, access, order};
+use crate::standards::shop::{self, Shop, access, order};
 
 pub fn blank() -> OpenApi {
     OpenApi::new(Info::new("Test", "1"), Paths::new())

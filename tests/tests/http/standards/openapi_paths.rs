@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use utoipa::openapi::path::Operation;
 use utoipa::openapi::{HttpMethod, OpenApi, RefOr, Response};
 
-use crate::openapi_documents::{blank, documented, keys, parameters};
+use crate::standards::openapi_documents::{blank, documented, keys, parameters};
 
 /// A document in which the app has described `GET` on these paths.
 fn describing(paths: &[&str]) -> OpenApi {

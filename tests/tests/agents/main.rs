@@ -1,0 +1,4 @@
+//! An agent's tool calls, in the app's own process and over MCP.
+
+mod mcp;
+mod threads;

@@ -1,0 +1,5 @@
+//! What an app serves over HTTP, on both adapters.
+
+mod adapters;
+mod inbox;
+mod standards;
