@@ -51,7 +51,7 @@ fn a_const_gives_the_same_error_as_a_literal() {
 
 #[test]
 fn the_reference_lists_every_message() {
-    let reference = include_str!("../../docs/compile-errors.md").replace("\\|", "|");
+    let reference = include_str!("../../../docs/compile-errors.md").replace("\\|", "|");
     for (case, snapshot) in
         snapshots().iter().filter(|(case, _)| !case.ends_with("several_together.rs"))
     {
