@@ -3,6 +3,7 @@
 //! is spent.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use fastrand::Rng;
 use permdock_tests::{Ask, Framework, Health, Switch, on_both};
@@ -45,10 +46,10 @@ impl Model {
         let path = random.choice(ROUTES).unwrap();
         let body = if random.u8(..5) == 0 { NO_LABEL } else { LABEL };
         let key = (body, depot.parcel().revision);
-        if !self.approvals.contains_key(&key) {
-            self.approvals.insert(key, (app.approved(ROUTES[0], body).await, false));
-        }
-        let (ask, is_spent) = self.approvals.get_mut(&key).unwrap();
+        let (ask, is_spent) = match self.approvals.entry(key) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert((app.approved(ROUTES[0], body).await, false)),
+        };
         let could_run = body == LABEL && !*is_spent;
         let step = random.choice([Step::Body, Step::Row, Step::Spend, Step::Handler]).unwrap();
         let mishap =
