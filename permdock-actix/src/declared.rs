@@ -39,7 +39,7 @@ impl<P: Permission> Declaration for Permit<P> {
 }
 
 impl<P: Permission> Declaration for Unspent<P> {
-    const ACCESS: Access = Access::protected::<P>(true);
+    const ACCESS: Access = Access::of::<P>();
 }
 
 /// Implemented by the parameter lists that the macros leave.

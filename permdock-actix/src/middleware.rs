@@ -10,7 +10,7 @@ use actix_web::dev::{Service, ServiceRequest, ServiceResponse, Transform, forwar
 use actix_web::rt::task::yield_now;
 use actix_web::{Error, HttpMessage, ResponseError};
 use permdock_approvals::flow::{Commitment, Fetch, Finishing, may_spend, on_this_thread};
-use permdock_approvals::http::{DeserializeOwned, Entered, Exit, Layered, Left, enter_layer};
+use permdock_approvals::http::{DeserializeOwned, Entered, Exit, Left, enter_layer};
 use permdock_core::Permission;
 
 use crate::exchange::{Exchange, Wired};
@@ -43,7 +43,6 @@ impl<P: Permission> Protect<P> {
         P::Input: DeserializeOwned,
         P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
     {
-        Layered::of::<P>().announce();
         let check: Check = |exchange, commitment| Box::pin(check::<P, State>(exchange, commitment));
         Self { check, permission: PhantomData }
     }
@@ -89,7 +88,6 @@ where
 
 impl<P: Permission> Clone for Protect<P> {
     fn clone(&self) -> Self {
-        Layered::of::<P>().announce();
         Self { ..*self }
     }
 }

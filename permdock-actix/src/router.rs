@@ -138,13 +138,11 @@ impl Router {
     /// Gives this router's scope its middleware, guards or data, once it is nested:
     /// `.nest("/admin", admin.wrap(|scope| scope.wrap(Logger::default())))`.
     ///
-    /// Routes that the closure adds to the scope are not checked. It is called once now, and any
-    /// [`Protect`] that it makes counts as wrapping the whole scope. Then each worker calls it.
+    /// Routes that the closure adds to the scope are not checked. Each worker calls it once.
     pub fn wrap<T: HttpServiceFactory + 'static>(
-        mut self,
+        self,
         wrap: impl Fn(Scope) -> T + Send + Sync + 'static,
     ) -> Wrapped {
-        self.manifest.wrap(|| drop(wrap(Scope::new(""))));
         Wrapped {
             router: self,
             register: Box::new(move |scope, config| _ = config.service(wrap(scope))),
@@ -203,9 +201,8 @@ impl Router {
         self.manifest.routes()
     }
 
-    /// Finishes the router. Fails if a row permission protects a route that has no id for it, if
-    /// two things are nested at one prefix, or if a [`Protect`] that can ask for approval is around
-    /// a check of another permission.
+    /// Finishes the router. Fails if a row permission protects a route that has no id for it, or
+    /// if two things are nested at one prefix.
     pub fn with_state<S: PermDockState + Send + Sync>(
         self,
         state: Data<S>,

@@ -5,7 +5,7 @@ use std::pin::Pin;
 use actix_web::web::{Data, ServiceConfig};
 use actix_web::{FromRequest, HttpRequest};
 use permdock_approvals::http::{misconfigured, rejected_by};
-use permdock_approvals::{BoxError, ConfigError, PermDock};
+use permdock_approvals::{BoxError, ConfigError, MemoryStore, PermDock};
 use permdock_core::{Policy, Subject};
 
 pub(crate) type LocalBoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
@@ -57,7 +57,7 @@ pub async fn extract_subject<S: PermDockState, Extractor: FromRequest>(
 pub fn install<S: PermDockState>(state: Data<S>) -> impl FnOnce(&mut ServiceConfig) {
     move |config| {
         let installed: Installed<S::Policy> = match is_worker()
-            && state.permdock().store_is_private_to_this_thread()
+            && state.permdock().store_as().is_some_and(MemoryStore::was_built_on_this_thread)
         {
             false => Ok(Box::new(state.clone())),
             true => Err(ConfigError::Setting(

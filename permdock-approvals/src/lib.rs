@@ -46,12 +46,10 @@ mod deadline;
 mod error;
 mod events;
 pub mod evidence;
-#[doc(hidden)]
 pub mod flow;
 mod handle;
-#[doc(hidden)]
-#[allow(missing_docs)]
 pub mod http;
+mod http_settings;
 #[doc(hidden)]
 pub mod legible;
 #[doc(hidden)]

@@ -60,7 +60,7 @@ macro_rules! declared {
 
         #[diagnostic::do_not_recommend]
         impl<Via, T: AnyPermit, Rest, Checked> Declared for (Via, $($padding,)* Protected<T, Rest, Checked>) {
-            const ACCESS: Access = Access::protected::<T::Permission>(T::CONSUMES);
+            const ACCESS: Access = Access::of::<T::Permission>();
         }
 
         declared!(@shorter $($padding),*);

@@ -11,7 +11,7 @@ use axum::extract::{MatchedPath, Request};
 use axum::response::{IntoResponse, Response};
 use permdock_approvals::BoxError;
 use permdock_approvals::flow::{Commitment, Fetch, Finishing, may_spend, on_any_thread};
-use permdock_approvals::http::{DeserializeOwned, Entered, Layered, Loaded, enter_layer};
+use permdock_approvals::http::{DeserializeOwned, Entered, Loaded, enter_layer};
 use permdock_core::Permission;
 use tower::{Layer, Service};
 
@@ -29,24 +29,19 @@ use crate::watched::watched;
 /// If `P` can ask for approval, no check of another permission may be behind it.
 pub struct ProtectLayer<S, P, State> {
     state: S,
-    layered: Layered,
     permission: PhantomData<fn() -> (P, State)>,
 }
 
 impl<S: PermDockState, P: Enforceable<S, State>, State> ProtectLayer<S, P, State> {
     /// `state` holds the handle, and whatever the row's loader takes.
     pub fn new(state: S, _permission: P) -> Self {
-        Self { state, layered: Layered::of::<P>(), permission: PhantomData }
+        Self { state, permission: PhantomData }
     }
 }
 
 impl<S: Clone, P, State> Clone for ProtectLayer<S, P, State> {
     fn clone(&self) -> Self {
-        Self {
-            state: self.state.clone(),
-            layered: self.layered.announce(),
-            permission: PhantomData,
-        }
+        Self { state: self.state.clone(), permission: PhantomData }
     }
 }
 

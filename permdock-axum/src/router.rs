@@ -75,8 +75,7 @@ impl<S: Clone + Send + Sync + 'static> Router<S> {
     /// Adds the handlers of a path, built with [`routing`](crate::routing).
     #[track_caller]
     pub fn route(mut self, path: &str, handlers: impl CheckedMethods<S>) -> Self {
-        let MethodRouter { inner, declared, layers } = handlers.checked();
-        self.manifest.add_layers(layers);
+        let MethodRouter { inner, declared } = handlers.checked();
         for (method, access) in declared {
             self.manifest.add(method, path, access);
         }
@@ -140,15 +139,13 @@ impl<S: Clone + Send + Sync + 'static> Router<S> {
     }
 
     /// Wraps the routes so far, and the fallback, in a layer.
-    pub fn layer(mut self, layer: impl RouteLayer) -> Self {
-        self.manifest.wrap(|| drop(layer.clone()));
+    pub fn layer(self, layer: impl RouteLayer) -> Self {
         Self { inner: self.inner.layer(layer), ..self }
     }
 
     /// Wraps the routes so far in a layer that runs only when one of them matches.
     #[track_caller]
-    pub fn route_layer(mut self, layer: impl RouteLayer) -> Self {
-        self.manifest.wrap(|| drop(layer.clone()));
+    pub fn route_layer(self, layer: impl RouteLayer) -> Self {
         Self { inner: self.inner.route_layer(layer), ..self }
     }
 
@@ -157,8 +154,7 @@ impl<S: Clone + Send + Sync + 'static> Router<S> {
         self.manifest.routes()
     }
 
-    /// Finishes the router. Fails if a row permission protects a route that has no id for it, or
-    /// if a layer that can ask for approval is around a check of another permission.
+    /// Finishes the router. Fails if a row permission protects a route that has no id for it.
     pub fn with_state<Outer>(self, state: S) -> Result<axum::Router<Outer>, ConfigError> {
         self.manifest.check()?;
         Ok(self.inner.with_state(state))

@@ -6,7 +6,6 @@ use axum::extract::Request;
 use axum::response::IntoResponse;
 use axum::routing::Route;
 use permdock_approvals::Access;
-use permdock_approvals::http::Stack;
 use tower::{Layer, Service};
 
 use crate::declared::{Declared, Handler};
@@ -17,7 +16,6 @@ use crate::declared::{Declared, Handler};
 pub struct MethodRouter<S = ()> {
     pub(crate) inner: axum::routing::MethodRouter<S>,
     pub(crate) declared: Vec<(&'static str, Access)>,
-    pub(crate) layers: Stack,
 }
 
 /// A layer that axum can put around a route.
@@ -70,12 +68,11 @@ impl<S: Clone + Send + Sync + 'static> MethodRouter<S> {
             "GET" => axum::routing::get(handler),
             _ => axum::routing::post(handler),
         };
-        Self { inner, declared: vec![(method, access)], layers: Default::default() }
+        Self { inner, declared: vec![(method, access)] }
     }
 
     /// Wraps the handlers so far in a layer.
-    pub fn layer(mut self, layer: impl RouteLayer) -> Self {
-        self.layers.wrap(self.declared.iter().map(|&(_, access)| access), || drop(layer.clone()));
+    pub fn layer(self, layer: impl RouteLayer) -> Self {
         Self { inner: self.inner.layer(layer), ..self }
     }
 }
@@ -84,7 +81,7 @@ macro_rules! methods {
     ($($name:ident $method:literal,)*) => {$(
         #[doc = concat!("Routes `", $method, "` requests to a declared handler.")]
         pub fn $name<H: Handler<T, S>, T: Declared + 'static, S: Clone + Send + Sync + 'static>(handler: H) -> MethodRouter<S> {
-            MethodRouter { inner: Default::default(), declared: Vec::new(), layers: Stack::default() }.$name(handler)
+            MethodRouter { inner: Default::default(), declared: Vec::new() }.$name(handler)
         }
 
         impl<S: Clone + Send + Sync + 'static> MethodRouter<S> {
@@ -112,9 +109,5 @@ methods! {
 pub fn any<H: Handler<T, S>, T: Declared + 'static, S: Clone + Send + Sync + 'static>(
     handler: H,
 ) -> MethodRouter<S> {
-    MethodRouter {
-        inner: axum::routing::any(handler),
-        declared: vec![("*", T::ACCESS)],
-        layers: Stack::default(),
-    }
+    MethodRouter { inner: axum::routing::any(handler), declared: vec![("*", T::ACCESS)] }
 }

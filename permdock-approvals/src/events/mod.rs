@@ -1,4 +1,6 @@
 //! Telling the app what was decided, without ever making a call wait.
+//!
+//! It may use `request`.
 
 mod approval;
 mod decision;

@@ -3,6 +3,8 @@
 //! Every change of a request is appended to its tenant's hash chain, in the transaction that makes
 //! the change. [`export`] writes the chains as JSON Lines, and [`verify`] checks such a file. With
 //! the feature `signing` and a key, each chain's head is signed and verdicts come as receipts.
+//!
+//! It may use `events`, `request` and `store`.
 
 mod elevated;
 mod entry;

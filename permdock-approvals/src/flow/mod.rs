@@ -1,4 +1,7 @@
-//! The one path of an enforced call. It knows no transport.
+//! The one path of an enforced call. It knows no transport, and may use every folder but `http`.
+//!
+//! An app does not need this module. It is for the [adapters](crate::http), and may change in any
+//! release.
 //!
 //! ```text
 //! subject → refuse who could never be allowed → body → row → facts → decide, once

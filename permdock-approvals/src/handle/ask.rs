@@ -12,8 +12,8 @@ use crate::store::{Query, Selection, Written};
 
 /// How many of a row's earlier requests a new one looks at.
 const RECENT: u32 = 50;
-/// What a request may show, unless a raised body limit calls for more.
-const SHOWN_BYTES: usize = 4 << 20;
+/// The bytes that a request may show, unless a setting raises that.
+pub(crate) const MAX_SHOWN: usize = 4 << 20;
 
 impl Shared {
     /// The token's live request, made now if there is none.
@@ -59,8 +59,7 @@ impl Shared {
 
     /// Nobody can sign what they cannot be shown, and a value is never cut to fit.
     fn check_size(&self, request: &Request) -> Result<(), Refusal> {
-        // Twice the body, because a diff of a body is longer than the body.
-        let limit = SHOWN_BYTES.max(self.body_limits.bytes.saturating_mul(2));
+        let limit = self.max_shown;
         if request.shown_size() <= limit {
             return Ok(());
         }

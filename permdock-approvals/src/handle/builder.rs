@@ -9,20 +9,21 @@ use permdock_core::engine::{
 };
 use permdock_core::{NeedsNoFacts, Permission, Policy};
 
+use super::ask::MAX_SHOWN;
 use super::auditors::{Auditors, holders_of};
 use super::ledger::Ledger;
-use super::permdock::{BodyLimits, PermDock, Shared};
+use super::permdock::{PermDock, Shared};
 use super::rule_source::ApprovalRuleSource;
 use crate::error::ConfigError;
 use crate::events::{DecisionSink, Notifier, Queue, start_notifier};
-use crate::http::AskingLayers;
+use crate::http_settings::HttpSettings;
 use crate::relations::{RelationSource, Relations};
 use crate::store::Store;
 
 /// The settings of a [`PermDock`].
 #[must_use]
 pub struct Builder<V: Policy> {
-    shared: Shared,
+    pub(crate) shared: Shared,
     sinks: Vec<Box<dyn DecisionSink>>,
     notifiers: Vec<Box<dyn Notifier>>,
     auditors: Option<Auditors<V>>,
@@ -54,11 +55,9 @@ impl<V: Policy> PermDock<V> {
             approval_rules: None,
             always_distinct: false,
             max_pending: 100,
-            body_limits: BodyLimits { bytes: 2 * 1024 * 1024, deadline: Duration::from_secs(30) },
-            asking_layers: AskingLayers::default(),
+            max_shown: MAX_SHOWN,
             running: tokio::sync::watch::Sender::new(()),
-            challenge: "Bearer".to_owned(),
-            trusted_origins: Vec::new(),
+            http: HttpSettings::default(),
         };
         Builder { shared, sinks: Vec::new(), notifiers: Vec::new(), auditors: None }
     }
@@ -149,43 +148,14 @@ impl<V: Policy> Builder<V> {
         self
     }
 
-    /// The largest request body that the adapters read, in bytes. The default is 2 MiB.
-    pub fn body_limit(mut self, bytes: usize) -> Self {
-        self.shared.body_limits.bytes = bytes;
-        self
-    }
-
-    /// How long the adapters wait for the whole of a request body. The default is 30 seconds.
-    pub fn body_deadline(mut self, deadline: Duration) -> Self {
-        self.shared.body_limits.deadline = deadline;
-        self
-    }
-
-    /// The `WWW-Authenticate` header of a 401. The default is `Bearer`.
-    pub fn challenge(mut self, challenge: impl Into<String>) -> Self {
-        self.shared.challenge = challenge.into();
-        self
-    }
-
-    /// Lets pages from another origin, such as `https://app.example.com`, cast verdicts.
-    pub fn trust_origin(mut self, origin: impl Into<String>) -> Self {
-        self.shared.trusted_origins.push(origin.into());
-        self
-    }
-
     /// Fails if the policy needs a store or a relation source that was not given, or if a setting
     /// cannot work.
     pub fn build(mut self) -> Result<PermDock<V>, ConfigError> {
-        let Shared { ledger, max_pending, challenge, trusted_origins, .. } = &self.shared;
+        let Shared { ledger, max_pending, http, .. } = &self.shared;
         let asking = permissions::<V>().find(|(_, tables)| {
             let has = Features::of(*tables);
             has.approvals || has.quotas
         });
-        let is_origin = |origin: &String| {
-            origin
-                .split_once("://")
-                .is_some_and(|(_, host)| !host.is_empty() && !host.contains('/'))
-        };
         let flaw = if let (Some((permission, _)), None) = (asking, &ledger.store) {
             return Err(ConfigError::NoStore(permission));
         } else if ledger.store.is_none() && has_elevated_access::<V>() {
@@ -204,16 +174,10 @@ impl<V: Policy> Builder<V> {
             "the `inbox_url` is absolute and has no query, such as `https://app.example.com/approvals`"
         } else if ledger.deadline.is_zero() {
             "the `deadline` must be longer than zero"
-        } else if self.shared.body_limits.deadline.is_zero() {
-            "the `body_deadline` must be longer than zero"
         } else if *max_pending == 0 {
             "`max_pending` must be at least 1"
-        } else if challenge.is_empty()
-            || !challenge.bytes().all(|byte| (b' '..=b'~').contains(&byte))
-        {
-            "the `challenge` must be printable ASCII, such as `Bearer realm=\"api\"`"
-        } else if !trusted_origins.iter().all(is_origin) {
-            "a trusted origin is a scheme and a host with no path, such as `https://app.example.com`"
+        } else if let Some(flaw) = http.flaw() {
+            flaw
         } else {
             self.shared.relations.check_source::<V>()?;
             for mut sink in self.sinks.drain(..) {

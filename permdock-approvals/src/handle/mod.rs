@@ -1,4 +1,5 @@
-//! The handle, which enforces decisions against a store.
+//! The handle: its settings, and all that it does to stored requests, such as asking, answering,
+//! listing and sweeping. It may use every folder but `flow` and `http`.
 
 mod answer;
 mod ask;
@@ -20,12 +21,13 @@ mod upkeep;
 mod waiters;
 mod withdraw;
 
+pub(crate) use self::ask::MAX_SHOWN;
 pub use self::builder::Builder;
 pub(crate) use self::ledger::{Change, Via, contended, failed};
 pub use self::listing::{Page, Paging};
 pub(crate) use self::people::Purpose;
 pub use self::permdock::PermDock;
-pub(crate) use self::permdock::{BodyLimits, Shared};
+pub(crate) use self::permdock::Shared;
 pub use self::plan::Step;
 pub use self::refusal::{Denied, Refusal, RequestError};
 pub use self::rule_source::ApprovalRuleSource;

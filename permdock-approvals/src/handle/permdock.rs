@@ -1,5 +1,6 @@
 //! The handle's state.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,8 +12,9 @@ use super::auditors::Auditors;
 use super::ledger::Ledger;
 use super::rule_source::ApprovalRuleSource;
 use crate::events::{DecisionEvent, Queue};
-use crate::http::AskingLayers;
+use crate::http_settings::HttpSettings;
 use crate::relations::Relations;
+use crate::store::Store;
 
 /// Enforces the policy `V`, which is the `All` that `define_permissions!` generated.
 ///
@@ -32,18 +34,11 @@ pub(crate) struct Shared {
     pub(super) approval_rules: Option<Box<dyn ApprovalRuleSource>>,
     pub(super) always_distinct: bool,
     pub(crate) max_pending: u32,
-    pub(crate) body_limits: BodyLimits,
-    pub(crate) asking_layers: AskingLayers,
+    /// The most bytes that one request may show.
+    pub(crate) max_shown: usize,
     /// Has a receiver for each call that is running on a spent approval.
     pub(crate) running: watch::Sender<()>,
-    pub(crate) challenge: String,
-    pub(crate) trusted_origins: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct BodyLimits {
-    pub(crate) bytes: usize,
-    pub(crate) deadline: Duration,
+    pub(crate) http: HttpSettings,
 }
 
 impl<V: Policy> PermDock<V> {
@@ -73,11 +68,10 @@ impl<V: Policy> PermDock<V> {
         self.shared.ledger.now()
     }
 
-    /// Whether the store lives in memory and was built on this thread.
+    /// The store, if it is an `S`.
     #[doc(hidden)]
-    pub fn store_is_private_to_this_thread(&self) -> bool {
-        self.shared.ledger.store.as_ref().and_then(|store| store.private_to())
-            == Some(std::thread::current().id())
+    pub fn store_as<S: Store>(&self) -> Option<&S> {
+        (self.shared.ledger.store.as_deref()? as &dyn Any).downcast_ref()
     }
 }
 

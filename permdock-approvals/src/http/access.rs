@@ -16,8 +16,6 @@ pub enum Access {
         permission: &'static str,
         /// The resource whose row the route's id names, if the permission takes a row.
         row: Option<&'static str>,
-        /// Whether the handler takes an `Unspent`, and so spends the call itself.
-        consumes: bool,
     },
     /// One of the approver routes, which have rules of their own.
     Approvals,
@@ -30,14 +28,9 @@ pub enum Access {
 }
 
 impl Access {
-    #[doc(hidden)]
+    /// The access of a route that `P` protects.
     pub const fn of<P: Permission>() -> Self {
-        Self::protected::<P>(false)
-    }
-
-    #[doc(hidden)]
-    pub const fn protected<P: Permission>(consumes: bool) -> Self {
         let row = if has_row::<P>() { Some(P::Resource::INFO.name) } else { None };
-        Self::Protected { permission: P::KEY, row, consumes }
+        Self::Protected { permission: P::KEY, row }
     }
 }

@@ -32,6 +32,7 @@ struct BatchBody {
     note: Option<String>,
 }
 
+/// Answers a request to one of the approver routes, as JSON or as a page of the inbox.
 pub async fn serve<X: Exchange>(
     permdock: &PermDock<X::Policy>,
     exchange: &mut X,
@@ -44,11 +45,11 @@ pub async fn serve<X: Exchange>(
         if subject.principal().is_none() {
             return Err(problems::request_error(
                 RequestError::Anonymous,
-                &permdock.shared.challenge,
+                &permdock.shared.http.challenge,
             ));
         }
         if exchange.method() == "POST" {
-            refuse_cross_site(exchange, &permdock.shared.trusted_origins)?;
+            refuse_cross_site(exchange, &permdock.shared.http.trusted_origins)?;
         }
         if is_form {
             let home = inbox::home(exchange, endpoint);
@@ -71,8 +72,8 @@ async fn answer<X: Exchange>(
     subject: &Subject<X::Policy>,
     endpoint: Endpoint,
 ) -> Result<Reply, Box<Problem>> {
-    let limits = permdock.shared.body_limits;
-    let refuse = |error| problems::request_error(error, &permdock.shared.challenge);
+    let limits = permdock.shared.http.body_limits;
+    let refuse = |error| problems::request_error(error, &permdock.shared.http.challenge);
     let ok = |request| Reply::json(200, &request);
     let reply = match endpoint {
         Endpoint::Inbox => {

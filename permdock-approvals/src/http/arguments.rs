@@ -10,7 +10,7 @@ use super::input::is_json;
 use super::multipart::without_boundary;
 use super::problems::not_found;
 use crate::flow::{Envelope, Extras, Presented};
-use crate::handle::BodyLimits;
+use crate::http_settings::BodyLimits;
 
 /// The position of the row's id among the path parameters, and the id as the row spells it.
 pub(super) type RowId = (usize, String);

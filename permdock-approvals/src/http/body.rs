@@ -8,7 +8,7 @@ use permdock_core::Problem;
 use super::exchange::{BodyError, Exchange};
 use super::problems::{bad_body, slow_body};
 use crate::deadline::within;
-use crate::handle::BodyLimits;
+use crate::http_settings::BodyLimits;
 
 pub(super) fn announced_length(exchange: &impl Exchange) -> Option<u64> {
     str::from_utf8(exchange.header("content-length")?).ok()?.parse().ok()

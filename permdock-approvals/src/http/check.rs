@@ -38,6 +38,7 @@ impl<State: Send + Sync + 'static> Provide<State> for AnyState {
 pub struct Parameter<P, T>(PhantomData<(P, T)>);
 
 impl<P, T> Parameter<P, T> {
+    /// Infers `T` from the parameter's value.
     #[inline(always)]
     pub fn of(_: &T) -> Self {
         Self(PhantomData)
@@ -45,6 +46,7 @@ impl<P, T> Parameter<P, T> {
 }
 
 impl<P: Permission, T: AnyPermit<Permission = P>> Parameter<P, T> {
+    /// Fails to compile, with the message of `SpeltOut`.
     pub fn is_no_permit(self)
     where
         T: SpeltOut,
@@ -54,6 +56,7 @@ impl<P: Permission, T: AnyPermit<Permission = P>> Parameter<P, T> {
 
 /// The `is_no_permit` of every other type.
 pub trait NotAPermit: Sized {
+    /// Does nothing.
     #[inline(always)]
     #[allow(clippy::wrong_self_convention, reason = "it must tie with the inherent method")]
     fn is_no_permit(self) {}

@@ -6,18 +6,30 @@ use super::exchange::Exchange;
 use super::problems;
 use crate::request::RequestId;
 
+/// One of the approver routes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Endpoint {
+    /// The page.
     Inbox,
+    /// The requests that the caller may sign.
     Pending,
+    /// The caller's own requests.
     Mine,
+    /// The tenant's requests, for auditors.
     History,
+    /// One request, which can be waited on.
     Get,
+    /// Its signed verdict.
     Receipt,
+    /// Signs it.
     Approve,
+    /// Signs several.
     ApproveEach,
+    /// Rejects it.
     Reject,
+    /// Withdraws it.
     Cancel,
+    /// Asks for its call again.
     Repeat,
 }
 

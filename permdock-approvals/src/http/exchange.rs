@@ -6,23 +6,31 @@ use permdock_core::{Policy, Subject};
 use super::stacking::Passage;
 use crate::error::BoxError;
 
+/// Why a body could not be read.
 #[derive(Clone)]
 pub enum BodyError {
+    /// It is over the limit.
     TooLarge,
     /// The connection broke, or the body does not decode.
     Unreadable(String),
 }
 
+/// One request, together with the app's authentication. An adapter implements it.
 pub trait Exchange {
+    /// The app's policy.
     type Policy: Policy;
+    /// Names the adapter in requests and events, such as `axum`.
     const ADAPTER: &'static str;
 
+    /// In upper case.
     fn method(&self) -> &str;
     /// As the client sent it, prefixes included.
     fn path(&self) -> &str;
+    /// Without its `?`, and empty if there is none.
     fn query(&self) -> &str;
     /// The host of an HTTP/2 request.
     fn authority(&self) -> Option<&str>;
+    /// Every value of the header with this lower-case name.
     fn headers(&self, name: &'static str) -> impl Iterator<Item = &[u8]>;
 
     /// Whether the parameters are all that can vary in the path. They are not in front of a
@@ -43,6 +51,7 @@ pub trait Exchange {
         self.body(limit)
     }
 
+    /// Its first value.
     fn header(&self, name: &'static str) -> Option<&[u8]> {
         self.headers(name).next()
     }

@@ -18,12 +18,14 @@ use crate::handle::{PermDock, Refusal};
 
 /// What the macros hand a guard, since only they run before the handler's other extractors.
 pub struct GuardShare<S: Chunks> {
+    /// The handler's other extractors read the body from a clone of this.
     pub body: Tape<S>,
     /// The handler is polled as a `Finishing` on this.
     pub commitment: Commitment,
 }
 
 impl<S: Chunks> GuardShare<S> {
+    /// Takes the request's body, before anything has read it.
     pub fn new(body: S) -> Self {
         Self { body: Tape::new(body), commitment: Commitment::default() }
     }
@@ -37,8 +39,9 @@ impl<S: Chunks> Clone for GuardShare<S> {
 
 /// All of a request that a later check needs.
 pub struct Guarded<V: Policy, S: Chunks> {
+    /// Who is calling.
     pub subject: Subject<V>,
-    pub permdock: PermDock<V>,
+    permdock: PermDock<V>,
     adapter: &'static str,
     method: String,
     path: String,
@@ -52,6 +55,7 @@ pub struct Guarded<V: Policy, S: Chunks> {
 }
 
 impl<V: Policy, S: Chunks> Guarded<V, S> {
+    /// Authenticates the caller. Without a `share`, no call can be approved.
     pub async fn of<X: Exchange<Policy = V>>(
         permdock: &PermDock<V>,
         exchange: &mut X,
@@ -83,6 +87,7 @@ impl<V: Policy, S: Chunks> Guarded<V, S> {
         })
     }
 
+    /// Enforces `P` on these arguments.
     pub async fn assert<'a, P: Permission<Policy = V>>(
         &'a self,
         args: Args<'a, P>,
@@ -92,8 +97,9 @@ impl<V: Policy, S: Chunks> Guarded<V, S> {
         let enforced = permdock
             .enforce_given::<P>(subject, args, arrival, envelope, commitment.as_ref())
             .await;
-        enforced
-            .map_err(|refusal| self.reply(*problems::refusal(refusal, &permdock.shared.challenge)))
+        enforced.map_err(|refusal| {
+            self.reply(*problems::refusal(refusal, &permdock.shared.http.challenge))
+        })
     }
 
     async fn envelope<'a, P: Permission<Policy = V>>(
@@ -111,13 +117,15 @@ impl<V: Policy, S: Chunks> Guarded<V, S> {
         let tape = self.body.as_ref().ok_or(ConfigError::Setting(
             "a guard cannot bind an approval to a body that it does not see; take `Guard<…>` by that name, in a handler marked `#[protect(…)]` or `#[public]`",
         ))?;
-        let mut body = self.head.extras(self.permdock.shared.body_limits, tape.whole()).await?;
+        let mut body =
+            self.head.extras(self.permdock.shared.http.body_limits, tape.whole()).await?;
         if let Some(input) = call.input.filter(|_| has_input::<P>()) {
             body = beside_input(body, input);
         }
         Ok(envelope(self.presented, self.address.clone(), target, body))
     }
 
+    /// Loads the facts of these checks, without enforcing them.
     pub async fn inform(&self, checks: &[Check<'_, V>]) -> Result<Informed<'_, V>, Box<Reply>> {
         self.permdock
             .inform(&self.subject, checks)
@@ -125,10 +133,11 @@ impl<V: Policy, S: Chunks> Guarded<V, S> {
             .map_err(|outage| self.reply(*problems::unavailable(outage)))
     }
 
+    /// The answer for a missing row, which looks like that for a concealed one.
     pub fn not_found(&self) -> Box<Reply> {
         self.reply(*match self.subject.principal() {
             Some(_) => problems::not_found(),
-            None => problems::unauthenticated(&self.permdock.shared.challenge),
+            None => problems::unauthenticated(&self.permdock.shared.http.challenge),
         })
     }
 
@@ -189,6 +198,7 @@ macro_rules! __define_guard {
     };
 }
 
+#[doc(inline)]
 pub use __define_guard as define_guard;
 
 /// Defines an adapter's `Refused`, which the adapter then makes a response of.
@@ -210,4 +220,5 @@ macro_rules! __define_refused {
     };
 }
 
+#[doc(inline)]
 pub use __define_refused as define_refused;

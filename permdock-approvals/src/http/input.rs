@@ -7,14 +7,15 @@ use serde::de::DeserializeOwned;
 use super::body::announced_length;
 use super::exchange::Exchange;
 use super::problems::invalid;
-use crate::handle::{BodyLimits, PermDock};
+use crate::handle::PermDock;
+use crate::http_settings::BodyLimits;
 
 /// A JSON body within the handle's limits, and its canonical form.
 pub async fn read_body<T: DeserializeOwned, X: Exchange>(
     permdock: &PermDock<X::Policy>,
     exchange: &mut X,
 ) -> Result<(T, Vec<u8>), Box<Problem>> {
-    read_json(exchange, permdock.shared.body_limits, None).await
+    read_json(exchange, permdock.shared.http.body_limits, None).await
 }
 
 /// The value, with the body in canonical form. An empty body reads as `when_empty`, if given.

@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use permdock_core::engine::has_row;
+use permdock_core::engine::{features, has_row};
 use permdock_core::{Permission, Subject};
 use serde::de::DeserializeOwned;
 
@@ -17,7 +17,7 @@ use super::permit::PermitFor;
 use super::problems::Responder;
 use super::protect::check_request;
 use super::reply::Reply;
-use super::stacking::{Layered, Passage};
+use super::stacking::Passage;
 use super::watch::Watch;
 use crate::error::Outage;
 use crate::flow::{Authorized, Commitment, Fetch, aside, authenticate};
@@ -70,11 +70,11 @@ where
     X: Exchange<Policy = P::Policy>,
 {
     let route = || Some(format!("{} {}", exchange.method(), route(exchange)?));
-    let passage = const { Layered::of::<P>() }.enter(&permdock.shared.asking_layers, route);
+    let passage = permdock.shared.http.layers.enter::<P>(route);
     let passage =
         passage.map_err(|error| Responder::of(permdock, exchange).refuse(error.into()))?;
     let reads_ahead =
-        const { has_row::<P>() } && is_read_whole(exchange, permdock.shared.body_limits.bytes);
+        const { has_row::<P>() } && is_read_whole(exchange, permdock.shared.http.body_limits.bytes);
     let passed = check_request::<P, X, State>(permdock, exchange, reads_ahead).await?;
     let passed = match passed {
         Passed { checked, later: None } if passage.is_none() => match checked.into_granted() {
@@ -148,7 +148,9 @@ impl<P: Permission> Left<P> {
     /// The mark to put in the request beside this, if the layer can ask for approval.
     #[inline]
     pub fn mark(&self) -> Option<Passage> {
-        self.passage.clone().filter(|_| const { Layered::of::<P>() }.asks)
+        self.passage
+            .clone()
+            .filter(|_| const { features::<P>().approvals || features::<P>().tenant_rules })
     }
 
     /// The permit, for a handler that has no check of its own.
@@ -166,7 +168,7 @@ impl Exit {
     pub async fn leave(self: Box<Self>, status: u16) -> Option<Box<Reply>> {
         let Self { shared, responder, passage, spent, late_refusal } = &*self;
         let is_turned_back =
-            passage.as_ref().is_some_and(|passage| passage.end(&shared.asking_layers));
+            passage.as_ref().is_some_and(|passage| passage.end(&shared.http.layers));
         if let Some(request) = spent.filter(|_| is_turned_back && status >= 400) {
             aside(|| shared.give_back(request)).await;
         }

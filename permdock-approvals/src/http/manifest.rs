@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::access::Access;
-use super::stacking::Stack;
 use crate::error::ConfigError;
 
 /// One entry of a checked router's manifest.
@@ -20,14 +19,15 @@ pub struct Route {
 
 /// The routes of a checked router.
 #[derive(Clone, Debug, Default)]
-pub struct Manifest(Vec<Route>, Stack);
+pub struct Manifest(Vec<Route>);
 
-#[doc(hidden)]
 impl Manifest {
+    /// In the order that they were added.
     pub fn routes(&self) -> &[Route] {
         &self.0
     }
 
+    /// Adds one handler. `method` is `*` if it takes any.
     pub fn add(&mut self, method: &'static str, path: &str, access: Access) {
         self.0.push(Route { method, path: path.to_owned(), access });
     }
@@ -37,18 +37,8 @@ impl Manifest {
         self.add("*", &format!("{}/*", prefix.trim_end_matches('/')), access);
     }
 
-    /// Notes the layers that `build` makes or clones as being around the routes so far.
-    pub fn wrap(&mut self, build: impl FnOnce()) {
-        self.1.wrap(self.0.iter().map(|route| route.access), build);
-    }
-
-    /// Takes over the layers of single routes.
-    pub fn add_layers(&mut self, layers: Stack) {
-        self.1.merge(layers);
-    }
-
+    /// Adds the routes of another router, under `prefix`.
     pub fn nest(&mut self, prefix: &str, nested: Self) {
-        self.add_layers(nested.1);
         for Route { method, path, access } in nested.0 {
             let path = match (prefix.trim_end_matches('/'), path.as_str()) {
                 ("", _) => path,
@@ -59,10 +49,10 @@ impl Manifest {
         }
     }
 
-    /// Finds, at start-up, a row permission on a route without an id, and layers that conflict.
+    /// Finds, at start-up, a row permission on a route without an id.
     pub fn check(&self) -> Result<(), ConfigError> {
         for Route { method, path, access } in &self.0 {
-            if let Access::Protected { permission, row: Some(resource), .. } = *access
+            if let Access::Protected { permission, row: Some(resource) } = *access
                 && id_parameter(resource, &parameter_names(path), || !path.ends_with("/*"))
                     .is_none()
             {
@@ -70,7 +60,7 @@ impl Manifest {
                 return Err(ConfigError::NoIdParameter { permission, resource, route });
             }
         }
-        self.1.check()
+        Ok(())
     }
 }
 

@@ -1,4 +1,21 @@
-//! HTTP, free of any framework's types. The adapters only translate to and from it.
+//! HTTP, free of any framework's types. It may use every other module of this crate.
+//!
+//! An app does not need this module: it is what `permdock-axum` and `permdock-actix` are built on,
+//! and what an adapter for another framework would use. Pin this crate's exact version in such an
+//! adapter, since these items may change in any release.
+//!
+//! # Writing an adapter
+//!
+//! 1. Implement [`Exchange`] for the framework's request, and [`Provide`](crate::flow::Provide) for
+//!    the way that it hands out app state. Translate a [`Reply`] into its response.
+//! 2. Call [`define_refused!`], [`define_permit!`] and [`define_guard!`], and make extractors of the
+//!    types that they define. Each adapter needs types of its own, because of the orphan rule.
+//! 3. For a handler, call [`check_request`]. Run the handler's other extractors, reading the body
+//!    through [`Passed::watch`], and [`refresh`](Passed::refresh) if the call
+//!    [is stale](Passed::is_stale). Then [`run`](Passed::run) the handler inside a
+//!    [`Finishing`](crate::flow::Finishing).
+//! 4. For middleware, call [`enter_layer`].
+//! 5. Mount each of the [`ENDPOINTS`] on [`serve`], and record every route in a [`Manifest`].
 
 pub(crate) mod access;
 mod approver;
@@ -6,6 +23,7 @@ mod arguments;
 #[cfg(feature = "authzen")]
 pub mod authzen;
 mod body;
+mod builder;
 mod check;
 mod cross_site;
 mod endpoint;
@@ -31,10 +49,12 @@ pub mod tool;
 mod watch;
 
 pub use bytes::Bytes;
+pub use permdock_core::engine::{HeldRow, Loaded};
 pub use serde::de::DeserializeOwned;
 
 pub use self::approver::serve;
 pub use self::arguments::presented;
+#[doc(hidden)]
 pub use self::check::{Checked, NotAPermit, Parameter, check};
 pub use self::endpoint::{ENDPOINTS, Endpoint};
 pub use self::exchange::{BodyError, Exchange};
@@ -43,14 +63,13 @@ pub use self::input::read_body;
 pub use self::layer::{Entered, Exit, Involved, Left, enter_layer};
 pub use self::manifest::Manifest;
 pub use self::passed::Passed;
-pub use self::permit::*;
 #[doc(hidden)]
 pub use self::problems::{ReceivedProblem, RequestRef};
+pub use self::permit::{AnyPermit, PermitFor, Permitted, define_permit};
 pub use self::problems::{Responder, invalid, misconfigured, no_permit};
 pub use self::protect::{check_request, refuse_inside_asking_layer};
 pub use self::rejection::rejected_by;
 pub use self::reply::Reply;
-pub(crate) use self::stacking::AskingLayers;
-pub use self::stacking::{Layered, Passage, Stack};
-pub use self::tape::Tape;
+pub use self::stacking::Passage;
+pub use self::tape::{Chunks, Tape};
 pub use self::watch::{CUT_OFF, Watch};

@@ -1,12 +1,10 @@
 //! The proof that a call was granted.
 
-use permdock_core::engine::Holding;
-pub use permdock_core::engine::{HeldRow, Loaded};
+use permdock_core::engine::{HeldRow, Holding, Loaded};
 use permdock_core::{Permission, Subject};
 
 use super::problems::Responder;
-pub use crate::flow::Authorized;
-use crate::flow::Clearance;
+use crate::flow::{Authorized, Clearance};
 
 /// What a permit holds: an [`Authorized`] call, whose row is redacted if a rule restricts its fields.
 pub struct Permitted<P: Permission> {
@@ -148,7 +146,7 @@ macro_rules! __define_permit {
         #[diagnostic::do_not_recommend]
         impl<P: permdock_core::Permission> $crate::http::PermitFor<P> for Permit<P> {
             fn from_authorized(
-                authorized: $crate::http::Authorized<P>,
+                authorized: $crate::flow::Authorized<P>,
                 _: Option<&$crate::http::Responder>,
             ) -> Self {
                 Self(authorized.into())
@@ -163,7 +161,7 @@ macro_rules! __define_permit {
         /// logged.
         #[must_use = "the call may not run until this is consumed"]
         pub struct Unspent<P: permdock_core::Permission>(
-            $crate::http::Authorized<P>,
+            $crate::flow::Authorized<P>,
             $crate::http::Responder,
         );
 
@@ -192,7 +190,7 @@ macro_rules! __define_permit {
             const CONSUMES: bool = true;
 
             fn from_authorized(
-                authorized: $crate::http::Authorized<P>,
+                authorized: $crate::flow::Authorized<P>,
                 responder: Option<&$crate::http::Responder>,
             ) -> Self {
                 Self(authorized, responder.cloned().unwrap_or_default())
@@ -209,4 +207,5 @@ macro_rules! __define_permit {
     };
 }
 
+#[doc(inline)]
 pub use __define_permit as define_permit;

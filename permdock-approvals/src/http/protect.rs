@@ -58,7 +58,7 @@ pub fn refuse_inside_asking_layer<P: Permission>(
     permdock: &PermDock<P::Policy>,
     exchange: &impl Exchange,
 ) -> Result<(), ConfigError> {
-    permdock.shared.asking_layers.refuse_inside(P::KEY, || exchange.asking_layer())
+    permdock.shared.http.layers.refuse_inside(P::KEY, || exchange.asking_layer())
 }
 
 pub(super) fn arrival(adapter: &'static str, method: &str) -> Arrival {
@@ -125,7 +125,7 @@ where
         _: &Subject<P::Policy>,
         arrival: &mut Arrival,
     ) -> Result<P::Input, Refusal> {
-        let (exchange, limits) = (&mut *self.exchange, self.permdock.shared.body_limits);
+        let (exchange, limits) = (&mut *self.exchange, self.permdock.shared.http.body_limits);
         self.has_read_body = true;
         if const { has_input::<P>() } {
             let (input, sent) = read_json(exchange, limits, None).await?;
@@ -138,7 +138,7 @@ where
     }
 
     async fn envelope(&mut self, row_id: Option<String>) -> Result<Envelope, Refusal> {
-        let (exchange, limits) = (&mut *self.exchange, self.permdock.shared.body_limits);
+        let (exchange, limits) = (&mut *self.exchange, self.permdock.shared.http.body_limits);
         let mut target = target_extras(exchange).await?;
         drop_row_id(&mut target, self.id_position.zip(row_id).as_ref());
         let mut body = Vec::new();

@@ -8,15 +8,19 @@ use serde_json::ser::{Formatter, Serializer};
 
 use crate::legible::inert_json;
 
+/// A whole response.
 #[derive(Debug)]
 pub struct Reply {
+    /// The HTTP status.
     pub status: u16,
     /// Names are in lower case, and values printable ASCII.
     pub headers: Vec<(&'static str, String)>,
+    /// The bytes to send.
     pub body: Vec<u8>,
 }
 
 impl Reply {
+    /// `value` as JSON, which nothing may cache.
     pub fn json(status: u16, value: &impl Serialize) -> Self {
         Self::serialised(status, "application/json", value)
     }

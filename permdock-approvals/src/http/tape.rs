@@ -36,6 +36,7 @@ struct Reel<S: TryStream> {
 }
 
 impl<S: Chunks> Tape<S> {
+    /// Reads nothing yet.
     pub fn new(source: S) -> Self {
         Self(Arc::new(Mutex::new(Reel {
             source,
@@ -49,7 +50,7 @@ impl<S: Chunks> Tape<S> {
 
     /// Call it before anything is read.
     pub fn keep<V: Policy>(&self, permdock: &PermDock<V>) {
-        self.reel().limit = permdock.shared.body_limits.bytes;
+        self.reel().limit = permdock.shared.http.body_limits.bytes;
     }
 
     pub(super) async fn whole(&self) -> Result<Bytes, BodyError> {

@@ -21,7 +21,7 @@ pub fn read<P: Permission<Input: DeserializeOwned>>(
     input: &Value,
     arrival: &mut Arrival,
 ) -> Result<P::Input, Box<Problem>> {
-    let (arguments, limit) = (arguments.to_string(), permdock.shared.body_limits.bytes);
+    let (arguments, limit) = (arguments.to_string(), permdock.shared.http.body_limits.bytes);
     if arguments.len() > limit {
         return Err(problems::bad_body(BodyError::TooLarge, limit));
     }
@@ -35,8 +35,7 @@ pub fn read<P: Permission<Input: DeserializeOwned>>(
     Ok(input)
 }
 
-// A tool's result has no headers, so the next two need no challenge.
-
+/// The problem of a refused call, worded for a client that carries no token.
 pub fn refusal(refusal: Refusal) -> Box<Problem> {
     match refusal {
         Refusal::ApprovalRequired(request) => {
@@ -46,6 +45,7 @@ pub fn refusal(refusal: Refusal) -> Box<Problem> {
     }
 }
 
+/// The problem of a request that could not be read.
 pub fn request_error(error: RequestError) -> Box<Problem> {
     problems::request_error(error, "")
 }

@@ -2,6 +2,8 @@
 //!
 //! The vocabulary declares how relations follow from each other. The app's [`RelationSource`]
 //! answers only who is directly related to what, and the handle does the walking.
+//!
+//! It uses none of this crate's other folders.
 
 mod approvers;
 mod gaps;

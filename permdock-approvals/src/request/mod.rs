@@ -1,4 +1,6 @@
 //! Requests for approval, and the pure rules that move one from state to state.
+//!
+//! It does no I/O, and may use `store` for its records.
 
 mod lifecycle;
 mod model;

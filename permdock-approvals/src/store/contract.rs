@@ -1,6 +1,6 @@
 //! The store trait.
 
-use std::thread::ThreadId;
+use std::any::Any;
 
 use async_trait::async_trait;
 
@@ -161,7 +161,7 @@ pub type Wake<'a> = &'a (dyn Fn(Option<&str>) + Send + Sync);
 /// Each method is atomic across those processes, and a write is durable before it returns. A write
 /// whose future is dropped should not take effect, because its caller was told that it failed.
 #[async_trait]
-pub trait Store: Send + Sync + 'static {
+pub trait Store: Any + Send + Sync {
     /// Asking, signing, rejecting, expiring, consuming and counting are all this.
     async fn write(&self, write: Write<'_>) -> Result<Written, StoreError>;
 
@@ -191,12 +191,6 @@ pub trait Store: Send + Sync + 'static {
     /// Calls `wake` when another process ends a request, until it is dropped. A store that cannot
     /// returns at once, and waiters look every two seconds.
     async fn listen(&self, _wake: Wake<'_>) {}
-
-    /// The thread that built a store which only its own clones can see.
-    #[doc(hidden)]
-    fn private_to(&self) -> Option<ThreadId> {
-        None
-    }
 }
 
 /// An open transaction on a store's database, in which an approval can be consumed.

@@ -42,6 +42,13 @@ impl MemoryStore {
         Self { tables: Arc::default(), built_on: thread::current().id() }
     }
 
+    /// Lets an adapter whose server runs the app's set-up once for each worker notice a store that
+    /// was built there, and so is not shared with the other workers.
+    #[doc(hidden)]
+    pub fn was_built_on_this_thread(&self) -> bool {
+        self.built_on == thread::current().id()
+    }
+
     fn tables(&self) -> MutexGuard<'_, Tables> {
         self.tables.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -215,9 +222,5 @@ impl Store for MemoryStore {
             .take(limit as usize)
             .cloned()
             .collect())
-    }
-
-    fn private_to(&self) -> Option<ThreadId> {
-        Some(self.built_on)
     }
 }

@@ -3,6 +3,8 @@
 //! A store holds opaque [`Record`]s and knows none of the rules: the handle reads a record,
 //! applies a pure function and writes the result back, on condition that nobody else has. That one
 //! conditional write is what makes a signature count once and an approval run once.
+//!
+//! It uses none of this crate's other folders.
 
 #[cfg(feature = "any")]
 mod any;

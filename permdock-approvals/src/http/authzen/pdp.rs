@@ -202,7 +202,7 @@ fn admit<P: Permission<Input = ()>>(
     caller: &Subject<P::Policy>,
     adapter: &'static str,
 ) -> Result<(), Box<Problem>> {
-    let challenge = &permdock.shared.challenge;
+    let challenge = &permdock.shared.http.challenge;
     if caller.principal().is_none() {
         return Err(problems::unauthenticated(challenge));
     }

@@ -20,11 +20,16 @@ use crate::http::manifest::Route;
 use crate::http::problems;
 use crate::http::reply::Reply;
 
+/// One of the AuthZEN endpoints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Endpoint {
+    /// Decides one question.
     Evaluation,
+    /// Decides a batch.
     Evaluations,
+    /// Lists the actions that a subject may take on a resource.
     SearchAction,
+    /// The document that names the others.
     Metadata,
 }
 
@@ -42,6 +47,7 @@ pub struct Service<V: Policy> {
 }
 
 impl<V: Policy> Service<V> {
+    /// What an adapter mounts.
     pub fn routes(&self) -> Vec<(Route, Endpoint)> {
         let (prefix, permission) = (&self.address.prefix, self.settings.permission);
         let access = Access::AuthZen { permission };
@@ -53,6 +59,7 @@ impl<V: Policy> Service<V> {
         routes
     }
 
+    /// Answers a request to one of those routes.
     pub async fn serve<X: Exchange<Policy = V>>(
         &self,
         permdock: &PermDock<V>,
@@ -86,7 +93,7 @@ impl<V: Policy> Service<V> {
         let caller =
             authenticate(permdock, exchange.subject()).await.map_err(problems::unavailable)?;
         (self.settings.admit)(permdock, &caller, X::ADAPTER)?;
-        let (body, _) = read_json(exchange, permdock.shared.body_limits, None).await?;
+        let (body, _) = read_json(exchange, permdock.shared.http.body_limits, None).await?;
         let body = Value::Object(body);
         let question = Question::read(&body, "")?;
         let mut inquiry = Inquiry::new(&self.settings, permdock, &caller);
@@ -114,7 +121,7 @@ impl<V: Policy> Service<V> {
 }
 
 impl<V: Policy, State> Pdp<V, State> {
-    #[doc(hidden)]
+    /// Checks the settings, for an adapter to mount the result.
     pub fn into_service(self) -> Result<Service<V>, ConfigError> {
         let Self { url, settings, .. } = self;
         if settings.subjects.is_empty() {

@@ -31,7 +31,7 @@ impl<V: Policy> Inbox<'_, V> {
         exchange: &mut impl Exchange,
         endpoint: Endpoint,
     ) -> Result<Reply, Box<Problem>> {
-        let limits = self.permdock.shared.body_limits;
+        let limits = self.permdock.shared.http.body_limits;
         let body = limits.read(announced_length(exchange), exchange.body(limits.bytes)).await?;
         let (mut ids, mut note, mut stray) = (Vec::new(), None, None);
         for (name, value) in form_urlencoded::parse(&body) {

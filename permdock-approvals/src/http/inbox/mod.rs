@@ -28,7 +28,7 @@ pub(super) struct Inbox<'a, V: permdock_core::Policy> {
 
 impl<V: permdock_core::Policy> Inbox<'_, V> {
     fn refuse(&self, error: RequestError) -> Box<Problem> {
-        problems::request_error(error, &self.permdock.shared.challenge)
+        problems::request_error(error, &self.permdock.shared.http.challenge)
     }
 }
 

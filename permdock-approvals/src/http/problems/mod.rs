@@ -37,9 +37,10 @@ pub struct Responder {
 }
 
 impl Responder {
+    /// For the request of this exchange.
     #[cold]
     pub fn of<X: Exchange>(permdock: &PermDock<X::Policy>, exchange: &X) -> Self {
-        Self { challenge: permdock.shared.challenge.clone(), path: exchange.path().to_owned() }
+        Self { challenge: permdock.shared.http.challenge.clone(), path: exchange.path().to_owned() }
     }
 
     /// For refusals that never ask the caller to sign in.
@@ -47,6 +48,7 @@ impl Responder {
         Self { challenge: String::new(), path: path.to_owned() }
     }
 
+    /// The refusal as a Problem Details response.
     #[cold]
     pub fn refuse(&self, why: Refusal) -> Box<Reply> {
         Box::new(Reply::problem(*refusal(why, &self.challenge), &self.path))
@@ -69,6 +71,7 @@ pub(super) fn forbidden(detail: &str) -> Box<Problem> {
     ProblemType::Forbidden.problem(detail).into()
 }
 
+/// A 400 that names what is wrong, and the `path` to it inside the input.
 pub fn invalid(path: &str, message: &str) -> Box<Problem> {
     // Both can quote the caller's input, which may be huge.
     let (path, message) = (format!("{path:.200}"), format!("{message:.200}"));
@@ -102,6 +105,7 @@ pub(super) fn unavailable(outage: Outage) -> Box<Problem> {
     kind.problem("Authorization is unavailable for now; try again later.").into()
 }
 
+/// A 500 that names the fix. It also logs it.
 pub fn misconfigured(error: ConfigError) -> Box<Problem> {
     tracing::error!(fix = ?error.to_string(), "PermDock is wired wrongly, so the request is refused");
     ProblemType::Misconfigured.problem(format!("PermDock is wired wrongly: {error}.")).into()

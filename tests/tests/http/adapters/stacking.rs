@@ -1,56 +1,55 @@
 //! A layer that can ask for approval, around a check of another permission.
 
+use actix_web::Scope;
 use actix_web::web::{self, Data};
 use permdock_actix::Protect;
-use permdock_approvals::ConfigError;
 use permdock_axum::ProtectLayer;
 use permdock_tests::lab::{Lab, job, on_actix, on_axum};
 use permdock_tests::{Framework, on_both};
 
 on_both! {
+    a_checked_router_keeps_the_approval_however_the_layer_is_added,
     a_plain_router_stops_asking_and_spending_once_it_has_seen_the_two,
 }
 
-#[track_caller]
-fn assert_conflict<T>(finished: Result<T, ConfigError>) {
-    let error = finished.err().expect("it starts").to_string();
-    assert!(
-        error.contains("`job.purge`") && error.contains("check `job.run` innermost"),
-        "{error}"
-    );
-}
-
-#[test]
-fn a_checked_axum_router_does_not_start() {
-    use on_axum::{Router, hello, purge, run};
-    use permdock_axum::routing::post;
-
+async fn a_checked_router_keeps_the_approval_however_the_layer_is_added(framework: Framework) {
     let lab = Lab::new(|builder| builder);
-    let asking = || ProtectLayer::new(lab.clone(), job::Run);
-    let plain = || ProtectLayer::new(lab.clone(), job::Purge);
-    let route = |handlers| Router::new().route("/", handlers);
-    let finish = |router: Router| Router::new().nest("/ops", router).with_state::<()>(lab.clone());
-    assert_conflict(finish(route(post(purge)).route_layer(asking())));
-    assert_conflict(finish(route(post(purge)).layer(tower::ServiceBuilder::new().layer(asking()))));
-    assert_conflict(finish(route(post(purge).layer(asking()))));
-    assert_conflict(finish(route(post(hello)).route_layer(plain()).route_layer(asking())));
-    assert!(finish(route(post(run)).route_layer(asking()).route_layer(plain())).is_ok());
-}
+    let axum = {
+        use on_axum::{Router, hello, purge};
+        use permdock_axum::routing::post;
 
-#[test]
-fn a_checked_actix_router_does_not_start() {
-    use on_actix::{Router, purge, run};
-    use permdock_actix::routing::post;
-
-    let lab = Data::new(Lab::new(|builder| builder));
-    let finish = |handlers| {
-        let asking = Protect::new(job::Run);
-        let wrapped =
-            Router::new().route("/", handlers).wrap(move |scope| scope.wrap(asking.clone()));
-        Router::new().nest("/ops", wrapped).with_state(lab.clone())
+        let asking = || ProtectLayer::new(lab.clone(), job::Run);
+        let route = |path, handlers| Router::new().route(path, handlers);
+        let built = tower::ServiceBuilder::new().layer(asking());
+        let plain = ProtectLayer::new(lab.clone(), job::Purge);
+        route("/a/x", post(purge))
+            .route_layer(asking())
+            .merge(route("/b/x", post(purge).layer(built)))
+            .merge(route("/c/x", post(hello)).route_layer(plain).route_layer(asking()))
     };
-    assert_conflict(finish(post(purge)));
-    assert!(finish(post(run)).is_ok());
+    let actix = {
+        use on_actix::{Router, hello, purge};
+        use permdock_actix::routing::post;
+
+        let route = |handlers| Router::new().route("/x", handlers);
+        let asking = Protect::new(job::Run);
+        let both = |scope: Scope| scope.wrap(Protect::new(job::Purge)).wrap(Protect::new(job::Run));
+        on_actix::routes()
+            .nest("/a", route(post(purge)).wrap(|scope| scope.wrap(Protect::new(job::Run))))
+            .nest("/b", route(post(purge)).wrap(move |scope| scope.wrap(asking.clone())))
+            .nest("/c", route(post(hello)).wrap(both))
+    };
+    let actix = actix.with_state(Data::new(lab.clone())).unwrap();
+    let axum = on_axum::routes().merge(axum).with_state(lab.clone()).unwrap();
+    let app = framework.serve(axum, move |config| actix.config()(config));
+    let ask = app.approved(app.post("/a/x").by("alice"), &["bob"]).await;
+    for path in ["/a/x", "/b/x", "/c/x"] {
+        let answer = app.post(path).by("alice").resuming(&ask).await;
+        assert!(answer.text.contains("`job.purge`"), "{}", answer.text);
+        answer.misconfigured("check `job.run` innermost");
+    }
+    assert_eq!(lab.runs(), 0);
+    app.post("/run").by("alice").resuming(&ask).await.expect(200);
 }
 
 async fn a_plain_router_stops_asking_and_spending_once_it_has_seen_the_two(framework: Framework) {

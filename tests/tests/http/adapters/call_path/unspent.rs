@@ -1,13 +1,9 @@
 //! A handler that spends its call in its own transaction.
 
-use actix_web::web::Data;
-use permdock_actix::Protect;
-use permdock_axum::ProtectLayer;
-use permdock_tests::{Framework, Health, logs, on_both, run_case};
+use permdock_tests::{Framework, Health, logs, on_both};
 
-use super::depot::{Depot, Running, parcel};
+use super::depot::Running;
 use super::socket::{LABEL, Sending};
-use super::{on_actix, on_axum};
 
 on_both! {
     a_commit_spends_it_once,
@@ -93,25 +89,4 @@ async fn behind_a_layer_it_is_refused_and_kept(framework: Framework) {
     }
     assert_eq!(app.depot.seen().started, []);
     resume(PATH).await.expect(200);
-}
-
-#[test]
-fn behind_a_layer_a_checked_router_does_not_start() {
-    run_case(async {
-        let depot = Depot::new(|builder| builder).await;
-        let handlers = permdock_axum::routing::post(on_axum::handlers::ship_in_transaction);
-        let axum = permdock_axum::Router::new()
-            .route("/{id}", handlers)
-            .route_layer(ProtectLayer::new(depot.clone(), parcel::Ship))
-            .with_state::<()>(depot.clone());
-        let handlers = permdock_actix::routing::post(on_actix::handlers::ship_in_transaction);
-        let scope = permdock_actix::Router::new()
-            .route("/", handlers)
-            .wrap(|scope| scope.wrap(Protect::new(parcel::Ship)));
-        let actix =
-            permdock_actix::Router::new().nest("/{parcel_id}", scope).with_state(Data::new(depot));
-        for error in [axum.err(), actix.err()] {
-            assert!(error.expect("it starts").to_string().contains("takes an `Unspent`"));
-        }
-    });
 }
