@@ -63,9 +63,9 @@ pub use self::input::read_body;
 pub use self::layer::{Entered, Exit, Involved, Left, enter_layer};
 pub use self::manifest::Manifest;
 pub use self::passed::Passed;
+pub use self::permit::{AnyPermit, PermitFor, Permitted, define_permit};
 #[doc(hidden)]
 pub use self::problems::{ReceivedProblem, RequestRef};
-pub use self::permit::{AnyPermit, PermitFor, Permitted, define_permit};
 pub use self::problems::{Responder, invalid, misconfigured, no_permit};
 pub use self::protect::{check_request, refuse_inside_asking_layer};
 pub use self::rejection::rejected_by;
