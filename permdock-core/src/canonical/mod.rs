@@ -1,4 +1,5 @@
 //! One spelling for each JSON value: sorted keys, no spaces, and numbers exactly as written.
+//! It may use `serde_internals`.
 
 mod text;
 mod value;

@@ -3,9 +3,10 @@
 //! It holds names and values only, in sorted order, so it changes when the policy does and not
 //! when lines move.
 
+// This folder may use `table` and the folders below it.
+
 mod file;
 #[doc(hidden)]
-#[allow(missing_docs)]
 pub mod model;
 mod rules;
 mod source;

@@ -10,12 +10,12 @@ use jiff::civil::{DateTime, date};
 use super::model::{self, Names, Who};
 use super::source::readable;
 use crate::canonical::Bindable;
-use crate::roles::RoleInfo;
-use crate::rule::{
+use crate::table::roles::RoleInfo;
+use crate::table::rule::{
     Approval, ApprovalStage, AssuranceTerms, Clause, Demand, Duty, Effect, Glass, Limit,
     RelationRef, Rule, User, Validity, Values,
 };
-use crate::vocabulary::{Policy, Target};
+use crate::table::vocabulary::{Policy, Target};
 
 pub(super) fn rules<T: Target>() -> BTreeSet<model::Rule> {
     let each = T::RULES.iter().zip(T::CODE);

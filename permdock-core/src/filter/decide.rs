@@ -5,19 +5,18 @@
 use std::cell::OnceCell;
 
 use super::FilterError;
-use super::places::by_place;
+use super::memberships::by_place;
 use super::trees::Trees;
-use crate::call::{Call, system_clock};
-use crate::graph::RelationInfo;
-use crate::rule::{Demand, Effect, Missing, Rule};
-use crate::standing::{Fit, Standing, run};
+use crate::condition::sql::formula::{Formula, Test};
+use crate::condition::sql::tree::{Tree, Truth};
+use crate::eval::call::{Call, system_clock};
+use crate::eval::matcher::{Fit, Standing, run};
+use crate::eval::walk::sets_aside;
 use crate::subject::Subject;
-use crate::tenure::Tenure;
-use crate::translation::formula::{Formula, Test};
-use crate::translation::tree::{Tree, Truth};
-use crate::vocabulary::TreeOf;
-use crate::vocabulary::{GivenOf, Permission, Resource, Target};
-use crate::walk::sets_aside;
+use crate::subject::held_roles::Tenure;
+use crate::table::relations::RelationInfo;
+use crate::table::rule::{Demand, Effect, Missing, Rule};
+use crate::table::vocabulary::{GivenOf, Permission, Resource, Target, TreeOf};
 
 type Rows = Result<Formula, FilterError>;
 

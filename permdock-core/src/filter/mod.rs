@@ -2,15 +2,13 @@
 //!
 //! Start from [`sql_filter!`](crate::sql_filter).
 
+// This folder may use `eval` and the folders below it.
+
 mod decide;
-mod places;
-// Public through `__private` alone.
-#[allow(missing_docs)]
-mod refusal;
+mod memberships;
 mod render;
 mod times;
-#[allow(missing_docs)]
-mod trees;
+pub(crate) mod trees;
 
 use std::fmt;
 
@@ -18,21 +16,9 @@ use sea_query::{Condition, DynIden, Expr, IntoIden};
 
 use self::render::Schema;
 use self::trees::Trees;
+pub use crate::condition::sql::error::FilterError;
 use crate::subject::Subject;
-pub use crate::translation::error::FilterError;
-use crate::vocabulary::{Permission, PrincipalOf};
-
-/// What generated code calls.
-#[doc(hidden)]
-pub mod generated {
-    pub use super::refusal::*;
-    pub use super::trees::*;
-    pub use crate::translation::containers::*;
-    pub use crate::translation::leaf::*;
-    pub use crate::translation::probe::*;
-    pub use crate::translation::tree::*;
-    pub use crate::vocabulary::TreeOf;
-}
+use crate::table::vocabulary::{Permission, PrincipalOf};
 
 /// Makes the [`SqlFilter`](crate::filter::SqlFilter) of a permission, or fails to compile with the
 /// rule that SQL cannot express.

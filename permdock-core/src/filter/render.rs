@@ -5,9 +5,9 @@
 use sea_query::{BinOper, Condition, DynIden, Expr, ExprTrait, Func, Query, Value};
 
 use super::{Dialect, FilterError, IntoColumn, times};
-use crate::translation::error::MAX_PARAMETERS;
-use crate::translation::formula::{Column, Formula, Operand, Search, Test};
-use crate::translation::scalar::{Kind, Scalar};
+use crate::condition::sql::error::MAX_PARAMETERS;
+use crate::condition::sql::formula::{Column, Formula, Operand, Search, Test};
+use crate::condition::sql::scalar::{Kind, Scalar};
 
 /// A longer list is sent as one parameter.
 const SHORT_LIST: usize = 1_000;

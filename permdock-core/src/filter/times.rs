@@ -2,7 +2,7 @@
 
 use sea_query::Expr;
 
-use crate::translation::scalar::{Kind, Moment};
+use crate::condition::sql::scalar::{Kind, Moment};
 
 /// The text of a value for SQLite, which sorts by time among those of [`sqlite_column`].
 pub(super) fn sqlite_value(moment: Moment) -> Option<String> {

@@ -1,8 +1,8 @@
 //! Assertions that print the trace when they fail.
 
 use crate::decision::{Decision, Explained};
-use crate::denial::{Denial, Detail, Reason};
-use crate::vocabulary::Permission;
+use crate::outcome::denial::{Denial, Detail, Reason};
+use crate::table::vocabulary::Permission;
 
 /// With the feature `testing`. Each panics with the decision and what became of every rule.
 impl<P: Permission> Explained<'_, P> {

@@ -2,10 +2,10 @@
 
 use std::iter::once;
 
-use crate::roles::{Kind, has_role};
-use crate::rule::{Clause, Effect, Rule};
-use crate::vocabulary::{Policy, ResourceInfo};
-use crate::walk::sets_aside;
+use crate::eval::walk::sets_aside;
+use crate::table::roles::{Kind, has_role};
+use crate::table::rule::{Clause, Effect, Rule};
+use crate::table::vocabulary::{Policy, ResourceInfo};
 
 /// A Markdown table, for a snapshot test, with a row for each permission and a column for each role.
 ///

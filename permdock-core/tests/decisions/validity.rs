@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 // The macro runs this at compile time, where a test cannot feed it thousands of dates.
-use permdock_core::engine::instant;
+use permdock_core::codegen::instant;
 use permdock_core::prelude::*;
 use serde_json::json;
 

@@ -1,0 +1,78 @@
+//! What of a rule an approval depends on: its grantee, condition and approval terms.
+//!
+//! Only names and values are written, never table positions, so other rules can change freely.
+
+use super::frames::Frames;
+use crate::subject::role_name;
+use crate::table::rule::{Clause, Demand, Rule, Validity, Values};
+use crate::table::vocabulary::Policy;
+
+pub(super) fn write<V: Policy>(out: &mut Frames, rule: &Rule, constants: Option<fn(Values<'_>)>) {
+    clauses::<V>(out, rule.to);
+    out.optional(rule.condition);
+    if let Some(constants) = constants {
+        constants(&mut |value| out.value(value));
+    }
+    out.optional(None);
+    if let Some(Validity { from, until }) = rule.validity {
+        out.bytes.push(b'v');
+        out.value(&(from, until));
+    }
+    if let Some(glass) = rule.glass {
+        out.bytes.push(b'g');
+        out.value(&(glass.lifts, glass.purposes));
+    }
+    let Some(approval) = rule.approval else {
+        return;
+    };
+    out.number(approval.stages.len());
+    for stage in approval.stages {
+        clauses::<V>(out, stage.by);
+        out.number(stage.quorum.into());
+        for &(after, to) in stage.escalations {
+            out.number(after as usize);
+            clauses::<V>(out, to);
+        }
+        // A duration is never zero.
+        out.number(0);
+    }
+    out.number(approval.ttl.unwrap_or_default() as usize);
+    out.number(approval.use_within.unwrap_or_default() as usize);
+    out.field([approval.distinct, approval.stale_on_change, approval.sequential].map(u8::from));
+    out.optional(approval.except);
+}
+
+fn clauses<V: Policy>(out: &mut Frames, clauses: &[Clause]) {
+    out.number(clauses.len());
+    for clause in clauses {
+        // Tagged and closed, so that a clause without some kind of requirement never mentions it.
+        let mut tagged = |tag: u8, text: Option<&str>| {
+            out.bytes.push(tag);
+            out.optional(text);
+        };
+        if clause.anyone {
+            tagged(b'*', None);
+        }
+        for &role in clause.roles {
+            tagged(b'r', Some(role_name::<V>(role)));
+        }
+        for user in clause.users {
+            tagged(b'u', Some(user.id));
+            tagged(b'i', user.issuer);
+        }
+        for demand in clause.demands {
+            out.bytes.push(b'd');
+            match *demand {
+                Demand::Holder(key) => out.value(&("holder", key)),
+                Demand::Plan(plan) => out.value(&("plan", role_name::<V>(plan))),
+                Demand::Assurance(terms) => {
+                    out.value(&("assurance", terms.acr, terms.amr, terms.max_age))
+                }
+                Demand::Relation(relation) => {
+                    out.value(&("relation", relation.resource, relation.name, relation.through))
+                }
+            }
+        }
+        out.bytes.push(b';');
+    }
+}

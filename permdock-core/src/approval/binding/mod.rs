@@ -1,0 +1,248 @@
+//! The bytes that a token is the digest of: the call, the row's state, then the deciding rules.
+
+mod fingerprint;
+mod frames;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use self::frames::Frames;
+use super::token::Token;
+use crate::canonical::{Bindable, Unbindable};
+use crate::eval::activation::asked;
+use crate::eval::call::Call;
+use crate::eval::evaluation::Evaluation;
+use crate::eval::matcher::Finding;
+use crate::eval::tenant_rules::applying;
+use crate::eval::walk::Outcome;
+use crate::table::rule::{Effect, Missing, Rule, Values};
+use crate::table::shape::has_input;
+use crate::table::tenant_rule::ApprovalRule;
+use crate::table::vocabulary::{GivenOf, Permission, Policy, Resource, Target};
+
+/// What a transport adds to a call's arguments. The default is a call made in process.
+#[derive(Clone, Copy, Default)]
+pub struct Arguments<'a> {
+    /// The declared input in canonical form, as it was sent.
+    pub input: Option<&'a [u8]>,
+    /// Whatever else the handler could read, as names and values.
+    pub extras: &'a [(String, Vec<u8>)],
+    /// The path and query that an HTTP call was sent to, for approvers. The token does not read it.
+    pub address: Option<&'a str>,
+    /// Whether the arguments hold a secret that approvers are not shown.
+    pub has_secret: bool,
+    /// Whether it is a tool call that came through a gate, whose summary stands for its input.
+    pub is_gated: bool,
+}
+
+impl<P: Permission> Evaluation<'_, P> {
+    /// The token of the call, as it is made in process.
+    pub fn token(&self) -> Token {
+        Binding::of(self, Arguments::default()).token()
+    }
+}
+
+pub(crate) struct Binding {
+    pub(crate) deciding: Deciding,
+    pub(crate) tenant_rules: Vec<ApprovalRule>,
+    frames: Frames,
+    state: Range<usize>,
+}
+
+/// Collects the rules that decided a call, and the fields that they show.
+#[derive(Default)]
+pub(crate) struct Deciding {
+    pub(crate) rules: SmallVec<[DecidingRule; 2]>,
+    /// The ids of those who may not sign.
+    pub(crate) except: BTreeSet<String>,
+    /// Each label with the place of its canonical JSON in `values`.
+    shown: Vec<(&'static str, Range<usize>)>,
+    values: Frames,
+}
+
+pub(crate) struct DecidingRule {
+    pub(crate) rule: &'static Rule,
+    constants: Option<fn(Values<'_>)>,
+    asks: bool,
+}
+
+impl Deciding {
+    /// Takes from `findings` one for each rule of `T`.
+    fn add_table<T: Target>(
+        &mut self,
+        findings: &mut impl Iterator<Item = (&'static Rule, Finding)>,
+        given: &GivenOf<'_, T>,
+    ) {
+        for (code, (rule, finding)) in T::CODE.iter().zip(findings) {
+            let approval = rule.approval.filter(|_| finding != Finding::Waived);
+            if !finding.applies(rule.effect) || rule.effect != Effect::Allow && approval.is_none() {
+                continue;
+            }
+            self.rules.push(DecidingRule {
+                rule,
+                constants: code.constants,
+                asks: approval.is_some(),
+            });
+            if let (Some(approval), Some(show)) = (approval, code.show) {
+                self.show_all(approval.shown, |values| show(given, values));
+            }
+            if let (Some(_), Some(except)) = (approval, code.except)
+                && except(given, &mut |id| _ = self.except.insert(id.to_string())).is_err()
+            {
+                self.values.fail(Unbindable::new("the data that `except` reads is missing"));
+            }
+        }
+    }
+
+    fn show_all(
+        &mut self,
+        labels: &[&'static str],
+        read: impl FnOnce(Values<'_>) -> Result<(), Missing>,
+    ) {
+        self.values.bytes.reserve(32 * labels.len());
+        let mut labels = labels.iter();
+        if read(&mut |value| self.show(labels.next().unwrap_or(&""), value)).is_err() {
+            self.values.fail(Unbindable::new("a shown field is missing"));
+        }
+    }
+
+    /// Whether an approval that applies is voided by a new version of the row.
+    pub(crate) fn is_versioned(&self) -> bool {
+        self.rules
+            .iter()
+            .any(|rule| rule.asks && rule.rule.approval.is_some_and(|terms| terms.stale_on_change))
+    }
+
+    fn show(&mut self, label: &'static str, value: &dyn Bindable) {
+        let start = self.values.bytes.len();
+        if let Err(failure) = value.write_canonical(&mut self.values.bytes) {
+            self.values.fail(failure);
+        }
+        self.shown.push((label, start..self.values.bytes.len()));
+    }
+
+    /// Each shown field's label and whole value, sorted by label.
+    pub(crate) fn shown(&self) -> impl Iterator<Item = (&'static str, &[u8])> {
+        self.shown.iter().map(|(label, place)| (*label, &self.values.bytes[place.clone()]))
+    }
+}
+
+impl Binding {
+    pub(crate) fn of<P: Permission>(
+        evaluation: &Evaluation<'_, P>,
+        arguments: Arguments<'_>,
+    ) -> Self {
+        let (call, findings) = (evaluation.call, &mut evaluation.findings.iter().copied());
+        let mut deciding = Deciding::default();
+        deciding.add_table::<P>(findings, &call.given());
+        deciding.add_table::<P::Resource>(findings, &call.given_to_resource());
+        deciding.add_table::<P::Policy>(findings, &call.given_to_all());
+        if evaluation.outcome == Outcome::ApprovalRequired {
+            // Gaining or losing a plain allow must not void an approval.
+            deciding.rules.retain(|rule| rule.asks);
+        }
+        let tenant_rules: Vec<ApprovalRule> =
+            applying(call).into_iter().flatten().cloned().collect();
+        if let Some(labels) = P::RULE_FIELDS.filter(|_| !tenant_rules.is_empty()) {
+            deciding.show_all(labels, |values| P::rule_fields(&call.given(), values));
+        }
+        if let Some(asked) = asked(call) {
+            deciding.show("role", &asked.role);
+            deciding.show("seconds", &asked.seconds);
+            deciding.show("justification", &asked.activation.justification);
+        }
+        deciding.shown.sort_by_key(|(label, _)| *label);
+        deciding.shown.dedup_by_key(|(label, _)| *label);
+
+        let mut frames = Frames::with_capacity(if has_input::<P>() { 1_024 } else { 320 });
+        frames.failure = deciding.values.failure.take();
+        write_call(&mut frames, call, arguments);
+        let state_start = frames.bytes.len();
+        write_state(&mut frames, call, &deciding);
+        let state = state_start..frames.bytes.len();
+        write_rules::<P::Policy>(&mut frames, &deciding.rules);
+        if !tenant_rules.is_empty() {
+            let sorted: BTreeSet<_> =
+                tenant_rules.iter().map(|rule| serde_json::to_vec(rule).ok()).collect();
+            frames.bytes.push(b't');
+            sorted.into_iter().flatten().for_each(|rule| frames.field(rule));
+        }
+        Self { deciding, tenant_rules, frames, state }
+    }
+
+    pub(crate) fn token(&self) -> Token {
+        Token::digest(&self.frames.bytes)
+    }
+
+    /// Digests of the call alone and of the row's state alone, which tell a stale token apart.
+    pub(crate) fn parts(&self) -> (Token, Token) {
+        let (call, rest) = self.frames.bytes.split_at(self.state.start);
+        (Token::digest(call), Token::digest(&rest[..self.state.len()]))
+    }
+
+    pub(crate) fn take_failure(&mut self) -> Option<Unbindable> {
+        self.frames.failure.take()
+    }
+}
+
+fn write_call<P: Permission>(out: &mut Frames, call: Call<'_, P>, arguments: Arguments<'_>) {
+    out.field(P::KEY);
+    let row = call.row.map(P::Resource::names).unwrap_or_default();
+    out.name(row.id);
+    out.name(row.tenant);
+    let principal = call.subject.principal().map(P::Policy::names);
+    out.name(principal.as_ref().map(|names| names.id));
+    out.name(principal.as_ref().and_then(|names| names.issuer));
+    out.name(principal.as_ref().and_then(|names| names.tenant));
+    let actor = call.subject.actor();
+    out.optional(actor.map(|actor| actor.id.as_str()));
+    out.optional(actor.map(|actor| actor.kind.as_str()));
+    match (arguments.input, call.input) {
+        (Some(sent), _) => out.field(sent),
+        (None, Some(input)) if has_input::<P>() => out.value(input),
+        (None, _) => out.optional(None),
+    }
+    out.number(arguments.extras.len());
+    for (name, value) in arguments.extras {
+        out.field(name);
+        out.field(value);
+    }
+}
+
+fn write_state<P: Permission>(out: &mut Frames, call: Call<'_, P>, deciding: &Deciding) {
+    out.name(
+        call.row
+            .filter(|_| deciding.is_versioned())
+            .and_then(|row| P::Resource::names(row).version),
+    );
+    out.number(deciding.except.len());
+    deciding.except.iter().for_each(|id| out.field(id));
+    out.number(deciding.shown.len());
+    for (label, value) in deciding.shown() {
+        out.field(label);
+        out.field(value);
+    }
+}
+
+/// Sorted, so that the order of rules never matters.
+fn write_rules<V: Policy>(out: &mut Frames, rules: &[DecidingRule]) {
+    let start = out.bytes.len();
+    let write = |out: &mut Frames, deciding: &DecidingRule| {
+        fingerprint::write::<V>(out, deciding.rule, deciding.constants);
+        out.bytes.push(b'\n');
+    };
+    if let [only] = rules {
+        return write(out, only);
+    }
+    let mut fingerprints: Vec<Vec<u8>> = (rules.iter())
+        .map(|deciding| {
+            write(out, deciding);
+            out.bytes.split_off(start)
+        })
+        .collect();
+    fingerprints.sort();
+    fingerprints.dedup();
+    out.bytes.extend(fingerprints.concat());
+}

@@ -1,0 +1,208 @@
+//! All that a request for approval needs to know of a call.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::binding::{Arguments, Binding};
+use super::signers::{Signers, sorted};
+use super::terms::{Approvers, Escalation, Requirement, Stage, combine};
+use super::token::Token;
+use crate::canonical::{Bindable, Unbindable};
+use crate::eval::activation::asked;
+use crate::eval::call::Call;
+use crate::eval::evaluation::Evaluation;
+use crate::eval::tenant_rules::tenant_of;
+use crate::eval::walk::Outcome;
+use crate::subject::actor::Actor;
+use crate::subject::identity::Identity;
+use crate::table::rule::{Approval, ApprovalStage, Clause};
+use crate::table::shape::has_input;
+use crate::table::vocabulary::{Permission, Policy, Resource};
+
+/// A call that needs approval, by name and with its terms combined.
+#[derive(Clone, Debug)]
+pub struct Proposal {
+    pub token: Token,
+    /// The digest of the call without the row's state or the rules.
+    pub call: Token,
+    /// The digest of the row's version and the shown fields.
+    pub state: Token,
+    pub permission: &'static str,
+    pub scope: &'static str,
+    pub resource: &'static str,
+    pub row: Option<String>,
+    pub tenant: Option<String>,
+    pub team: Option<String>,
+    pub principal: Identity,
+    pub actor: Option<Actor>,
+    pub approvers: Approvers,
+    /// Seconds that the request may stay open.
+    pub ttl: u32,
+    pub use_within: Option<u32>,
+    /// Whether `use_within` may reach past the `ttl`, which every approval must agree to.
+    pub extends: bool,
+    /// The row's version, if a new one voids the approval.
+    pub version: Option<String>,
+    /// The row's version in any case, if it is an integer and so has an order.
+    pub row_order: Option<i128>,
+    /// The whole value of each shown field.
+    pub summary: BTreeMap<String, Value>,
+    pub carried: Carried,
+}
+
+/// A call's [`Arguments`], from which a request learns what is not shown. It is never stored.
+#[derive(Clone)]
+pub struct Carried {
+    pub address: Option<String>,
+    /// The declared input in canonical form, as it was sent.
+    pub sent_input: Option<Vec<u8>>,
+    /// The same as its type serialises it, without the members that the type ignores.
+    pub typed_input: Option<Vec<u8>>,
+    pub extras: Vec<(String, Vec<u8>)>,
+    pub has_secret: bool,
+    /// Whether the input is a gate's `GatedCall`.
+    pub is_gated: bool,
+}
+
+impl Carried {
+    fn of<P: Permission>(input: Option<&P::Input>, arguments: Arguments<'_>) -> Self {
+        let typed_input = input.filter(|_| has_input::<P>()).map(|input| {
+            let mut json = Vec::new();
+            // An input that was sent is bound as sent, even if its type cannot write it back.
+            input.write_canonical(&mut json).map_or_else(|_| b"null".to_vec(), |()| json)
+        });
+        Self {
+            address: arguments.address.map(str::to_owned),
+            sent_input: arguments.input.map(<[u8]>::to_vec),
+            typed_input,
+            extras: arguments.extras.to_vec(),
+            has_secret: arguments.has_secret,
+            is_gated: arguments.is_gated,
+        }
+    }
+
+    pub fn extra(&self, name: &str) -> Option<&[u8]> {
+        self.extras.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_slice())
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        str::from_utf8(self.extra(name)?).ok()
+    }
+}
+
+/// Prints none of it, since it may hold secrets.
+impl std::fmt::Debug for Carried {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Carried").finish_non_exhaustive()
+    }
+}
+
+/// Why a call that needed approval cannot be put to anyone.
+#[derive(Debug, thiserror::Error)]
+pub enum Unproposable {
+    #[error("its arguments or shown fields cannot be serialised: {0}")]
+    Unbindable(#[from] Unbindable),
+    #[error("the call was not decided to need approval")]
+    NotAsked,
+}
+
+/// The tenant that a call's request and events belong to. Support access concerns its host.
+pub fn concerned_tenant<P: Permission>(call: Call<'_, P>) -> Option<String> {
+    asked(call).and_then(|asked| asked.activation.tenant.clone()).or_else(|| tenant_of(call))
+}
+
+pub fn propose<P: Permission>(
+    evaluation: &Evaluation<'_, P>,
+    arguments: Arguments<'_>,
+) -> Result<Proposal, Unproposable> {
+    let (call, mut binding) = (evaluation.call, Binding::of(evaluation, arguments));
+    if let Some(failure) = binding.take_failure() {
+        return Err(failure.into());
+    }
+    let (Outcome::ApprovalRequired, Some(principal)) =
+        (evaluation.outcome, call.subject.identity())
+    else {
+        return Err(Unproposable::NotAsked);
+    };
+    let approvals: Vec<_> =
+        binding.deciding.rules.iter().filter_map(|deciding| deciding.rule.approval).collect();
+    let row = call.row.map(P::Resource::names).unwrap_or_default();
+    let (call_digest, state) = binding.parts();
+    Ok(Proposal {
+        token: binding.token(),
+        call: call_digest,
+        state,
+        permission: P::KEY,
+        scope: P::SCOPE,
+        resource: P::Resource::INFO.name,
+        row: row.id.map(ToString::to_string),
+        tenant: concerned_tenant(call),
+        team: call.place().team.map(ToString::to_string),
+        actor: call.subject.actor().cloned(),
+        approvers: approvers::<P::Policy>(&approvals, &binding, principal.issuer.as_deref()),
+        use_within: approvals.iter().filter_map(|terms| terms.use_within).min(),
+        extends: binding.tenant_rules.is_empty()
+            && approvals.iter().all(|terms| terms.use_within.is_some()),
+        row_order: row.version.and_then(|version| version.to_string().parse().ok()),
+        version: row.version.filter(|_| binding.deciding.is_versioned()).map(ToString::to_string),
+        ttl: approvals.iter().filter_map(|terms| terms.ttl).fold(P::Policy::WINDOW, u32::min),
+        summary: (binding.deciding.shown())
+            .map(|(label, json)| (label.to_owned(), summarise(json)))
+            .collect(),
+        carried: Carried::of::<P>(call.input, arguments),
+        principal,
+    })
+}
+
+/// `issuer` is the requester's, for named users that state none.
+fn approvers<V: Policy>(
+    approvals: &[&Approval],
+    binding: &Binding,
+    issuer: Option<&str>,
+) -> Approvers {
+    let any_of = |clauses: &[Clause]| {
+        sorted(clauses.iter().map(|clause| Signers::named::<V>(clause, issuer)))
+    };
+    let stage = |stage: &ApprovalStage| Stage {
+        by: any_of(stage.by),
+        quorum: stage.quorum,
+        after: Vec::new(),
+        escalations: sorted(
+            stage.escalations.iter().map(|&(after, to)| Escalation { after, to: any_of(to) }),
+        ),
+    };
+    let compiled = approvals.iter().map(|approval| Requirement {
+        any_order: !approval.sequential,
+        stages: approval.stages.iter().map(stage).collect(),
+    });
+    let set_by_tenant = binding.tenant_rules.iter().map(|rule| {
+        let roles =
+            rule.by.iter().map(|role| Signers { roles: vec![role.clone()], ..Signers::default() });
+        let by = if rule.by.is_empty() { vec![Signers::default()] } else { sorted(roles) };
+        Requirement {
+            any_order: true,
+            stages: vec![Stage {
+                by,
+                quorum: rule.quorum,
+                after: Vec::new(),
+                escalations: Vec::new(),
+            }],
+        }
+    });
+    Approvers {
+        stages: combine(compiled.chain(set_by_tenant).collect()),
+        distinct: !binding.tenant_rules.is_empty()
+            || approvals.iter().any(|approval| approval.distinct),
+        except: binding.deciding.except.iter().cloned().collect(),
+    }
+}
+
+/// The value itself if it survives parsing exactly, else its text.
+fn summarise(json: &[u8]) -> Value {
+    let exact = serde_json::from_slice::<Value>(json).ok().filter(|value| {
+        let mut again = Vec::new();
+        value.write_canonical(&mut again).is_ok() && again == json
+    });
+    exact.unwrap_or_else(|| String::from_utf8_lossy(json).into())
+}

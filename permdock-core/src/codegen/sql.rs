@@ -1,0 +1,20 @@
+//! What the generated trees of conditions, and `sql_filter!`, call.
+
+pub use super::checks::filter::require_translation;
+pub use crate::condition::sql::formula::Search;
+pub use crate::condition::sql::leaf::leaf;
+pub use crate::condition::sql::tree::{Columns, Tree};
+pub use crate::condition::sql::type_probe::{infer, matched};
+pub use crate::filter::trees::Trees;
+pub use crate::table::vocabulary::TreeOf;
+use crate::table::vocabulary::{CodeOf, Permission, Relation, Target};
+
+/// Where a relation stands among those of the permission's resource.
+pub const fn position_of<P: Permission, R: Relation<Resource = P::Resource>>(_relation: &R) -> u16 {
+    R::REF.position
+}
+
+/// Fails silently where a table's code has an error, so that its trees do not repeat that error.
+pub const fn compiles<T: Target>(_code: &[CodeOf<T>]) -> bool {
+    true
+}

@@ -1,0 +1,348 @@
+//! Puts a denial into words.
+
+use std::collections::HashSet;
+
+use crate::eval::answers::Answers;
+use crate::eval::call::Call;
+use crate::eval::evaluation::{Evaluation, outcome_noting};
+use crate::eval::matcher::{Finding, Fit, Standing};
+use crate::eval::tenant_rules::applying;
+use crate::eval::walk::{Findings, Outcome, own_rules_start};
+use crate::outcome::denial::{ApprovalFailure, Denial, Detail, Reason};
+use crate::subject::held_roles::{Place, Tenure, lapse};
+use crate::subject::{Meaning, role_name};
+use crate::table::roles::{RoleSet, has_role};
+use crate::table::rule::{Demand, Effect, Missing, Rule};
+use crate::table::shape::has_row;
+use crate::table::vocabulary::{Permission, PermissionVisitor, Policy, Resource, tables};
+
+/// A denial that owns its words.
+#[derive(Clone, Debug)]
+pub struct Refused {
+    pub permission: &'static str,
+    pub scope: &'static str,
+    pub resource: &'static str,
+    pub denials: Vec<Denial>,
+    pub alternatives: Vec<&'static str>,
+    /// Whether the caller must not learn that the row exists.
+    pub concealed: bool,
+}
+
+impl<P: Permission> Evaluation<'_, P> {
+    /// Describes the call's refusal: for the policy's own reasons, or for the one given.
+    pub fn refused(&self, denial: Option<Denial>) -> Refused {
+        let (call, by_policy) = (self.call, denial.is_none());
+        let denials = denial.map_or_else(|| self.denials(), |denial| vec![denial]);
+        let foreign = has_row::<P>()
+            && P::Resource::TENANT_SCOPED
+            && !(call.row_in_tenant() && Standing::of(call).member);
+        // Whoever has used up a quota was allowed, and knows of the row.
+        let over_quota = denials.iter().any(|denial| denial.reason == Reason::Limit);
+        Refused {
+            permission: P::KEY,
+            scope: P::SCOPE,
+            resource: P::RESOURCE,
+            concealed: by_policy && !over_quota && (foreign || P::Resource::HIDDEN),
+            denials,
+            alternatives: self.alternatives(),
+        }
+    }
+
+    /// Whether the call could be allowed once its missing row or input is known.
+    pub fn could_allow(&self) -> bool {
+        (is_allowed(&self.findings) || awaits_team(self.call, &self.findings))
+            && self.call.subject.undelegated(P::SCOPE, P::READ_ONLY).is_none()
+    }
+
+    /// Why the policy denies the call. Never empty.
+    pub fn denials(&self) -> Vec<Denial> {
+        let diagnosis = Diagnosis {
+            findings: &self.findings,
+            objection: self.objection.as_ref(),
+            standing: Standing::of(self.call),
+        };
+        let mut seen = HashSet::new();
+        let mut denials = diagnosis.denials();
+        denials.retain(|denial| seen.insert(denial.clone()));
+        if denials.is_empty() {
+            denials.push(Denial::new(Reason::NoGrant, None));
+        }
+        denials
+    }
+
+    /// The resource's other permissions that are granted on this row, whatever their input.
+    pub(crate) fn alternatives(&self) -> Vec<&'static str> {
+        let mut search =
+            Alternatives { call: self.call, answers: self.answers.clone(), keys: Vec::new() };
+        P::Resource::each_permission(&mut search);
+        search.keys
+    }
+}
+
+/// Whether some allow might be for this caller, on some row. It runs no condition.
+pub fn is_addressed<P: Permission>(call: Call<'_, P>) -> bool {
+    let standing = Standing::of(call);
+    let mut allows =
+        tables::<P>().into_iter().flatten().filter(|rule| rule.effect == Effect::Allow);
+    let mut memberships = call.subject.memberships().iter();
+    call.subject.undelegated(P::SCOPE, P::READ_ONLY).is_none()
+        && (allows.any(|rule| standing.is_addressed(rule))
+            || memberships.any(|one| one.team.is_some() || one.row.is_some()))
+}
+
+/// Whether an allow is for a team's members, and the input that names the team is still to come.
+fn awaits_team<P: Permission>(call: Call<'_, P>, findings: &Findings) -> bool {
+    let unplaced = !has_row::<P>() && call.input.is_none();
+    let Some(known) = call.subject.circumstances.as_deref().filter(|_| unplaced) else {
+        return false;
+    };
+    known.memberships.iter().filter_map(|membership| membership.team.as_ref()).any(|team| {
+        let there = Tenure::of(call.subject, Place { team: Some(team), ..call.place() });
+        let allows = findings.iter().filter(|(rule, _)| rule.effect == Effect::Allow);
+        let mut clauses = allows.flat_map(|(rule, _)| rule.to);
+        there.member && clauses.any(|clause| clause.roles.iter().all(|&role| there.roles.has(role)))
+    })
+}
+
+fn is_allowed(findings: &Findings) -> bool {
+    findings.iter().any(|&(rule, finding)| {
+        rule.effect == Effect::Allow && (finding.applies(Effect::Allow) || awaits_data(finding))
+    })
+}
+
+fn awaits_data(finding: Finding) -> bool {
+    matches!(finding, Finding::Missing(Missing::Row | Missing::Input))
+}
+
+struct Diagnosis<'a, P: Permission> {
+    findings: &'a Findings,
+    objection: Option<&'a Denial>,
+    standing: Standing<'a, P>,
+}
+
+impl<P: Permission> Diagnosis<'_, P> {
+    /// Only the first kind of obstacle is named, since mending a later one would not help.
+    fn denials(&self) -> Vec<Denial> {
+        let (call, allowed) = (self.standing.call, is_allowed(self.findings));
+        let (denies, mut misses) = (self.denies(allowed), self.misses());
+        let objection = || self.objection.filter(|_| allowed).cloned();
+        if call.subject.principal().is_none() {
+            let certain = self.of(Effect::Deny).any(|(_, finding)| finding == Finding::Matched);
+            let anonymous = Denial::new(Reason::Anonymous, None);
+            return if allowed && certain {
+                denies
+            } else {
+                vec![objection().unwrap_or(anonymous)]
+            };
+        }
+        if !denies.is_empty() {
+            misses.retain(|miss| matches!(miss.reason, Reason::Purpose | Reason::ReasonRequired));
+            return [denies, misses].concat();
+        }
+        let is_close = |miss: &Denial| {
+            matches!(miss.reason, Reason::NotEntitled | Reason::InsufficientUserAuthentication)
+        };
+        let close = misses.iter().any(is_close);
+        if let Some(reason) =
+            call.subject.undelegated(P::SCOPE, P::READ_ONLY).filter(|_| allowed || close)
+        {
+            return vec![Denial::new(reason, None)];
+        }
+        if let Some(objection) = objection() {
+            return vec![objection];
+        }
+        if allowed && call.input.is_some() && applying(call).is_none() {
+            return vec![Denial::new(
+                Reason::Approval,
+                Some(Detail::Approval(ApprovalFailure::RulesUnavailable)),
+            )];
+        }
+        if close {
+            misses.retain(is_close);
+            return misses;
+        }
+        misses.extend(self.idle_roles());
+        if !self.standing.member && misses.iter().all(|miss| miss.reason == Reason::NoGrant) {
+            misses.push(Denial::new(Reason::NoMembership, None));
+        }
+        misses
+    }
+
+    fn of(&self, effect: Effect) -> impl Iterator<Item = (&'static Rule, Finding)> {
+        self.findings.iter().copied().filter(move |(rule, _)| rule.effect == effect)
+    }
+
+    fn denial(&self, rule: &Rule, reason: Reason, detail: Option<Detail>) -> Denial {
+        Denial { role: addressed_role(&self.standing, rule).map(Into::into), reason, detail }
+    }
+
+    fn denies(&self, allowed: bool) -> Vec<Denial> {
+        // A deny's match would tell a stranger about another tenant's row.
+        let may_know = allowed || self.standing.in_tenant;
+        let matching = self.of(Effect::Deny).filter(|&(_, finding)| {
+            may_know && finding.applies(Effect::Deny) && !awaits_data(finding)
+        });
+        let denial = |(rule, finding): (&Rule, _)| {
+            self.denial(
+                rule,
+                unevaluated(finding).unwrap_or(Reason::Deny),
+                rule.name.map(|name| Detail::Rule { name }),
+            )
+        };
+        matching.map(denial).collect()
+    }
+
+    /// The allows that are for this subject, and did not match.
+    fn misses(&self) -> Vec<Denial> {
+        let call = self.standing.call;
+        let has_tenant = call
+            .subject
+            .principal()
+            .is_some_and(|principal| P::Policy::names(principal).tenant.is_some());
+        let misses = self.of(Effect::Allow).filter_map(|(rule, finding)| {
+            let (reason, detail) = match finding {
+                Finding::WrongPurpose => return Some(Denial::new(Reason::Purpose, None)),
+                Finding::NoReason => return Some(Denial::new(Reason::ReasonRequired, None)),
+                Finding::OtherTenant if has_tenant && self.standing.member => {
+                    (Reason::TenantMismatch, None)
+                }
+                Finding::OtherTenant => (Reason::NoMembership, None),
+                Finding::ConditionFalse | Finding::Missing(Missing::Context) => {
+                    (Reason::Condition, None)
+                }
+                Finding::Inactive => (
+                    Reason::InactiveGrant,
+                    rule.validity
+                        .map(|when| Detail::Validity { from: when.from, until: when.until }),
+                ),
+                Finding::NoPlan => (Reason::NotEntitled, Some(self.missing_plans(rule))),
+                Finding::WeakSignIn => {
+                    (Reason::InsufficientUserAuthentication, self.missing_assurance(rule))
+                }
+                other => (unevaluated(other)?, None),
+            };
+            Some(self.denial(rule, reason, detail))
+        });
+        misses.collect()
+    }
+
+    fn missing_plans(&self, rule: &Rule) -> Detail {
+        let fits_otherwise = |demand| self.standing.fit(demand) != Fit::No;
+        let clauses = rule.to.iter().filter(|clause| {
+            self.standing.has_roles(clause) && clause.demands.iter().all(fits_otherwise)
+        });
+        let plans = clauses.flat_map(|clause| clause.demands).filter_map(|demand| match demand {
+            Demand::Plan(plan) if self.standing.fit(demand) != Fit::Yes => {
+                Some(role_name::<P::Policy>(*plan))
+            }
+            _ => None,
+        });
+        let mut seen = HashSet::new();
+        Detail::Plans { plans: plans.filter(|plan| seen.insert(*plan)).collect() }
+    }
+
+    fn missing_assurance(&self, rule: &Rule) -> Option<Detail> {
+        self.standing.best_fit(rule).1?.demands.iter().find_map(|demand| match demand {
+            Demand::Assurance(terms) if self.standing.fit(demand) != Fit::Yes => {
+                Some(Detail::Assurance {
+                    acr_values: terms.acr,
+                    amr_values: terms.amr,
+                    max_age: terms.max_age,
+                })
+            }
+            _ => None,
+        })
+    }
+
+    /// A denial for each stated role that is unknown, has lapsed, or that no allow is for.
+    fn idle_roles(&self) -> Vec<Denial> {
+        let call = self.standing.call;
+        let named_by = |wanted: &dyn Fn(Finding) -> bool| -> Vec<u16> {
+            let rules = self.of(Effect::Allow).filter(|&(_, finding)| wanted(finding));
+            rules
+                .flat_map(|(rule, _)| rule.to)
+                .flat_map(|clause| clause.roles.iter().copied())
+                .collect()
+        };
+        let useful = named_by(&|_| true);
+        let heard =
+            named_by(&|finding| !matches!(finding, Finding::NotAddressed | Finding::GlassIntact));
+        let known = call.subject.circumstances.as_deref();
+        let mut denials = Vec::new();
+        call.subject.each_stated_role(|name, meaning, membership| {
+            let role = match meaning {
+                Meaning::Declared(role) => Some(role),
+                Meaning::Custom => P::ASSIGNABLE_AS.filter(|_| {
+                    known
+                        .and_then(|known| known.custom_role(name))
+                        .is_some_and(|custom| custom.keys.contains(&P::KEY))
+                }),
+                Meaning::Unknown => None,
+            };
+            let is_among = |roles: &[u16]| {
+                role.is_some_and(|own| {
+                    roles
+                        .iter()
+                        .any(|&role| has_role(P::Policy::ROLES[usize::from(own)].holds, role))
+                })
+            };
+            let reason = match membership
+                .zip(known)
+                .and_then(|(membership, known)| lapse(membership, known, call.place()))
+            {
+                _ if meaning == Meaning::Unknown => Reason::UnknownRole,
+                Some(Reason::ActorRequired) => {
+                    return denials.push(Denial::new(Reason::ActorRequired, None));
+                }
+                Some(lapsed) if is_among(&useful) => lapsed,
+                None if is_among(&heard) => return,
+                _ => Reason::NoGrant,
+            };
+            denials.push(Denial { role: Some(name.to_owned().into()), reason, detail: None });
+        });
+        denials
+    }
+}
+
+/// The reason to give for a rule that could not be evaluated.
+fn unevaluated(finding: Finding) -> Option<Reason> {
+    match finding {
+        Finding::Panicked => Some(Reason::ClosureError),
+        Finding::RelationUnresolved => Some(Reason::RelationDepth),
+        Finding::Missing(Missing::Relation) => Some(Reason::RelationUnavailable),
+        _ => None,
+    }
+}
+
+/// The role through which a rule is for this subject, if it is through one.
+pub(crate) fn addressed_role<P: Permission>(
+    standing: &Standing<'_, P>,
+    rule: &Rule,
+) -> Option<&'static str> {
+    let clause = standing
+        .best_fit(rule)
+        .1
+        .or_else(|| rule.to.iter().find(|clause| standing.has_roles(clause)))?;
+    clause.roles.first().map(|&role| role_name::<P::Policy>(role))
+}
+
+struct Alternatives<'a, P: Permission> {
+    call: Call<'a, P>,
+    answers: Answers,
+    keys: Vec<&'static str>,
+}
+
+impl<P: Permission> PermissionVisitor<P::Resource> for Alternatives<'_, P> {
+    fn visit<Q: Permission<Resource = P::Resource, Policy = P::Policy, Row = P::Row>>(&mut self) {
+        let mut other = self.call.sibling::<Q>();
+        other.row = self.call.row.filter(|_| has_row::<Q>());
+        // The wildcards' conditions read the same values for each permission of the resource.
+        self.answers.truncate(own_rules_start::<P>());
+        if Q::KEY != P::KEY
+            && other.row.is_some() == has_row::<Q>()
+            && outcome_noting(other, &mut self.answers) == Outcome::Granted
+        {
+            self.keys.push(Q::KEY);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The one evaluator: the rules first, then the terms of what they grant, then the tenant's rules.
+
+use super::answers::Answers;
+use super::call::Call;
+use super::grant::Grant;
+use super::tenant_rules::applying;
+use super::walk::{Findings, Outcome, findings, walk};
+use crate::outcome::denial::Denial;
+use crate::table::features::{has_grant_terms, may_object};
+use crate::table::vocabulary::Permission;
+
+/// The outcome alone, for a caller who will ask nothing more about the call.
+#[inline(always)]
+pub fn outcome<P: Permission>(call: Call<'_, P>) -> Outcome {
+    match const { rules_settle::<P>() } {
+        true => walk(call, &mut ()),
+        false => outcome_noting(call, &mut Answers::default()),
+    }
+}
+
+/// The outcome alone. An [`Evaluation`] that is given the same `answers` will agree with it.
+#[inline(always)]
+pub fn outcome_noting<P: Permission>(call: Call<'_, P>, answers: &mut Answers) -> Outcome {
+    let by_rules = walk(call, answers);
+    match const { rules_settle::<P>() } || by_rules == Outcome::Denied {
+        true => by_rules,
+        false => Evaluation::recalling(call, answers).outcome,
+    }
+}
+
+/// Whether nothing after the walk over the rules can change its outcome.
+const fn rules_settle<P: Permission>() -> bool {
+    !may_object::<P>() && P::RULE_FIELDS.is_none()
+}
+
+/// One call, decided once. Its terms, token, denials and trace are all read from this, and reading
+/// them runs none of the call's conditions.
+pub struct Evaluation<'a, P: Permission> {
+    pub call: Call<'a, P>,
+    pub outcome: Outcome,
+    /// The terms on which the matching allows would grant the call.
+    pub grant: Grant,
+    /// The outcome before the grant's terms and the tenant's rules.
+    pub(crate) by_rules: Outcome,
+    /// Why those terms refuse the call, if they do.
+    pub(crate) objection: Option<Denial>,
+    pub(crate) findings: Findings,
+    pub(crate) answers: Answers,
+}
+
+impl<'a, P: Permission> Evaluation<'a, P> {
+    pub fn of(call: Call<'a, P>) -> Self {
+        Self::recalling(call, &mut Answers::default())
+    }
+
+    /// Runs only the conditions that `answers` lacks. They must be for the same subject, row and
+    /// input; the facts may have grown since.
+    pub fn recalling(call: Call<'a, P>, answers: &mut Answers) -> Self {
+        let (by_rules, findings) = findings(call, answers);
+        let grant = match const { has_grant_terms::<P>() } {
+            true => Grant::of(call, &findings),
+            false => Grant::default(),
+        };
+        let objection = const { may_object::<P>() }.then(|| grant.objection(call)).flatten();
+        let outcome = if by_rules == Outcome::Denied || objection.is_some() {
+            Outcome::Denied
+        } else {
+            match applying(call) {
+                Some(rules) if rules.is_empty() => by_rules,
+                Some(_) if call.subject.principal().is_some() => Outcome::ApprovalRequired,
+                _ => Outcome::Denied,
+            }
+        };
+        Self { call, outcome, grant, by_rules, objection, findings, answers: answers.clone() }
+    }
+
+    /// The same decision, to be bound to another form of its input. No condition runs again.
+    pub fn as_if<'b>(&'b self, input: Option<&'b P::Input>) -> Evaluation<'b, P> {
+        let mut call = self.call;
+        call.input = input.or(call.input);
+        Evaluation::recalling(call, &mut self.answers.clone())
+    }
+}

@@ -1,0 +1,72 @@
+//! Which facts a call still lacks, and could be changed by.
+
+use super::evaluation::Evaluation;
+use super::facts::{Counter, Root, RulesKey};
+use super::matcher::{Finding, Fit, Standing};
+use super::tenant_rules::{applying, tenant_of};
+use super::walk::Outcome;
+use crate::table::features::features;
+use crate::table::rule::{Demand, Effect, Missing, Rule};
+use crate::table::vocabulary::Permission;
+
+/// What to load next. A quota depends on which allows match, so it comes after the relations.
+#[derive(Debug, Default)]
+pub struct Wanted {
+    pub relations: Vec<Root>,
+    pub counter: Option<Counter>,
+    pub approval_rules: Option<RulesKey>,
+}
+
+impl<P: Permission> Evaluation<'_, P> {
+    pub fn wanted(&self) -> Wanted {
+        let has = const { features::<P>() };
+        let relations = if has.stored_relations { relations(self) } else { Vec::new() };
+        let allowed = relations.is_empty() && self.by_rules != Outcome::Denied;
+        let approval_rules =
+            (allowed && applying(self.call).is_none()).then(|| (tenant_of(self.call), P::KEY));
+        let unknown =
+            self.grant.metered.as_ref().filter(|metered| allowed && metered.used.is_none());
+        Wanted {
+            relations,
+            counter: unknown.map(|metered| metered.counter.clone()),
+            approval_rules,
+        }
+    }
+}
+
+fn relations<P: Permission>(evaluation: &Evaluation<'_, P>) -> Vec<Root> {
+    let (call, findings) = (evaluation.call, &evaluation.findings);
+    let standing = Standing::of(call);
+    let matched = |test: fn(&Rule) -> bool| {
+        findings.iter().any(|(rule, finding)| *finding == Finding::Matched && test(rule))
+    };
+    let denied = matched(|rule| rule.effect == Effect::Deny) && !const { features::<P>().glass };
+    let allowed = matched(|rule| rule.effect == Effect::Allow && !rule.is_restricted());
+    if call.row.is_none() || denied && allowed {
+        return Vec::new();
+    }
+
+    let waiting = findings.iter().filter(|(rule, finding)| {
+        let adds_nothing = allowed && rule.effect == Effect::Allow && !rule.has_consequences();
+        // A deny or an ask that applies for want of a relation may turn out to be for someone else.
+        let is_open = matches!(
+            finding,
+            Finding::Missing(Missing::Relation) | Finding::NoPlan | Finding::WeakSignIn
+        ) || *finding == Finding::Lifted
+            || finding.applies(rule.effect);
+        !adds_nothing && is_open && standing.best_fit(rule).0 != Fit::Yes
+    });
+    let clauses = waiting.flat_map(|(rule, _)| rule.to).filter(|clause| {
+        standing.has_roles(clause)
+            && clause.demands.iter().all(|demand| standing.fit(demand) != Fit::No)
+    });
+    let mut nodes: Vec<Root> = Vec::new();
+    for demand in clauses.flat_map(|clause| clause.demands) {
+        if let Demand::Relation(relation) = demand
+            && standing.fit(demand) == Fit::Unloaded
+        {
+            nodes.extend(standing.node(relation).filter(|node| !nodes.contains(node)));
+        }
+    }
+    nodes
+}

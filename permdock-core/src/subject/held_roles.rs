@@ -1,0 +1,115 @@
+//! What a subject's memberships and custom roles come to, in one place at one time.
+
+use std::fmt::Display;
+
+use super::circumstances::Circumstances;
+use super::membership::{Membership, Via};
+use super::{Meaning, Subject, resolve};
+use crate::outcome::denial::Reason;
+use crate::table::roles::{Claim, Kind, RoleSet};
+use crate::table::vocabulary::Policy;
+use crate::util::display_eq::spells;
+
+/// Where in the active tenant something happens, and when.
+#[derive(Clone, Copy, Default)]
+pub struct Place<'a> {
+    pub team: Option<&'a dyn Display>,
+    /// The resource's name and the row's id.
+    pub row: Option<(&'a str, &'a dyn Display)>,
+    pub now: i64,
+    /// The permission's key, and the role that a custom role with it is decided as.
+    pub assignable: Option<(&'static str, u16)>,
+    /// Support access must not lead to more access, nor answer for the tenant.
+    pub members_only: bool,
+    /// An activated role must not renew itself, nor lead to another.
+    pub activating: bool,
+}
+
+pub struct Tenure<V: Policy> {
+    /// Roles and plans, inherited ones included.
+    pub(crate) roles: V::RoleSet,
+    pub member: bool,
+}
+
+impl<V: Policy> Tenure<V> {
+    pub fn of(subject: &Subject<V>, place: Place<'_>) -> Self {
+        Self::among(subject, place, subject.memberships().iter())
+    }
+
+    /// Of a subject that carries nothing beside its principal.
+    #[inline(always)]
+    pub(crate) fn plain(subject: &Subject<V>) -> Self {
+        Self { roles: subject.roles, member: !V::NEEDS_MEMBERSHIP }
+    }
+
+    /// As [`of`](Self::of), given every membership that could hold in this place.
+    #[inline]
+    pub(crate) fn among<'a>(
+        subject: &Subject<V>,
+        place: Place<'_>,
+        memberships: impl Iterator<Item = &'a Membership> + Clone,
+    ) -> Self {
+        let mut tenure = Self::plain(subject);
+        let Some(known) = subject.circumstances.as_deref() else {
+            return tenure;
+        };
+        // Spelled once, when that is cheaper than spelling it for each membership.
+        let team = place.team.filter(|_| known.memberships.len() > 2).map(ToString::to_string);
+        let holds = |one: &&Membership| {
+            one.team.as_ref().zip(team.as_ref()).is_none_or(|(own, here)| own == here)
+                && lapse(one, known, place).is_none()
+        };
+        let mut add = |role: u16| tenure.roles.add(V::ROLES[usize::from(role)].holds);
+        subject.each_role_among(memberships.clone(), |name, meaning, membership| {
+            match (meaning, place.assignable) {
+                _ if membership.is_some_and(|membership| !holds(&membership)) => {}
+                (Meaning::Declared(role), _) => add(role),
+                (Meaning::Custom, Some((key, role)))
+                    if known.custom_role(name).is_some_and(|custom| custom.keys.contains(&key)) =>
+                {
+                    add(role);
+                }
+                _ => {}
+            }
+        });
+        let seated = memberships.clone().filter(|one| !one.seats.is_empty());
+        let seats = seated.filter(holds).flat_map(|membership| &membership.seats);
+        seats.filter_map(|plan| resolve::<V>(Claim::Name(plan), Kind::Plan)).for_each(add);
+        // An activated role adds to a membership, and does not outlive it.
+        let belongs =
+            || memberships.clone().filter(holds).any(|one| one.via != Some(Via::Elevated));
+        if (V::NEEDS_MEMBERSHIP || known.needs_membership) && !belongs() {
+            return Self { roles: subject.roles, member: false };
+        }
+        Self { member: true, ..tenure }
+    }
+
+    /// Whether the declared role of this wire name is held.
+    pub fn holds(&self, role: &str) -> bool {
+        V::position_of(role, false).is_some_and(|role| self.roles.has(role))
+    }
+}
+
+/// Why a membership of the active tenant does not hold here, if it does not.
+pub(crate) fn lapse(
+    membership: &Membership,
+    known: &Circumstances,
+    place: Place<'_>,
+) -> Option<Reason> {
+    let is_support = membership.via == Some(Via::Support);
+    let in_team = membership
+        .team
+        .as_ref()
+        .is_none_or(|team| place.team.is_some_and(|here| spells(here, team)));
+    let on_row = membership.row.as_ref().is_none_or(|(resource, id)| {
+        place.row.is_some_and(|here| here.0 == resource && spells(here.1, id))
+    });
+    let renews = place.activating && membership.via == Some(Via::Elevated);
+    if !in_team || !on_row || renews || is_support && place.members_only {
+        Some(Reason::Scope)
+    } else if membership.until.is_some_and(|until| place.now >= until) {
+        Some(Reason::ExpiredMembership)
+    } else {
+        (is_support && known.actor.is_none()).then_some(Reason::ActorRequired)
+    }
+}
