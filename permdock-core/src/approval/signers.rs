@@ -5,9 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::subject::role_name;
 use crate::table::rule::{Clause, Demand};
-use crate::table::vocabulary::Policy;
+use crate::table::vocabulary::{Policy, role_name};
 
 /// The people who meet all of these requirements. With none, any person of the tenant.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -7,13 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::file::FORMAT;
 use super::model::{self, Catalog, FieldMap};
 use super::rules::{names, rules};
-use crate::subject::role_name;
 use crate::table::relations::{Graph, LinkInfo, RelationInfo};
 use crate::table::roles::{Kind, RoleInfo, has_role};
 use crate::table::shape::{has_input, has_row};
 use crate::table::vocabulary::{
     Elevation, Permission, PermissionInfo, PermissionVisitor, Policy, Resource, ResourceInfo,
-    ResourceVisitor,
+    ResourceVisitor, role_name,
 };
 
 type Fields = &'static [(&'static str, &'static str)];

@@ -1,7 +1,8 @@
 //! What the code of a rule calls to reach its parameters.
 
 use crate::canonical::Bindable;
-use crate::table::rule::{Given, Missing, Values};
+use crate::condition::given::{Given, Missing};
+use crate::table::rule::Values;
 use crate::table::shape::{HasData, HasInput};
 use crate::table::vocabulary::{GivenOf, Target};
 
@@ -38,7 +39,7 @@ pub trait HasContext {
 pub fn context<'a, T: Target<Policy: HasContext<Context = C>>, C: 'static>(
     given: &GivenOf<'a, T>,
 ) -> Result<&'a C, Missing> {
-    let context = given.circumstances.and_then(|known| known.context.as_ref()?.downcast_ref());
+    let context = given.context.and_then(|slot| slot.as_ref()?.downcast_ref());
     context.ok_or(Missing::Context)
 }
 

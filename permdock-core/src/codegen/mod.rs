@@ -46,6 +46,7 @@ pub use self::rule_lookup::{
     Carries, CheckedTarget, Itself, Lookup, OwnedByOnlyOnePolicyFunction, Unowned, is_target,
     shared,
 };
+pub use crate::condition::given::Missing;
 pub use crate::eval::activation::Activation;
 pub use crate::serde_internals::deserialized::{Input, NotReadable, Reader};
 pub use crate::serde_internals::find_field::Path;
@@ -55,7 +56,7 @@ pub use crate::table::relations::{Graph, LinkInfo, RelationInfo};
 pub use crate::table::roles::{Claim, Claims, Kind, RoleInfo};
 pub use crate::table::rule::{
     Approval, ApprovalStage, AssuranceTerms, Clause, Code, Demand, Duty, Effect, Glass, Limit,
-    Missing, Origin, RelationRef, Rule, User, Validity, Values,
+    Origin, RelationRef, Rule, User, Validity, Values,
 };
 pub use crate::table::shape::{OnCollection, OnCollectionWithInput, OnRow, OnRowWithInput};
 #[cfg(feature = "sea-query")]

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::condition::given::Missing;
 use crate::eval::answers::Answers;
 use crate::eval::call::Call;
 use crate::eval::evaluation::{Evaluation, outcome_noting};
@@ -9,12 +10,14 @@ use crate::eval::matcher::{Finding, Fit, Standing};
 use crate::eval::tenant_rules::applying;
 use crate::eval::walk::{Findings, Outcome, own_rules_start};
 use crate::outcome::denial::{ApprovalFailure, Denial, Detail, Reason};
+use crate::subject::Meaning;
 use crate::subject::held_roles::{Place, Tenure, lapse};
-use crate::subject::{Meaning, role_name};
 use crate::table::roles::{RoleSet, has_role};
-use crate::table::rule::{Demand, Effect, Missing, Rule};
+use crate::table::rule::{Demand, Effect, Rule};
 use crate::table::shape::has_row;
-use crate::table::vocabulary::{Permission, PermissionVisitor, Policy, Resource, tables};
+use crate::table::vocabulary::{
+    Permission, PermissionVisitor, Policy, Resource, role_name, tables,
+};
 
 /// A denial that owns its words.
 #[derive(Clone, Debug)]

@@ -5,12 +5,12 @@ use std::fmt;
 use serde::Serialize;
 
 use super::diagnose::addressed_role;
+use crate::condition::given::Missing;
 use crate::eval::evaluation::Evaluation;
 use crate::eval::matcher::{Finding, Standing};
 use crate::eval::walk::Outcome;
-use crate::subject::role_name;
-use crate::table::rule::{Effect, Missing, Rule};
-use crate::table::vocabulary::Permission;
+use crate::table::rule::{Effect, Rule};
+use crate::table::vocabulary::{Permission, role_name};
 
 /// One rule, and where it is written.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

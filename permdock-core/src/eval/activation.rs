@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::call::Call;
 use crate::outcome::denial::{Denial, Detail, Reason};
 use crate::subject::membership::{Membership, Via};
-use crate::subject::role_name;
-use crate::table::vocabulary::{Elevation, Permission};
+use crate::table::vocabulary::{Elevation, Permission, role_name};
 
 const MAX_JUSTIFICATION_CHARACTERS: usize = 2_000;
 

@@ -4,11 +4,11 @@ use std::fmt::Display;
 use std::time::SystemTime;
 
 use super::facts::Facts;
+use crate::condition::given::Given;
 use crate::serde_internals::find_field::{Path, each_value};
 use crate::subject::Subject;
 use crate::subject::held_roles::Place;
 use crate::table::features::features;
-use crate::table::rule::Given;
 use crate::table::shape::Args;
 use crate::table::vocabulary::{GivenOf, Permission, Policy, Resource, Shape};
 use crate::util::display_eq::same_text;
@@ -101,7 +101,7 @@ impl<'a, P: Permission> Call<'a, P> {
             row,
             input,
             principal: self.subject.principal(),
-            circumstances: self.subject.circumstances.as_deref(),
+            context: self.subject.circumstances.as_deref().map(|known| &known.context),
         }
     }
 

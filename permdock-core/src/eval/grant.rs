@@ -12,6 +12,7 @@ use super::walk::{Findings, sets_aside};
 use crate::outcome::denial::{Denial, Detail, Reason};
 use crate::outcome::fields::Fields;
 use crate::outcome::obligation::{Obligation, Quota};
+use crate::serde_internals::layout::Layout;
 use crate::table::features::features;
 use crate::table::rule::{Duty, Effect, Limit, Rule, Values};
 use crate::table::shape::has_input;
@@ -58,7 +59,7 @@ impl Grant {
         // The call needs one allow of each of these groups.
         let needed: Vec<Allows> = std::iter::once(allows.clone()).chain(lifters).collect();
         let covered = needed.iter().filter_map(|group| covered_by(group));
-        let fields = Fields::of(
+        let fields = covered_fields(
             call,
             covered.reduce(|mut common, other| {
                 common.retain(|field| other.contains(field));
@@ -183,6 +184,17 @@ fn duties<P: Permission>(call: Call<'_, P>, allows: &[&'static Rule]) -> Vec<Obl
         }
     }
     owed
+}
+
+/// The fields with these Rust names, or all.
+fn covered_fields<P: Permission>(call: Call<'_, P>, listed: Option<Vec<&'static str>>) -> Fields {
+    let Some(listed) = listed else { return Fields::default() };
+    let mut layout = Layout::default();
+    for describe in P::CODE.iter().filter_map(|code| code.fields) {
+        // This fails without the row or the input. The fields are then matched by name alone.
+        _ = describe(&call.given(), &mut layout);
+    }
+    Fields::only(listed, layout)
 }
 
 /// `None` if some allow covers every field.

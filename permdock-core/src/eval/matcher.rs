@@ -6,9 +6,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::call::Call;
 use super::facts::{Held, Node, Root};
+use crate::condition::given::Missing;
 use crate::subject::held_roles::Tenure;
 use crate::table::roles::RoleSet;
-use crate::table::rule::{Clause, Demand, Effect, Glass, Missing, RelationRef, Rule};
+use crate::table::rule::{Clause, Demand, Effect, Glass, RelationRef, Rule};
 use crate::table::vocabulary::{CodeOf, GivenOf, Permission, Policy, Resource, Target};
 
 /// What became of one rule.

@@ -5,8 +5,9 @@ use super::facts::{Counter, Root, RulesKey};
 use super::matcher::{Finding, Fit, Standing};
 use super::tenant_rules::{applying, tenant_of};
 use super::walk::Outcome;
+use crate::condition::given::Missing;
 use crate::table::features::features;
-use crate::table::rule::{Demand, Effect, Missing, Rule};
+use crate::table::rule::{Demand, Effect, Rule};
 use crate::table::vocabulary::Permission;
 
 /// What to load next. A quota depends on which allows match, so it comes after the relations.

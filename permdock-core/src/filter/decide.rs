@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 use super::FilterError;
 use super::memberships::by_place;
 use super::trees::Trees;
+use crate::condition::given::Missing;
 use crate::condition::sql::formula::{Formula, Test};
 use crate::condition::sql::tree::{Tree, Truth};
 use crate::eval::call::{Call, system_clock};
@@ -15,7 +16,7 @@ use crate::eval::walk::sets_aside;
 use crate::subject::Subject;
 use crate::subject::held_roles::Tenure;
 use crate::table::relations::RelationInfo;
-use crate::table::rule::{Demand, Effect, Missing, Rule};
+use crate::table::rule::{Demand, Effect, Rule};
 use crate::table::vocabulary::{GivenOf, Permission, Resource, Target, TreeOf};
 
 type Rows = Result<Formula, FilterError>;

@@ -1,11 +1,11 @@
 //! All that a subject may carry beside its principal.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use super::actor::Actor;
 use super::assurance::Assurance;
 use super::membership::Membership;
+use crate::condition::given::ContextSlot;
 use crate::outcome::denial::Reason;
 
 #[derive(Clone, Default)]
@@ -14,7 +14,7 @@ pub struct Circumstances {
     pub(crate) scopes: Scopes,
     pub(crate) read_only: bool,
     pub(crate) assurance: Assurance,
-    pub(crate) context: Option<Arc<dyn Any + Send + Sync>>,
+    pub(crate) context: ContextSlot,
     pub(crate) emergency: Option<Emergency>,
     /// Only those of the active tenant.
     pub(crate) memberships: Vec<Membership>,

@@ -4,6 +4,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use crate::table::vocabulary::Named;
 use crate::util::unix_time::unix_seconds;
 
 /// Roles that a principal holds in a tenant, or in one of its teams, or on one of its rows.
@@ -43,16 +44,6 @@ pub struct Membership {
     /// How it came about, unless in the ordinary way.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub via: Option<Via>,
-}
-
-/// A resource's wildcard, which stands for the resource.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` does not name a resource",
-    label = "expected a resource's wildcard, such as `doc::All`"
-)]
-pub trait Named {
-    /// The wire name.
-    const NAME: &'static str;
 }
 
 /// The kinds of elevated [`Membership`].

@@ -20,7 +20,7 @@ use self::identity::{Caller, Identity};
 use self::membership::{Membership, Via};
 use crate::outcome::denial::Reason;
 use crate::table::roles::{Claim, Kind, RoleSet};
-use crate::table::vocabulary::Policy;
+use crate::table::vocabulary::{Policy, role_name};
 use crate::util::label::cut;
 
 /// The caller of a check, as the app's authentication established it.
@@ -315,10 +315,6 @@ pub(crate) fn resolve<V: Policy>(claim: Claim<'_>, kind: Kind) -> Option<u16> {
         Claim::Name(name) => V::position_of(name, kind == Kind::Plan)?,
     };
     (V::ROLES.get(usize::from(role))?.kind == kind).then_some(role)
-}
-
-pub(crate) fn role_name<V: Policy>(role: u16) -> &'static str {
-    V::ROLES.get(usize::from(role)).map_or("", |role| role.name)
 }
 
 impl<V: Policy<Principal: Clone>> Clone for Subject<V> {

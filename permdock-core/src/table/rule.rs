@@ -1,8 +1,8 @@
 //! The static table that `#[policy]` emits: plain data, beside the code of its conditions.
 
 use crate::canonical::Bindable;
+use crate::condition::given::{Given, Missing};
 use crate::serde_internals::layout::Layout;
-use crate::subject::circumstances::Circumstances;
 
 /// What a matching rule does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -185,24 +185,6 @@ pub struct ApprovalStage {
     pub by: &'static [Clause],
     pub quorum: u16,
     pub escalations: &'static [(u32, &'static [Clause])],
-}
-
-/// What a rule's code may read. A part is missing when the caller does not have it.
-pub struct Given<'a, Row, Input, Principal> {
-    pub row: Option<&'a Row>,
-    pub input: Option<&'a Input>,
-    pub principal: Option<&'a Principal>,
-    pub circumstances: Option<&'a Circumstances>,
-}
-
-/// Which part a rule's code wanted and did not get.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Missing {
-    Row,
-    Input,
-    Principal,
-    Context,
-    Relation,
 }
 
 /// Receives values to bind, one at a time.

@@ -1,7 +1,7 @@
 //! The four shapes of a permission, and what a condition may read in each.
 
-use super::rule::{Given, Missing};
 use super::vocabulary::{Shape, Target};
+use crate::condition::given::{Given, Missing};
 
 /// What a check of `P` takes: `&row`, `(&row, &input)`, `&input` or `()`.
 pub type Args<'a, P> =

@@ -7,12 +7,12 @@ use serde::Serialize;
 use super::needs::Holding;
 use super::relations::Graph;
 use super::roles::{Claim, Kind, RoleInfo, RoleSet};
-use super::rule::{Code, Given, Missing, RelationRef, Rule, Values};
+use super::rule::{Code, RelationRef, Rule, Values};
+use crate::condition::given::{Given, Missing};
 #[cfg(feature = "sea-query")]
 use crate::condition::sql::tree::{Columns, Tree};
 use crate::serde_internals::deserialized::Reader;
 use crate::serde_internals::find_field::Path;
-use crate::subject::membership::Named;
 
 /// Something that rules attach to: a permission or a wildcard.
 #[diagnostic::on_unimplemented(
@@ -159,6 +159,16 @@ pub trait Resource: Target<Input = ()> {
     }
 }
 
+/// A resource's wildcard, which stands for the resource.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not name a resource",
+    label = "expected a resource's wildcard, such as `doc::All`"
+)]
+pub trait Named {
+    /// The wire name.
+    const NAME: &'static str;
+}
+
 #[diagnostic::do_not_recommend]
 impl<R: Resource> Named for R {
     const NAME: &'static str = R::RESOURCE;
@@ -287,4 +297,9 @@ pub fn permissions<V: Policy>() -> impl Iterator<Item = (&'static str, [&'static
         let permissions = resource.permissions.iter();
         permissions.map(|permission| (permission.key, [permission.rules, resource.rules, V::RULES]))
     })
+}
+
+/// The wire name of the role or plan at this position.
+pub(crate) fn role_name<V: Policy>(role: u16) -> &'static str {
+    V::ROLES.get(usize::from(role)).map_or("", |role| role.name)
 }

@@ -3,9 +3,8 @@
 //! Only names and values are written, never table positions, so other rules can change freely.
 
 use super::frames::Frames;
-use crate::subject::role_name;
 use crate::table::rule::{Clause, Demand, Rule, Validity, Values};
-use crate::table::vocabulary::Policy;
+use crate::table::vocabulary::{Policy, role_name};
 
 pub(super) fn write<V: Policy>(out: &mut Frames, rule: &Rule, constants: Option<fn(Values<'_>)>) {
     clauses::<V>(out, rule.to);

@@ -1,6 +1,7 @@
 //! Compile-time checks of grantees, quotas, fields and obligations.
 
-use crate::table::rule::{Demand, Duty, Missing, Rule};
+use crate::condition::given::Missing;
+use crate::table::rule::{Demand, Duty, Rule};
 use crate::table::shape::has_row;
 use crate::table::vocabulary::{GivenOf, Relation, Target};
 use crate::util::const_fn::{each, require, same_text};

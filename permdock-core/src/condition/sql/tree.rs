@@ -6,7 +6,7 @@ use super::error::FilterError;
 use super::formula::Formula;
 use super::leaf::{Leaf, Verdict};
 use super::type_probe::Spelled;
-use crate::table::rule::{Given, Missing};
+use crate::condition::given::{Given, Missing};
 
 pub enum Tree<R: 'static, I: 'static, U: 'static> {
     /// A rule that does not read the row, so that its own code decides.

@@ -9,10 +9,8 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
-use crate::eval::call::Call;
 use crate::serde_internals::layout::Layout;
 use crate::serde_internals::rename_all::is_spelling;
-use crate::table::vocabulary::Permission;
 
 /// The fields that a granted call covers: all, unless every matching allow has `.fields([…])`.
 ///
@@ -28,16 +26,9 @@ struct Covered {
 }
 
 impl Fields {
-    /// The fields with these Rust names, or all.
-    pub(crate) fn of<P: Permission>(call: Call<'_, P>, listed: Option<Vec<&'static str>>) -> Self {
-        Self(listed.map(|listed| {
-            let mut layout = Layout::default();
-            for describe in P::CODE.iter().filter_map(|code| code.fields) {
-                // Without the row or the input, the names are all there is.
-                _ = describe(&call.given(), &mut layout);
-            }
-            Arc::new(Covered { layout: layout.assign(&listed), listed })
-        }))
+    /// The fields with these Rust names, of the row or input that `layout` describes.
+    pub(crate) fn only(listed: Vec<&'static str>, layout: Layout) -> Self {
+        Self(Some(Arc::new(Covered { layout: layout.assign(&listed), listed })))
     }
 
     pub(crate) fn listed(&self) -> Option<&[&'static str]> {
