@@ -3,16 +3,11 @@
 //! Each one parses, validates and expands; deciding is left to the runtime crates. A macro reports
 //! every mistake that it finds and still emits its items, so that one mistake gives one error.
 
-mod attributes;
-mod cfg;
-mod errors;
-mod field;
+mod common;
 mod handler;
 #[cfg(test)]
 mod never_panics;
 mod policy;
-mod shown;
-mod spans;
 mod state;
 mod vocabulary;
 

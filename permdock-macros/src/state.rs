@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput, Expr, GenericArgument, Member, PathArguments, Type};
 
-use crate::errors::Errors;
+use crate::common::errors::Errors;
 use crate::handler::Framework;
 
 const NO_HANDLE: &str = "this derive needs a struct with exactly one field of type `PermDock<All>`";

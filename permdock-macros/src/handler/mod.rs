@@ -4,18 +4,18 @@
 //! For `#[protect]`, that one extractor decides first and extracts the rest afterwards. The body
 //! becomes a closure, which the adapter runs once the call is spent.
 
-mod body;
-mod parameters;
-mod route_attributes;
+mod expand;
+mod parse;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Path, ReturnType, Signature, Type, Visibility};
 
-use self::parameters::Parameters;
-use crate::errors::Errors;
-use crate::spans::located;
+use self::expand::{body, route_attributes};
+use self::parse::Parameters;
+use crate::common::errors::Errors;
+use crate::common::spans::located;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Framework {

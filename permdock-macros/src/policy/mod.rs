@@ -1,28 +1,13 @@
 //! `#[policy]`.
 
-mod approval;
-mod chain;
-mod condition;
-mod editor;
-mod emitter;
 mod expand;
-mod expand_code;
-mod expand_grantee;
-mod expand_rule;
-mod expand_terms;
-mod expand_tree;
-mod grantee;
-mod rule;
-mod spelling;
-mod terms;
-mod tree;
-mod tree_parts;
+mod parse;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 use syn::{ItemFn, ReturnType};
 
-use crate::errors::Errors;
+use crate::common::errors::Errors;
 
 pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -46,9 +31,9 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
         );
     }
 
-    let statements = chain::statements(body);
-    let hints = editor::hints(&statements);
-    let policy = rule::policy(statements, &mut errors);
+    let statements = parse::chain::statements(body);
+    let hints = expand::editor::hints(&statements);
+    let policy = parse::rule::policy(statements, &mut errors);
     let tables = expand::policy(&policy, &mut errors);
     let ItemFn { attrs, vis, sig, .. } = &function;
     let name = &sig.ident;

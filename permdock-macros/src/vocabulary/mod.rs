@@ -1,26 +1,15 @@
-//! `define_permissions!`.
+//! `define_permissions!`: `parse` builds the `model`, `validate` checks it, and `expand` emits it.
+//! It may use `common`.
 
 mod expand;
-mod expand_columns;
-mod expand_fields;
-mod expand_input;
-mod expand_parts;
-mod expand_relations;
-mod expand_resource;
-mod expand_roles;
-mod lenient;
 mod model;
-mod namespace;
 mod parse;
-mod parse_relations;
 mod validate;
-mod validate_relations;
-mod validate_roles;
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 
-use crate::errors::Errors;
+use crate::common::errors::Errors;
 
 pub fn expand(input: TokenStream) -> TokenStream {
     let mut tokens = input.into_iter();

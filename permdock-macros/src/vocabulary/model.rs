@@ -6,8 +6,8 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Expr, Ident, Type};
 
-use crate::attributes::Attributes;
-use crate::field::Field;
+use crate::common::attributes::Attributes;
+use crate::common::field::Field;
 
 #[derive(Default)]
 pub struct Vocabulary {

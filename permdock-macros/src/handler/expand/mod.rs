@@ -1,0 +1,4 @@
+//! Emits a handler.
+
+pub mod body;
+pub mod route_attributes;

@@ -1,0 +1,75 @@
+//! Separates a handler's permit from its other parameters.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{FnArg, Pat, Signature, Type};
+
+use crate::common::errors::Errors;
+
+pub struct Parameters {
+    pub permit: Option<(Pat, Type)>,
+    /// The other parameters, as one tuple.
+    pub patterns: TokenStream,
+    pub types: TokenStream,
+    /// The same types, one by one.
+    pub others: Vec<Type>,
+    /// Whether one of them is a `Guard<…>`, which needs a share of the body.
+    pub has_guard: bool,
+}
+
+impl Parameters {
+    /// `when_empty` is the type of the other parameters when the handler has none at all.
+    pub fn read(signature: &Signature, when_empty: TokenStream, errors: &mut Errors) -> Self {
+        let (mut permit, mut patterns, mut types) = (None, Vec::new(), Vec::new());
+        for parameter in &signature.inputs {
+            let FnArg::Typed(parameter) = parameter else {
+                errors.add(parameter, "a handler takes no `self`");
+                continue;
+            };
+            if let Some(cfg) =
+                parameter.attrs.iter().find(|attribute| attribute.path().is_ident("cfg"))
+            {
+                errors.add(
+                    cfg,
+                    "`#[cfg]` on a handler's parameter is not supported; put it on the handler",
+                );
+            }
+            if !is_generic_named(&parameter.ty, &["Permit", "Unspent"]) {
+                patterns.push(&parameter.pat);
+                types.push(&parameter.ty);
+            } else if permit.is_none() {
+                permit = Some(((*parameter.pat).clone(), (*parameter.ty).clone()));
+            } else {
+                errors.add(parameter, "a handler gets one permit, for the permission in `#[protect]`; remove this one");
+            }
+        }
+        if signature.inputs.is_empty() {
+            return Self {
+                permit,
+                patterns: quote!(_),
+                types: when_empty,
+                others: Vec::new(),
+                has_guard: false,
+            };
+        }
+        let has_guard = types.iter().any(|ty| is_generic_named(ty, &["Guard"]));
+        let others = types.iter().map(|ty| (***ty).clone()).collect();
+        Self {
+            permit,
+            patterns: quote!((#(#patterns,)*)),
+            types: quote!((#(#types,)*)),
+            others,
+            has_guard,
+        }
+    }
+}
+
+fn is_generic_named(ty: &Type, names: &[&str]) -> bool {
+    match ty {
+        Type::Group(group) => is_generic_named(&group.elem, names),
+        Type::Path(ty) => ty.path.segments.last().is_some_and(|last| {
+            names.iter().any(|name| last.ident == name) && !last.arguments.is_none()
+        }),
+        _ => false,
+    }
+}
