@@ -1,20 +1,22 @@
-//! Separates a handler's permit from its other parameters.
+//! Reads a handler, and separates its permit from its other parameters.
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{FnArg, Pat, Signature, Type};
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, FnArg, Signature, Type};
 
+use super::model::{Handler, Parameters};
 use crate::common::errors::Errors;
 
-pub struct Parameters {
-    pub permit: Option<(Pat, Type)>,
-    /// The other parameters, as one tuple.
-    pub patterns: TokenStream,
-    pub types: TokenStream,
-    /// The same types, one by one.
-    pub others: Vec<Type>,
-    /// Whether one of them is a `Guard<…>`, which needs a share of the body.
-    pub has_guard: bool,
+impl Parse for Handler {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        Ok(Self {
+            attributes: input.call(Attribute::parse_outer)?,
+            visibility: input.parse()?,
+            signature: input.parse()?,
+            body: input.parse()?,
+        })
+    }
 }
 
 impl Parameters {
@@ -72,4 +74,14 @@ fn is_generic_named(ty: &Type, names: &[&str]) -> bool {
         }),
         _ => false,
     }
+}
+
+pub fn is_named(attribute: &Attribute, name: &str) -> bool {
+    attribute.path().segments.last().is_some_and(|last| last.ident == name)
+}
+
+/// Whether the attribute is a macro that needs the parameters as they were written.
+pub fn reads_signature(attribute: &Attribute) -> bool {
+    let of_utoipa = attribute.path().segments.first().is_some_and(|first| first.ident == "utoipa");
+    of_utoipa || is_named(attribute, "debug_handler") || is_named(attribute, "instrument")
 }

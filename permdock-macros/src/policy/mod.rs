@@ -1,11 +1,14 @@
-//! `#[policy]`.
+//! `#[policy]`: `parse` builds the `model`, `validate` checks it, and `expand` emits it.
+//! It may use `common`.
 
 mod expand;
+mod model;
 mod parse;
+mod validate;
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{ItemFn, ReturnType};
+use syn::ItemFn;
 
 use crate::common::errors::Errors;
 
@@ -14,22 +17,11 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     if !arguments.is_empty() {
         errors.add(arguments, "`#[policy]` takes no arguments");
     }
-    let Some((function, body)) = split(item.clone()) else {
+    let Some((function, body)) = parse::function(item.clone()) else {
         errors.add(&item, "`#[policy]` goes on a function whose statements are rules");
         return quote!(#errors #item);
     };
-    let signature = &function.sig;
-    let plain = signature.inputs.is_empty()
-        && signature.generics.params.is_empty()
-        && signature.asyncness.is_none()
-        && matches!(signature.output, ReturnType::Default);
-    if !plain {
-        let name = &signature.ident;
-        errors.add(
-            signature,
-            format!("a policy is compiled, never called; declare it as `fn {name}()`"),
-        );
-    }
+    validate::signature(&function.sig, &mut errors);
 
     let statements = parse::chain::statements(body);
     let hints = expand::editor::hints(&statements);
@@ -50,14 +42,4 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
         }
         #errors
     }
-}
-
-/// Takes the body as raw tokens: while someone types, it is seldom valid Rust.
-fn split(item: TokenStream) -> Option<(ItemFn, TokenStream)> {
-    let mut header: Vec<TokenTree> = item.into_iter().collect();
-    let body = match header.pop()? {
-        TokenTree::Group(body) if body.delimiter() == Delimiter::Brace => body.stream(),
-        _ => return None,
-    };
-    Some((syn::parse2(quote!(#(#header)* {})).ok()?, body))
 }

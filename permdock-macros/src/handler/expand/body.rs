@@ -6,8 +6,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Index, Path, ReturnType, Type};
 
 use crate::common::spans::located;
-use crate::handler::Handler;
-use crate::handler::parse::Parameters;
+use crate::handler::model::{Handler, Parameters};
 
 /// The name of the one parameter that the handler is left with.
 pub fn folded() -> Ident {

@@ -7,9 +7,7 @@ use syn::ext::IdentExt;
 use super::emitter::optional;
 use crate::common::shown::{self, read_data, read_input};
 use crate::common::spans::located;
-use crate::policy::parse::approval::Except;
-use crate::policy::parse::condition::{Condition, Parameter};
-use crate::policy::parse::rule::Rule;
+use crate::policy::model::{Condition, Except, Parameter, Rule};
 use crate::policy::parse::spelling::spelling;
 
 pub fn code(rule: &Rule, target: &Ident) -> TokenStream {

@@ -7,7 +7,7 @@ use syn::ext::IdentExt;
 
 use super::emitter::{Emitter, optional};
 use crate::common::spans::located;
-use crate::policy::parse::grantee::{Clause, Demand};
+use crate::policy::model::{Clause, Demand};
 
 impl Emitter<'_> {
     pub fn clauses(&mut self, clauses: &[Clause]) -> TokenStream {

@@ -14,7 +14,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Expr, ExprLit, Lit, Path};
 
-use super::parse::rule::{Effect, Policy, Rule, key};
+use super::model::{Effect, Policy, Rule, key};
 use crate::common::cfg::Cfg;
 use crate::common::errors::{Errors, Names};
 use crate::common::spans::located;

@@ -5,9 +5,7 @@ use quote::{ToTokens, format_ident, quote};
 
 use super::emitter::{Emitter, optional};
 use crate::common::spans::located;
-use crate::policy::parse::approval::{Approval, Escalation, Stage};
-use crate::policy::parse::grantee::Clause;
-use crate::policy::parse::rule::{Effect, Rule};
+use crate::policy::model::{Approval, Clause, Effect, Escalation, Rule, Stage};
 
 pub fn constant(number: usize) -> Ident {
     format_ident!("__PERMDOCK_RULE_{number}")

@@ -6,8 +6,7 @@ use syn::ext::IdentExt;
 
 use super::emitter::{Emitter, optional};
 use crate::common::spans::located;
-use crate::policy::parse::rule::Rule;
-use crate::policy::parse::terms::{Obligation, Quota};
+use crate::policy::model::{Obligation, Quota, Rule};
 
 impl Emitter<'_> {
     /// The fields of the rule's constant, for those terms that it has.

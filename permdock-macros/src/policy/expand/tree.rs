@@ -9,10 +9,10 @@ use syn::{BinOp, Expr};
 
 use super::code::bind_all_but_data;
 use crate::common::shown::read_data;
-use crate::policy::parse::condition::Parameter;
-use crate::policy::parse::expressions::{Scope, is_place};
-use crate::policy::parse::rule::{Effect, Rule};
-use crate::policy::parse::tree::{self, Column, Scopes, Test, Tree};
+use crate::policy::model::tree::{Column, Scope, Scopes, Test, Tree};
+use crate::policy::model::{Effect, Parameter, Rule};
+use crate::policy::parse::expressions::is_place;
+use crate::policy::parse::tree;
 
 /// Nothing, if no rule reads the row.
 pub fn table<'a>(

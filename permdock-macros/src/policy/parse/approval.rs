@@ -2,62 +2,21 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::Expr;
 
-use super::chain::{Call, Chain, one_or_many};
-use super::condition::{Parameter, split_closure};
-use super::grantee::{self, APPROVERS, Clause, Position};
+use super::chain::{Chain, one_or_many};
+use super::condition::split_closure;
+use super::grantee::{self, APPROVERS, Position};
 use super::spelling::spelling;
 use crate::common::errors::Errors;
 use crate::common::field::Field;
 use crate::common::shown::MAX_SHOWN;
+use crate::policy::model::{Approval, Call, Clause, Escalation, Except, Parameter, Stage};
 
 pub const METHODS: &[&str] =
     &["quorum", "escalate", "ttl", "use_within", "stale_on", "distinct", "show", "except"];
 const MAX_STAGES: usize = 16;
-
-#[derive(Default)]
-pub struct Approval {
-    pub stages: Vec<Stage>,
-    /// The call of `all` or `sequential`, if there is one.
-    pub group: Option<Call>,
-    /// For every stage.
-    pub escalation: Option<Escalation>,
-    pub ttl: Option<Expr>,
-    pub use_within: Option<Expr>,
-    pub stale_on: Option<TokenStream>,
-    pub distinct: Option<Expr>,
-    pub shown: Vec<Field>,
-    pub except: Option<Except>,
-}
-
-#[derive(Default)]
-pub struct Stage {
-    pub by: Vec<Clause>,
-    pub quorum: Option<Expr>,
-    pub escalation: Option<Escalation>,
-}
-
-impl Approval {
-    /// Everything that stands where a role should, among approvers and stand-ins.
-    pub fn roles(&self) -> impl Iterator<Item = &Expr> {
-        let escalations =
-            self.stages.iter().map(|stage| &stage.escalation).chain([&self.escalation]);
-        let stand_ins = escalations.flatten().flat_map(|(_, to)| to);
-        let clauses = self.stages.iter().flat_map(|stage| &stage.by).chain(stand_ins);
-        clauses.flat_map(|clause| &clause.roles)
-    }
-}
-
-pub type Escalation = (Expr, Vec<Clause>);
-
-pub struct Except {
-    pub parameter: Parameter,
-    pub ids: Vec<Expr>,
-    pub spelling: String,
-}
 
 pub fn parse(call: &Call, errors: &mut Errors) -> Option<Approval> {
     let [argument] = call.exactly(".approval(by(Role::Finance))", errors)?;

@@ -1,12 +1,12 @@
 //! Splits a policy into statements, and a statement into calls: `head(…).method(…).method(…)`.
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
-use quote::ToTokens;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Token};
 
 use crate::common::errors::Errors;
+use crate::policy::model::Call;
 
 pub struct Statement {
     pub attributes: TokenStream,
@@ -85,12 +85,6 @@ pub fn any_token(tokens: TokenStream, matches: &impl Fn(&TokenTree) -> bool) -> 
         TokenTree::Group(group) => any_token(group.stream(), matches),
         token => matches(token),
     })
-}
-
-#[derive(Clone)]
-pub struct Call {
-    pub name: Ident,
-    pub arguments: Group,
 }
 
 pub struct Chain {
@@ -174,13 +168,6 @@ impl Call {
         <[Expr; N]>::try_from(arguments)
             .map_err(|_| errors.add(self, format!("expected a call like `{example}`")))
             .ok()
-    }
-}
-
-impl ToTokens for Call {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        self.name.to_tokens(tokens);
-        self.arguments.to_tokens(tokens);
     }
 }
 

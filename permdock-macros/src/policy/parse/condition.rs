@@ -2,35 +2,17 @@
 //!
 //! The closure's body stays raw tokens, so the compiler reports a half-typed one just once.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::visit::Visit;
-use syn::{BinOp, Expr, ExprPath, Pat, Token, Type, UnOp};
+use syn::{BinOp, Expr, ExprPath, Pat, Token, UnOp};
 
-use super::chain::{Call, flattened, is_punct};
+use super::chain::{flattened, is_punct};
 use super::spelling::spelling;
 use crate::common::errors::Errors;
 use crate::common::spans::located;
-
-pub struct Condition {
-    /// The data, the user, the input and the context, each `None` unless the body reads it.
-    pub parameters: [Option<Parameter>; 4],
-    pub body: TokenStream,
-    pub parentheses: Span,
-    /// What an approval is bound to.
-    pub spelling: String,
-    /// What a trace shows.
-    pub source: String,
-    pub constants: Vec<ExprPath>,
-    /// Whether it may be run for a subject whom the rule is not for.
-    pub plain: bool,
-}
-
-pub struct Parameter {
-    pub pattern: Pat,
-    pub ty: Option<Type>,
-}
+use crate::policy::model::{Call, Condition, Parameter};
 
 pub fn parse(call: &Call, errors: &mut Errors) -> Option<Condition> {
     let mut tokens = flattened(call.arguments.stream());

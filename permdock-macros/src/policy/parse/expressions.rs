@@ -4,10 +4,11 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
 use syn::visit::Visit;
-use syn::{Block, Expr, ExprMethodCall, Ident, Macro, Pat, Path, Stmt, Token, UnOp};
+use syn::{Block, Expr, ExprMethodCall, Macro, Pat, Path, Stmt, Token, UnOp};
 
 use super::chain::is_punct;
 use super::condition::{mentions, split_closure};
+use crate::policy::model::tree::Scope;
 
 /// Methods that give another view of the same value.
 const VIEWS: &[&str] = &["as_deref", "as_ref", "as_str", "clone", "cloned", "copied"];
@@ -113,15 +114,6 @@ pub fn may_return(tokens: TokenStream) -> bool {
         }
         _ => false,
     })
-}
-
-/// A method call whose argument is a closure of one parameter, such as `is_some_and(|x| …)`.
-#[derive(Clone)]
-pub struct Scope {
-    /// The call up to its arguments.
-    pub call: TokenStream,
-    pub parameter: TokenStream,
-    pub name: Option<Ident>,
 }
 
 impl Scope {

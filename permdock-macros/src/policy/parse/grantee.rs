@@ -1,10 +1,11 @@
 //! Reads who a rule is for, or who may approve, as a list of clauses of which any may hold.
 
 use quote::ToTokens;
-use syn::{Expr, Ident};
+use syn::Expr;
 
-use super::chain::{Call, Chain, one_or_many};
+use super::chain::{Chain, one_or_many};
 use crate::common::errors::Errors;
+use crate::policy::model::{Call, Clause, Demand};
 
 /// `all_of` multiplies the alternatives of its items.
 const MAX_CLAUSES: usize = 256;
@@ -16,49 +17,6 @@ pub const APPROVERS: &[&str] =
 pub enum Position {
     Grantee,
     Approver,
-}
-
-/// Requirements that must all hold.
-#[derive(Clone, Default)]
-pub struct Clause {
-    pub anyone: bool,
-    pub roles: Vec<Expr>,
-    pub demands: Vec<Demand>,
-    /// Each id with its issuer.
-    pub users: Vec<(Expr, Option<Expr>)>,
-}
-
-#[derive(Clone)]
-pub enum Demand {
-    Plan(Expr),
-    Relation(Expr),
-    /// An approver's relation, with the links that lead to its row.
-    RelationThrough(Expr, Vec<Ident>),
-    Holder(Expr),
-    Assurance {
-        acr: Vec<Expr>,
-        amr: Vec<Expr>,
-        max_age: Option<Box<Expr>>,
-    },
-}
-
-impl Clause {
-    fn demanding(demand: Demand) -> Vec<Self> {
-        vec![Self { demands: vec![demand], ..Self::default() }]
-    }
-
-    pub fn anyone() -> Self {
-        Self { anyone: true, ..Self::default() }
-    }
-
-    fn and(&self, other: &Self) -> Self {
-        Self {
-            anyone: self.anyone && other.anyone,
-            roles: [&self.roles[..], &other.roles].concat(),
-            demands: [&self.demands[..], &other.demands].concat(),
-            users: [&self.users[..], &other.users].concat(),
-        }
-    }
 }
 
 pub fn parse(expr: Expr, position: Position, errors: &mut Errors) -> Vec<Clause> {

@@ -1,11 +1,25 @@
 //! Reads a policy function into the model.
 
-pub mod approval;
+mod approval;
 pub mod chain;
 pub mod condition;
 pub mod expressions;
-pub mod grantee;
+mod grantee;
 pub mod rule;
 pub mod spelling;
-pub mod terms;
+mod terms;
 pub mod tree;
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::quote;
+use syn::ItemFn;
+
+/// Takes the body as raw tokens: while someone types, it is seldom valid Rust.
+pub fn function(item: TokenStream) -> Option<(ItemFn, TokenStream)> {
+    let mut header: Vec<TokenTree> = item.into_iter().collect();
+    let body = match header.pop()? {
+        TokenTree::Group(body) if body.delimiter() == Delimiter::Brace => body.stream(),
+        _ => return None,
+    };
+    Some((syn::parse2(quote!(#(#header)* {})).ok()?, body))
+}

@@ -1,17 +1,17 @@
 //! Reads each statement as a rule.
 
 use proc_macro2::TokenTree;
-use quote::ToTokens;
 use syn::parse::Parser;
-use syn::{Attribute, Expr, ExprPath, Ident, Path};
+use syn::{Attribute, Expr, Ident, Path};
 
-use super::approval::{self, Approval};
-use super::chain::{Call, Chain, Statement, any_token, one_or_many};
-use super::condition::{self, Condition};
-use super::grantee::{self, Clause, Position};
-use super::terms::{self, Obligation, Quota};
+use super::approval;
+use super::chain::{Chain, Statement, any_token, one_or_many};
+use super::condition;
+use super::grantee::{self, Position};
+use super::terms;
 use crate::common::attributes::Attributes;
 use crate::common::errors::{Errors, nearest};
+use crate::policy::model::{Call, Effect, Policy, Rule, key};
 
 const EFFECTS: &[&str] = &["allow", "deny", "ask", "break_glass"];
 const METHODS: &[&str] = &[
@@ -28,42 +28,6 @@ const METHODS: &[&str] = &[
     "purposes",
     "lifts",
 ];
-
-pub struct Policy {
-    pub rules: Vec<Rule>,
-    /// Some statement that was meant as a rule could not be read at all.
-    pub incomplete: bool,
-}
-
-/// In the order of a table.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effect {
-    /// A rule with a mistake. It denies.
-    Broken,
-    Deny,
-    Ask,
-    Allow,
-}
-
-pub struct Rule {
-    pub effect: Effect,
-    /// The word that the statement starts with.
-    pub head: Ident,
-    pub attributes: Attributes,
-    pub targets: Vec<Path>,
-    pub to: Option<Vec<Clause>>,
-    pub when: Option<Condition>,
-    pub name: Option<Expr>,
-    pub approval: Option<Approval>,
-    pub waives: Vec<Expr>,
-    pub valid_from: Option<Expr>,
-    pub valid_until: Option<Expr>,
-    pub fields: Option<Vec<Ident>>,
-    pub limit: Option<Quota>,
-    pub obligations: Vec<Obligation>,
-    pub purposes: Vec<Expr>,
-    pub lifts: Vec<Expr>,
-}
 
 pub fn policy(statements: Vec<Statement>, errors: &mut Errors) -> Policy {
     let mut policy = Policy { rules: Vec::new(), incomplete: false };
@@ -120,7 +84,7 @@ fn rule(statement: &Statement, errors: &mut Errors) -> Option<Rule> {
         }
     }
     if errors.count() == before {
-        rule.require_parts(&chain, errors);
+        rule.require_parts(&chain.head, &chain.methods, errors);
     }
     if errors.count() > before {
         rule.effect = Effect::Broken;
@@ -176,11 +140,6 @@ fn targets(head: &Call, errors: &mut Errors) -> Vec<Path> {
     targets
 }
 
-/// Identifies a target within one policy function.
-pub fn key(target: &Path) -> String {
-    target.to_token_stream().to_string()
-}
-
 impl Rule {
     fn apply(&mut self, name: &str, method: &Call, errors: &mut Errors) -> Option<()> {
         match (name, self.effect) {
@@ -231,51 +190,5 @@ impl Rule {
             }
         }
         Some(())
-    }
-
-    /// A plan or a relation that stands where a role should, with the function that it needs.
-    fn unwrapped<'a>(&self, role: &'a Expr) -> Option<(&'a Path, &'static str)> {
-        fn parent(path: &Path) -> Option<&Ident> {
-            path.segments.iter().nth_back(1).map(|segment| &segment.ident)
-        }
-
-        let Expr::Path(ExprPath { path, .. }) = role else {
-            return None;
-        };
-        let module = parent(path)?;
-        let is_resource = path.segments.last()?.ident.to_string().contains(char::is_lowercase)
-            && self.targets.iter().any(|target| {
-                parent(target) == Some(module)
-                    && target.segments.last().is_some_and(|last| last.ident != "All")
-            });
-        if module == "Plan" {
-            Some((path, "plan"))
-        } else {
-            is_resource.then_some((path, "relation"))
-        }
-    }
-
-    pub fn breaks_glass(&self) -> bool {
-        self.head == "break_glass"
-    }
-
-    fn require_parts(&self, chain: &Chain, errors: &mut Errors) {
-        let head = &chain.head;
-        let for_anyone =
-            self.to.as_ref().is_none_or(|clauses| clauses.iter().any(|clause| clause.anyone));
-        if self.breaks_glass() && for_anyone {
-            let to = chain.methods.iter().find(|method| method.name == "to");
-            errors.add(to.unwrap_or(head), "someone must answer for broken glass; write `.to(Role::…)` or `.to(authenticated())`");
-        } else if self.breaks_glass() && self.purposes.is_empty() {
-            errors.add(
-                head,
-                "say what the glass may be broken for, as in `.purposes([\"emergency\"])`",
-            );
-        } else if self.effect == Effect::Allow && self.to.is_none() {
-            errors.add(head, "an `allow` must say whom it is for; add `.to(Role::…)`, `.to(authenticated())` or `.to(anyone())`");
-        }
-        if self.effect == Effect::Ask && self.approval.is_none() {
-            errors.add(head, "an `ask` must say who approves; add `.approval(human())` or `.approval(by(Role::…))`");
-        }
     }
 }

@@ -4,22 +4,9 @@ use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::Expr;
 
-use super::chain::{Call, Chain, one_or_many};
+use super::chain::{Chain, one_or_many};
 use crate::common::errors::Errors;
-
-pub struct Quota {
-    pub head: Call,
-    pub count: Expr,
-    pub window: Expr,
-    pub soft: bool,
-    pub alert_at: Option<Expr>,
-    pub per_tenant: bool,
-}
-
-pub enum Obligation {
-    BuiltIn(Ident),
-    App { name: Box<Expr>, detail: Option<Box<Expr>> },
-}
+use crate::policy::model::{Call, Obligation, Quota};
 
 pub fn quota(call: &Call, errors: &mut Errors) -> Option<Quota> {
     const EXAMPLE: &str = ".limit(quota(100, \"1h\"))";

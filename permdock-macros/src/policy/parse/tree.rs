@@ -8,50 +8,13 @@ use syn::ext::IdentExt;
 use syn::{BinOp, Expr, ExprBinary, ExprIf, ExprMethodCall, Member, Pat, RangeLimits, UnOp};
 
 use super::chain::any_token;
-use super::condition::{Condition, Parameter, mentions};
+use super::condition::mentions;
 use super::expressions::{
-    Scope, bare, callee, is_field_path, is_of_option, is_variant, matches, may_bind, may_return,
+    bare, callee, is_field_path, is_of_option, is_variant, matches, may_bind, may_return,
     only_expr, unwrapped, viewed,
 };
-
-#[derive(Clone)]
-pub enum Tree {
-    Leaf(Box<Test>, Scopes),
-    Not(Box<Tree>),
-    All(Vec<Tree>),
-    Any(Vec<Tree>),
-}
-
-/// The closures that a test stands in, outermost first.
-#[derive(Clone, Default)]
-pub struct Scopes {
-    /// Those that bind a field of the row, with that field's label.
-    pub on_row: Vec<(Scope, String)>,
-    pub row_free: Vec<Scope>,
-}
-
-#[derive(Clone)]
-pub struct Column {
-    pub label: String,
-    /// The field itself.
-    pub place: TokenStream,
-    /// The field, or a view of it, as the condition has it.
-    pub written: TokenStream,
-}
-
-#[derive(Clone)]
-pub enum Test {
-    RowFree(TokenStream),
-    /// With the name of the test in `Leaf`.
-    Alone(Column, &'static str),
-    Columns(Column, BinOp, Column),
-    ColumnFirst(Column, BinOp, Expr),
-    ValueFirst(Expr, BinOp, Column),
-    Pattern(Column, BinOp, TokenStream),
-    /// The call up to its argument, the argument, and the name of the `Search`.
-    Search(Column, TokenStream, Expr, &'static str),
-    Within(Column, ExprMethodCall),
-}
+use crate::policy::model::tree::{Column, Scope, Scopes, Test, Tree};
+use crate::policy::model::{Condition, Parameter};
 
 /// The tree, or the part that has none.
 type Read = Result<Tree, TokenStream>;

@@ -1,0 +1,47 @@
+//! A handler as it was written.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Attribute, Pat, Signature, Type, Visibility};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Framework {
+    Axum,
+    Actix,
+}
+
+impl Framework {
+    /// Relative, so that the adapter's prelude can supply the name for a renamed dependency.
+    pub fn adapter(self) -> TokenStream {
+        match self {
+            Self::Axum => quote!(permdock_axum),
+            Self::Actix => quote!(permdock_actix),
+        }
+    }
+}
+
+/// A function whose body stays raw tokens, so the compiler reports a half-typed one just once.
+pub struct Handler {
+    pub attributes: Vec<Attribute>,
+    pub visibility: Visibility,
+    pub signature: Signature,
+    pub body: TokenStream,
+}
+
+impl ToTokens for Handler {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Self { attributes, visibility, signature, body } = self;
+        tokens.extend(quote!(#(#attributes)* #visibility #signature #body));
+    }
+}
+
+pub struct Parameters {
+    pub permit: Option<(Pat, Type)>,
+    /// The other parameters, as one tuple.
+    pub patterns: TokenStream,
+    pub types: TokenStream,
+    /// The same types, one by one.
+    pub others: Vec<Type>,
+    /// Whether one of them is a `Guard<…>`, which needs a share of the body.
+    pub has_guard: bool,
+}
