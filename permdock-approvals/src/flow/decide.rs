@@ -132,8 +132,9 @@ impl<V: Policy> PermDock<V> {
         Known { facts, answers }: &'a mut Known,
     ) -> Result<Evaluation<'a, P>, Outage> {
         if const { features::<P>().needs_facts() } {
-            let wanted =
-                |facts: &Facts| vec![Evaluation::recalling(call.knowing(facts), answers).wanted()];
+            let wanted = |facts: &Facts| {
+                vec![Evaluation::recalling(call.knowing(facts), answers).missing_facts()]
+            };
             self.shared.load(call.subject, facts, wanted).await?;
         }
         Ok(Evaluation::recalling(call.knowing(facts), answers))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use permdock_core::engine::{Evaluation, Grant, Metered, Refused, elevated};
+use permdock_core::engine::{DeniedCall, Evaluation, Grant, Metered, elevated};
 use permdock_core::{Membership, Permission, Token};
 
 use super::approval::Halt;
@@ -39,7 +39,7 @@ impl Due {
     ) -> Self {
         let (call, elevation) = (evaluation.call, elevated(evaluation.call));
         let event = shared.event(&evaluation, token, adapter);
-        let too_late = Refused {
+        let too_late = DeniedCall {
             permission: P::KEY,
             scope: P::SCOPE,
             resource: P::RESOURCE,

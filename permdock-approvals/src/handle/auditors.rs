@@ -1,6 +1,6 @@
 //! Who may read the history.
 
-use permdock_core::engine::{Call, Evaluation, OnCollection, Outcome, Tenure};
+use permdock_core::engine::{Call, Evaluation, HeldRoles, OnCollection, Outcome};
 use permdock_core::{Denial, Permission, Policy, Reason, Subject};
 
 use super::refusal::{Denied, RequestError};
@@ -19,7 +19,9 @@ pub(super) fn holders_of<P: Permission<Shape = OnCollection, Input = ()>>(
         .is_some_and(|identity| identity.tenant.is_some() == P::Policy::MULTI_TENANT);
     let evaluation = Evaluation::of(call);
     let denial = match evaluation.outcome {
-        Outcome::Granted if has_tenant && Tenure::of(subject, call.place()).member => return Ok(()),
+        Outcome::Granted if has_tenant && HeldRoles::of(subject, call.place()).member => {
+            return Ok(());
+        }
         Outcome::Granted => Some(Denial::new(Reason::NoMembership, None)),
         Outcome::ApprovalRequired => Some(Denial::new(Reason::Approval, None)),
         Outcome::Denied => None,

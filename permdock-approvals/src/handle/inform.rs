@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::SystemTime;
 
-use permdock_core::engine::{Facts, RulesKey, Scene, Wanted, unix_seconds};
+use permdock_core::engine::{Facts, MissingFacts, RulesKey, Scene, unix_seconds};
 use permdock_core::{ApprovalRule, Check, Informed, Policy, Report, Subject};
 
 use super::permdock::{PermDock, Shared};
@@ -60,7 +60,7 @@ impl<V: Policy> PermDock<V> {
         let mut facts = Facts::default();
         let wanted = |facts: &Facts| {
             let scene = Scene { subject, facts: Some(facts), now };
-            checks.iter().filter_map(|check| Some(check.call(&scene)?.wanted())).collect()
+            checks.iter().filter_map(|check| Some(check.call(&scene)?.missing_facts())).collect()
         };
         self.shared.load(subject, &mut facts, wanted).await?;
         Ok(facts)
@@ -74,12 +74,12 @@ impl Shared {
         &self,
         subject: &Subject<V>,
         facts: &mut Facts,
-        mut wanted: impl FnMut(&Facts) -> Vec<Wanted>,
+        mut wanted: impl FnMut(&Facts) -> Vec<MissingFacts>,
     ) -> Result<(), Outage> {
         for _ in 0..2 {
             let (mut roots, mut counters, mut rule_sets) =
                 (Vec::new(), HashSet::new(), HashSet::new());
-            for Wanted { relations, counter, approval_rules } in wanted(facts) {
+            for MissingFacts { relations, counter, approval_rules } in wanted(facts) {
                 rule_sets.extend(approval_rules);
                 roots.extend(relations.into_iter().map(|(node, links)| (node, Some(links))));
                 counters.extend(counter);

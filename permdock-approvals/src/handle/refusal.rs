@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use permdock_core::engine::Refused;
+use permdock_core::engine::DeniedCall;
 use permdock_core::{ApprovalFailure, Denial, Detail, Problem, Reason};
 
 use crate::error::{ConfigError, Outage};
@@ -69,12 +69,12 @@ pub struct Denied {
 
 impl Denied {
     pub(crate) fn new(
-        refused: Refused,
+        refused: DeniedCall,
         request: Option<RequestId>,
         anonymous: bool,
         now: i64,
     ) -> Box<Self> {
-        let Refused { permission, scope, resource, denials, alternatives, concealed } = refused;
+        let DeniedCall { permission, scope, resource, denials, alternatives, concealed } = refused;
         Box::new(Self {
             permission,
             scope,

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use jiff::Timestamp;
-use permdock_core::engine::{Place, Tenure, holds_permission};
+use permdock_core::engine::{HeldRoles, Place, holds_permission};
 use permdock_core::{Actor, Assurance, Identity, NamedRelation, Policy, Signers, Subject};
 
 use super::model::Request;
@@ -53,7 +53,7 @@ impl Person {
             members_only: true,
             activating: false,
         };
-        let tenure = Tenure::of(subject, place);
+        let held_roles = HeldRoles::of(subject, place);
         let permissions = request.signers().flat_map(|signers| &signers.permissions);
         Some(Self {
             identity: subject.identity()?,
@@ -65,14 +65,14 @@ impl Person {
             roles: V::ROLES
                 .iter()
                 .map(|role| role.name)
-                .filter(|role| tenure.holds(role))
+                .filter(|role| held_roles.holds(role))
                 .collect(),
             permissions: permissions
                 .filter(|key| holds_permission(subject, key, place.now))
                 .cloned()
                 .collect(),
             assurance: subject.assurance().cloned().unwrap_or_default(),
-            member: tenure.member,
+            member: held_roles.member,
             multi_tenant: V::MULTI_TENANT,
         })
     }

@@ -9,7 +9,7 @@ use crate::approval::proposal::{Proposal, Unproposable, propose};
 use crate::eval::call::Call;
 use crate::eval::evaluation::Evaluation;
 use crate::eval::facts::Facts;
-use crate::eval::missing_facts::Wanted;
+use crate::eval::missing_facts::MissingFacts;
 use crate::eval::walk::Outcome;
 use crate::outcome::denial::{Denial, Reason};
 use crate::subject::Subject;
@@ -32,7 +32,7 @@ pub struct Scene<'a, V: Policy> {
 /// A [`Call`] of any permission.
 pub trait AnyCall {
     fn report(&self) -> Report;
-    fn wanted(&self) -> Wanted;
+    fn missing_facts(&self) -> MissingFacts;
     /// The report, with what to ask for if the call needs approval.
     fn plan(&self) -> Result<(Report, Option<Proposal>), Unproposable>;
 }
@@ -42,8 +42,8 @@ impl<P: Permission> AnyCall for Call<'_, P> {
         Report::of(&Evaluation::of(*self))
     }
 
-    fn wanted(&self) -> Wanted {
-        Evaluation::of(*self).wanted()
+    fn missing_facts(&self) -> MissingFacts {
+        Evaluation::of(*self).missing_facts()
     }
 
     fn plan(&self) -> Result<(Report, Option<Proposal>), Unproposable> {

@@ -6,12 +6,12 @@ use crate::condition::given::Missing;
 use crate::eval::answers::Answers;
 use crate::eval::call::Call;
 use crate::eval::evaluation::{Evaluation, outcome_noting};
-use crate::eval::matcher::{Finding, Fit, Standing};
-use crate::eval::tenant_rules::applying;
+use crate::eval::matcher::{Finding, Fit, Matcher};
+use crate::eval::tenant_rules::applicable_rules;
 use crate::eval::walk::{Findings, Outcome, own_rules_start};
 use crate::outcome::denial::{ApprovalFailure, Denial, Detail, Reason};
 use crate::subject::Meaning;
-use crate::subject::held_roles::{Place, Tenure, lapse};
+use crate::subject::held_roles::{HeldRoles, Place, why_not_held};
 use crate::table::roles::{RoleSet, has_role};
 use crate::table::rule::{Demand, Effect, Rule};
 use crate::table::shape::has_row;
@@ -21,7 +21,7 @@ use crate::table::vocabulary::{
 
 /// A denial that owns its words.
 #[derive(Clone, Debug)]
-pub struct Refused {
+pub struct DeniedCall {
     pub permission: &'static str,
     pub scope: &'static str,
     pub resource: &'static str,
@@ -33,15 +33,15 @@ pub struct Refused {
 
 impl<P: Permission> Evaluation<'_, P> {
     /// Describes the call's refusal: for the policy's own reasons, or for the one given.
-    pub fn refused(&self, denial: Option<Denial>) -> Refused {
+    pub fn refused(&self, denial: Option<Denial>) -> DeniedCall {
         let (call, by_policy) = (self.call, denial.is_none());
         let denials = denial.map_or_else(|| self.denials(), |denial| vec![denial]);
         let foreign = has_row::<P>()
             && P::Resource::TENANT_SCOPED
-            && !(call.row_in_tenant() && Standing::of(call).member);
+            && !(call.row_in_tenant() && Matcher::of(call).member);
         // Whoever has used up a quota was allowed, and knows of the row.
         let over_quota = denials.iter().any(|denial| denial.reason == Reason::Limit);
-        Refused {
+        DeniedCall {
             permission: P::KEY,
             scope: P::SCOPE,
             resource: P::RESOURCE,
@@ -62,7 +62,7 @@ impl<P: Permission> Evaluation<'_, P> {
         let diagnosis = Diagnosis {
             findings: &self.findings,
             objection: self.objection.as_ref(),
-            standing: Standing::of(self.call),
+            matcher: Matcher::of(self.call),
         };
         let mut seen = HashSet::new();
         let mut denials = diagnosis.denials();
@@ -84,12 +84,12 @@ impl<P: Permission> Evaluation<'_, P> {
 
 /// Whether some allow might be for this caller, on some row. It runs no condition.
 pub fn is_addressed<P: Permission>(call: Call<'_, P>) -> bool {
-    let standing = Standing::of(call);
+    let matcher = Matcher::of(call);
     let mut allows =
         tables::<P>().into_iter().flatten().filter(|rule| rule.effect == Effect::Allow);
     let mut memberships = call.subject.memberships().iter();
     call.subject.undelegated(P::SCOPE, P::READ_ONLY).is_none()
-        && (allows.any(|rule| standing.is_addressed(rule))
+        && (allows.any(|rule| matcher.is_addressed(rule))
             || memberships.any(|one| one.team.is_some() || one.row.is_some()))
 }
 
@@ -100,7 +100,7 @@ fn awaits_team<P: Permission>(call: Call<'_, P>, findings: &Findings) -> bool {
         return false;
     };
     known.memberships.iter().filter_map(|membership| membership.team.as_ref()).any(|team| {
-        let there = Tenure::of(call.subject, Place { team: Some(team), ..call.place() });
+        let there = HeldRoles::of(call.subject, Place { team: Some(team), ..call.place() });
         let allows = findings.iter().filter(|(rule, _)| rule.effect == Effect::Allow);
         let mut clauses = allows.flat_map(|(rule, _)| rule.to);
         there.member && clauses.any(|clause| clause.roles.iter().all(|&role| there.roles.has(role)))
@@ -120,13 +120,13 @@ fn awaits_data(finding: Finding) -> bool {
 struct Diagnosis<'a, P: Permission> {
     findings: &'a Findings,
     objection: Option<&'a Denial>,
-    standing: Standing<'a, P>,
+    matcher: Matcher<'a, P>,
 }
 
 impl<P: Permission> Diagnosis<'_, P> {
     /// Only the first kind of obstacle is named, since mending a later one would not help.
     fn denials(&self) -> Vec<Denial> {
-        let (call, allowed) = (self.standing.call, is_allowed(self.findings));
+        let (call, allowed) = (self.matcher.call, is_allowed(self.findings));
         let (denies, mut misses) = (self.denies(allowed), self.misses());
         let objection = || self.objection.filter(|_| allowed).cloned();
         if call.subject.principal().is_none() {
@@ -154,7 +154,7 @@ impl<P: Permission> Diagnosis<'_, P> {
         if let Some(objection) = objection() {
             return vec![objection];
         }
-        if allowed && call.input.is_some() && applying(call).is_none() {
+        if allowed && call.input.is_some() && applicable_rules(call).is_none() {
             return vec![Denial::new(
                 Reason::Approval,
                 Some(Detail::Approval(ApprovalFailure::RulesUnavailable)),
@@ -165,7 +165,7 @@ impl<P: Permission> Diagnosis<'_, P> {
             return misses;
         }
         misses.extend(self.idle_roles());
-        if !self.standing.member && misses.iter().all(|miss| miss.reason == Reason::NoGrant) {
+        if !self.matcher.member && misses.iter().all(|miss| miss.reason == Reason::NoGrant) {
             misses.push(Denial::new(Reason::NoMembership, None));
         }
         misses
@@ -176,12 +176,12 @@ impl<P: Permission> Diagnosis<'_, P> {
     }
 
     fn denial(&self, rule: &Rule, reason: Reason, detail: Option<Detail>) -> Denial {
-        Denial { role: addressed_role(&self.standing, rule).map(Into::into), reason, detail }
+        Denial { role: addressed_role(&self.matcher, rule).map(Into::into), reason, detail }
     }
 
     fn denies(&self, allowed: bool) -> Vec<Denial> {
         // A deny's match would tell a stranger about another tenant's row.
-        let may_know = allowed || self.standing.in_tenant;
+        let may_know = allowed || self.matcher.in_tenant;
         let matching = self.of(Effect::Deny).filter(|&(_, finding)| {
             may_know && finding.applies(Effect::Deny) && !awaits_data(finding)
         });
@@ -197,7 +197,7 @@ impl<P: Permission> Diagnosis<'_, P> {
 
     /// The allows that are for this subject, and did not match.
     fn misses(&self) -> Vec<Denial> {
-        let call = self.standing.call;
+        let call = self.matcher.call;
         let has_tenant = call
             .subject
             .principal()
@@ -206,7 +206,7 @@ impl<P: Permission> Diagnosis<'_, P> {
             let (reason, detail) = match finding {
                 Finding::WrongPurpose => return Some(Denial::new(Reason::Purpose, None)),
                 Finding::NoReason => return Some(Denial::new(Reason::ReasonRequired, None)),
-                Finding::OtherTenant if has_tenant && self.standing.member => {
+                Finding::OtherTenant if has_tenant && self.matcher.member => {
                     (Reason::TenantMismatch, None)
                 }
                 Finding::OtherTenant => (Reason::NoMembership, None),
@@ -230,12 +230,12 @@ impl<P: Permission> Diagnosis<'_, P> {
     }
 
     fn missing_plans(&self, rule: &Rule) -> Detail {
-        let fits_otherwise = |demand| self.standing.fit(demand) != Fit::No;
+        let fits_otherwise = |demand| self.matcher.fit(demand) != Fit::No;
         let clauses = rule.to.iter().filter(|clause| {
-            self.standing.has_roles(clause) && clause.demands.iter().all(fits_otherwise)
+            self.matcher.has_roles(clause) && clause.demands.iter().all(fits_otherwise)
         });
         let plans = clauses.flat_map(|clause| clause.demands).filter_map(|demand| match demand {
-            Demand::Plan(plan) if self.standing.fit(demand) != Fit::Yes => {
+            Demand::Plan(plan) if self.matcher.fit(demand) != Fit::Yes => {
                 Some(role_name::<P::Policy>(*plan))
             }
             _ => None,
@@ -245,8 +245,8 @@ impl<P: Permission> Diagnosis<'_, P> {
     }
 
     fn missing_assurance(&self, rule: &Rule) -> Option<Detail> {
-        self.standing.best_fit(rule).1?.demands.iter().find_map(|demand| match demand {
-            Demand::Assurance(terms) if self.standing.fit(demand) != Fit::Yes => {
+        self.matcher.best_fit(rule).1?.demands.iter().find_map(|demand| match demand {
+            Demand::Assurance(terms) if self.matcher.fit(demand) != Fit::Yes => {
                 Some(Detail::Assurance {
                     acr_values: terms.acr,
                     amr_values: terms.amr,
@@ -259,7 +259,7 @@ impl<P: Permission> Diagnosis<'_, P> {
 
     /// A denial for each stated role that is unknown, has lapsed, or that no allow is for.
     fn idle_roles(&self) -> Vec<Denial> {
-        let call = self.standing.call;
+        let call = self.matcher.call;
         let named_by = |wanted: &dyn Fn(Finding) -> bool| -> Vec<u16> {
             let rules = self.of(Effect::Allow).filter(|&(_, finding)| wanted(finding));
             rules
@@ -291,7 +291,7 @@ impl<P: Permission> Diagnosis<'_, P> {
             };
             let reason = match membership
                 .zip(known)
-                .and_then(|(membership, known)| lapse(membership, known, call.place()))
+                .and_then(|(membership, known)| why_not_held(membership, known, call.place()))
             {
                 _ if meaning == Meaning::Unknown => Reason::UnknownRole,
                 Some(Reason::ActorRequired) => {
@@ -319,13 +319,13 @@ fn unevaluated(finding: Finding) -> Option<Reason> {
 
 /// The role through which a rule is for this subject, if it is through one.
 pub(crate) fn addressed_role<P: Permission>(
-    standing: &Standing<'_, P>,
+    matcher: &Matcher<'_, P>,
     rule: &Rule,
 ) -> Option<&'static str> {
-    let clause = standing
+    let clause = matcher
         .best_fit(rule)
         .1
-        .or_else(|| rule.to.iter().find(|clause| standing.has_roles(clause)))?;
+        .or_else(|| rule.to.iter().find(|clause| matcher.has_roles(clause)))?;
     clause.roles.first().map(|&role| role_name::<P::Policy>(role))
 }
 

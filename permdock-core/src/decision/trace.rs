@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::diagnose::addressed_role;
 use crate::condition::given::Missing;
 use crate::eval::evaluation::Evaluation;
-use crate::eval::matcher::{Finding, Standing};
+use crate::eval::matcher::{Finding, Matcher};
 use crate::eval::walk::Outcome;
 use crate::table::rule::{Effect, Rule};
 use crate::table::vocabulary::{Permission, role_name};
@@ -65,13 +65,13 @@ pub struct Trace {
 
 impl Trace {
     pub(crate) fn of<P: Permission>(evaluation: &Evaluation<'_, P>) -> Self {
-        let (mut findings, standing) = (evaluation.findings.clone(), Standing::of(evaluation.call));
+        let (mut findings, matcher) = (evaluation.findings.clone(), Matcher::of(evaluation.call));
         findings.sort_by_key(|(rule, _)| (rule.origin.file, rule.origin.line));
         let mut trace = Self { evaluated: findings.len(), ..Self::default() };
         let mut lifted = Vec::new();
         for (rule, finding) in findings {
-            let reference = RuleRef::of(&standing, rule);
-            let has_roles = rule.to.iter().any(|clause| standing.has_roles(clause));
+            let reference = RuleRef::of(&matcher, rule);
+            let has_roles = rule.to.iter().any(|clause| matcher.has_roles(clause));
             trace.steps.push((reference.clone(), in_words(finding, rule.effect)));
             match (skip_reason(finding, has_roles), rule.effect) {
                 (Some(why), _) => trace.skipped.push(Skipped { rule: reference, why }),
@@ -106,19 +106,19 @@ impl<P: Permission> Evaluation<'_, P> {
         });
         let (first, _) = deciding
             .min_by_key(|(rule, _)| (rule.glass.is_none(), rule.origin.file, rule.origin.line))?;
-        Some(RuleRef::of(&Standing::of(self.call), first))
+        Some(RuleRef::of(&Matcher::of(self.call), first))
     }
 }
 
 impl RuleRef {
-    fn of<P: Permission>(standing: &Standing<'_, P>, rule: &Rule) -> Self {
+    fn of<P: Permission>(matcher: &Matcher<'_, P>, rule: &Rule) -> Self {
         let first_named = || {
             rule.to
                 .iter()
                 .find_map(|clause| clause.roles.first())
                 .map(|&role| role_name::<P::Policy>(role))
         };
-        let is_addressed = rule.to.iter().any(|clause| standing.has_roles(clause));
+        let is_addressed = rule.to.iter().any(|clause| matcher.has_roles(clause));
         Self {
             effect: match rule.effect {
                 Effect::Allow if rule.glass.is_some() => "break_glass",
@@ -126,7 +126,7 @@ impl RuleRef {
                 Effect::Deny => "deny",
                 Effect::Ask => "ask",
             },
-            role: if is_addressed { addressed_role(standing, rule) } else { first_named() },
+            role: if is_addressed { addressed_role(matcher, rule) } else { first_named() },
             permission: P::KEY,
             name: rule.name,
             condition: rule.origin.condition,

@@ -4,9 +4,9 @@
 //! Enforcing a call goes through it in four steps:
 //!
 //! 1. A [`Call`] gathers the subject, the row and the input.
-//! 2. An [`Evaluation`] decides it. [`Evaluation::wanted`] names what must still be loaded into
+//! 2. An [`Evaluation`] decides it. [`Evaluation::missing_facts`] names what must still be loaded into
 //!    [`Facts`], and [`Answers`] keeps a condition from running twice when it is decided again.
-//! 3. The [`Outcome`] says what to read next: the [`Grant`], a [`Refused`] or a [`Proposal`].
+//! 3. The [`Outcome`] says what to read next: the [`Grant`], a [`DeniedCall`] or a [`Proposal`].
 //! 4. The other crate does what has effects: it spends, records or asks.
 //!
 //! The remaining names describe a policy, such as [`Resource`], [`Rule`] and [`Features`].
@@ -19,17 +19,17 @@ pub use crate::approval::proposal::{Carried, Proposal, concerned_tenant, propose
 pub use crate::canonical::Bindable;
 pub use crate::canonical::text::canonical_text;
 pub use crate::decision::check::Scene;
-pub use crate::decision::diagnose::{Refused, is_addressed};
+pub use crate::decision::diagnose::{DeniedCall, is_addressed};
 pub use crate::eval::activation::elevated;
 pub use crate::eval::answers::Answers;
 pub use crate::eval::call::{Call, is_timed};
 pub use crate::eval::evaluation::{Evaluation, outcome_noting};
 pub use crate::eval::facts::{Counter, Facts, Held, Links, Node, RulesKey};
 pub use crate::eval::grant::{Grant, Metered};
-pub use crate::eval::missing_facts::Wanted;
+pub use crate::eval::missing_facts::MissingFacts;
 pub use crate::eval::walk::Outcome;
 pub use crate::outcome::fields::coverage::Sent;
-pub use crate::subject::held_roles::{Place, Tenure};
+pub use crate::subject::held_roles::{HeldRoles, Place};
 pub use crate::table::features::{
     Features, features, has_elevated_access, has_grant_terms, reads_approval_rules, reads_relations,
 };

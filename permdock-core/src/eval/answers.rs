@@ -1,6 +1,6 @@
 //! What a call's conditions answered, so that none of them runs twice.
 
-use super::matcher::Ran;
+use super::matcher::ConditionResult;
 
 /// How many rules' answers fit in `Answers::packed`, at two bits each.
 const PACKED: usize = 64;
@@ -23,7 +23,11 @@ pub struct Answers {
 impl Answers {
     /// The remembered answer, or else that of `condition`, which is then remembered.
     #[inline(always)]
-    pub(crate) fn recall(&mut self, position: usize, condition: impl FnOnce() -> Ran) -> Ran {
+    pub(crate) fn recall(
+        &mut self,
+        position: usize,
+        condition: impl FnOnce() -> ConditionResult,
+    ) -> ConditionResult {
         match self.get(position) {
             NOT_RUN => {}
             PANICKED => return Err(Box::new(())),

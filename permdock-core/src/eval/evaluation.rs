@@ -3,7 +3,7 @@
 use super::answers::Answers;
 use super::call::Call;
 use super::grant::Grant;
-use super::tenant_rules::applying;
+use super::tenant_rules::applicable_rules;
 use super::walk::{Findings, Outcome, findings, walk};
 use crate::outcome::denial::Denial;
 use crate::table::features::{has_grant_terms, may_object};
@@ -65,7 +65,7 @@ impl<'a, P: Permission> Evaluation<'a, P> {
         let outcome = if by_rules == Outcome::Denied || objection.is_some() {
             Outcome::Denied
         } else {
-            match applying(call) {
+            match applicable_rules(call) {
                 Some(rules) if rules.is_empty() => by_rules,
                 Some(_) if call.subject.principal().is_some() => Outcome::ApprovalRequired,
                 _ => Outcome::Denied,

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::activation::{asked, is_too_long};
 use super::call::Call;
 use super::facts::Counter;
-use super::matcher::{Finding, Standing};
+use super::matcher::{Finding, Matcher};
 use super::walk::{Findings, sets_aside};
 use crate::outcome::denial::{Denial, Detail, Reason};
 use crate::outcome::fields::Fields;
@@ -126,7 +126,7 @@ impl Metered {
         let names = call.subject.principal().map(P::Policy::names);
         // Naming someone else's tenant must neither drain its count nor open a fresh one.
         let tenant = names.as_ref().and_then(|names| names.tenant);
-        let tenant = tenant.filter(|_| Standing::of(call).member).map(ToString::to_string);
+        let tenant = tenant.filter(|_| Matcher::of(call).member).map(ToString::to_string);
         // Principals without a tenant are strangers to each other, so each has its own count.
         let shared = limit.per_tenant && (tenant.is_some() || !P::Policy::MULTI_TENANT);
         let owner = names

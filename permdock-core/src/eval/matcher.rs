@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::call::Call;
 use super::facts::{Held, Node, Root};
 use crate::condition::given::Missing;
-use crate::subject::held_roles::Tenure;
+use crate::subject::held_roles::HeldRoles;
 use crate::table::roles::RoleSet;
 use crate::table::rule::{Clause, Demand, Effect, Glass, RelationRef, Rule};
 use crate::table::vocabulary::{CodeOf, GivenOf, Permission, Policy, Resource, Target};
@@ -61,7 +61,7 @@ pub(crate) enum Fit {
 }
 
 /// What a subject holds with respect to one call.
-pub(crate) struct Standing<'a, P: Permission> {
+pub(crate) struct Matcher<'a, P: Permission> {
     pub(crate) call: Call<'a, P>,
     pub(crate) roles: <P::Policy as Policy>::RoleSet,
     /// Whether the subject belongs to its active tenant, as far as this call goes.
@@ -69,30 +69,30 @@ pub(crate) struct Standing<'a, P: Permission> {
     pub(crate) in_tenant: bool,
 }
 
-impl<'a, P: Permission> Standing<'a, P> {
+impl<'a, P: Permission> Matcher<'a, P> {
     #[inline(always)]
     pub(crate) fn of(call: Call<'a, P>) -> Self {
-        let tenure = match call.subject.circumstances {
-            None => Tenure::plain(call.subject),
-            Some(_) => tenure(call),
+        let held = match call.subject.circumstances {
+            None => HeldRoles::plain(call.subject),
+            Some(_) => held_roles(call),
         };
-        Self::holding(call, tenure, call.row_in_tenant())
+        Self::holding(call, held, call.row_in_tenant())
     }
 
     /// With what depends on the row already settled.
     #[inline(always)]
     pub(crate) fn holding(
         call: Call<'a, P>,
-        tenure: Tenure<P::Policy>,
+        held: HeldRoles<P::Policy>,
         row_in_tenant: bool,
     ) -> Self {
-        let Tenure { roles, member } = tenure;
+        let HeldRoles { roles, member } = held;
         let in_tenant = row_in_tenant & call.input_in_tenant() & (member | !Call::<P>::CONFINED);
         Self { call, roles, member, in_tenant }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn find(&self, rule: &Rule, condition: impl FnOnce() -> Ran) -> Finding {
+    pub(crate) fn find(&self, rule: &Rule, condition: impl FnOnce() -> ConditionResult) -> Finding {
         let addressed = self.is_addressed(rule);
         if !(addressed & self.is_reached(rule)) {
             return if addressed { Finding::OtherTenant } else { Finding::NotAddressed };
@@ -116,14 +116,23 @@ impl<'a, P: Permission> Standing<'a, P> {
 
     /// What becomes of a rule that addresses and reaches the subject.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn examine(&self, rule: &Rule, condition: impl FnOnce() -> Ran) -> Finding {
+    pub(crate) fn examine(
+        &self,
+        rule: &Rule,
+        condition: impl FnOnce() -> ConditionResult,
+    ) -> Finding {
         let fit = if has_demands(rule) { self.best_fit(rule).0 } else { Fit::Yes };
         self.judge(rule, fit, condition)
     }
 
     /// The same, given how well the subject fits. The condition is run only if it matters.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn judge(&self, rule: &Rule, fit: Fit, condition: impl FnOnce() -> Ran) -> Finding {
+    pub(crate) fn judge(
+        &self,
+        rule: &Rule,
+        fit: Fit,
+        condition: impl FnOnce() -> ConditionResult,
+    ) -> Finding {
         // Only an allow says what is missing; a deny for those with a plan is not for the rest.
         if fit == Fit::No || fit < Fit::Unresolved && rule.effect != Effect::Allow {
             return Finding::NotAddressed;
@@ -251,10 +260,10 @@ impl<'a, P: Permission> Standing<'a, P> {
 }
 
 /// A condition's answer, or what it lacked, or its panic.
-pub(crate) type Ran = std::thread::Result<Result<bool, Missing>>;
+pub(crate) type ConditionResult = std::thread::Result<Result<bool, Missing>>;
 
 #[inline(always)]
-pub(crate) fn run<T: Target>(code: &CodeOf<T>, given: &GivenOf<'_, T>) -> Ran {
+pub(crate) fn run<T: Target>(code: &CodeOf<T>, given: &GivenOf<'_, T>) -> ConditionResult {
     match code.when {
         None => Ok(Ok(true)),
         Some(when) => catch_unwind(AssertUnwindSafe(|| when(given))),
@@ -269,6 +278,6 @@ pub(crate) fn has_demands(rule: &Rule) -> bool {
 
 /// Out of line, so that a plain subject's check stays small.
 #[inline(never)]
-fn tenure<P: Permission>(call: Call<'_, P>) -> Tenure<P::Policy> {
-    Tenure::of(call.subject, call.place())
+fn held_roles<P: Permission>(call: Call<'_, P>) -> HeldRoles<P::Policy> {
+    HeldRoles::of(call.subject, call.place())
 }

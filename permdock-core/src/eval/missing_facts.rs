@@ -2,8 +2,8 @@
 
 use super::evaluation::Evaluation;
 use super::facts::{Counter, Root, RulesKey};
-use super::matcher::{Finding, Fit, Standing};
-use super::tenant_rules::{applying, tenant_of};
+use super::matcher::{Finding, Fit, Matcher};
+use super::tenant_rules::{applicable_rules, tenant_of};
 use super::walk::Outcome;
 use crate::condition::given::Missing;
 use crate::table::features::features;
@@ -12,22 +12,22 @@ use crate::table::vocabulary::Permission;
 
 /// What to load next. A quota depends on which allows match, so it comes after the relations.
 #[derive(Debug, Default)]
-pub struct Wanted {
+pub struct MissingFacts {
     pub relations: Vec<Root>,
     pub counter: Option<Counter>,
     pub approval_rules: Option<RulesKey>,
 }
 
 impl<P: Permission> Evaluation<'_, P> {
-    pub fn wanted(&self) -> Wanted {
+    pub fn missing_facts(&self) -> MissingFacts {
         let has = const { features::<P>() };
         let relations = if has.stored_relations { relations(self) } else { Vec::new() };
         let allowed = relations.is_empty() && self.by_rules != Outcome::Denied;
-        let approval_rules =
-            (allowed && applying(self.call).is_none()).then(|| (tenant_of(self.call), P::KEY));
+        let approval_rules = (allowed && applicable_rules(self.call).is_none())
+            .then(|| (tenant_of(self.call), P::KEY));
         let unknown =
             self.grant.metered.as_ref().filter(|metered| allowed && metered.used.is_none());
-        Wanted {
+        MissingFacts {
             relations,
             counter: unknown.map(|metered| metered.counter.clone()),
             approval_rules,
@@ -37,7 +37,7 @@ impl<P: Permission> Evaluation<'_, P> {
 
 fn relations<P: Permission>(evaluation: &Evaluation<'_, P>) -> Vec<Root> {
     let (call, findings) = (evaluation.call, &evaluation.findings);
-    let standing = Standing::of(call);
+    let matcher = Matcher::of(call);
     let matched = |test: fn(&Rule) -> bool| {
         findings.iter().any(|(rule, finding)| *finding == Finding::Matched && test(rule))
     };
@@ -55,18 +55,18 @@ fn relations<P: Permission>(evaluation: &Evaluation<'_, P>) -> Vec<Root> {
             Finding::Missing(Missing::Relation) | Finding::NoPlan | Finding::WeakSignIn
         ) || *finding == Finding::Lifted
             || finding.applies(rule.effect);
-        !adds_nothing && is_open && standing.best_fit(rule).0 != Fit::Yes
+        !adds_nothing && is_open && matcher.best_fit(rule).0 != Fit::Yes
     });
     let clauses = waiting.flat_map(|(rule, _)| rule.to).filter(|clause| {
-        standing.has_roles(clause)
-            && clause.demands.iter().all(|demand| standing.fit(demand) != Fit::No)
+        matcher.has_roles(clause)
+            && clause.demands.iter().all(|demand| matcher.fit(demand) != Fit::No)
     });
     let mut nodes: Vec<Root> = Vec::new();
     for demand in clauses.flat_map(|clause| clause.demands) {
         if let Demand::Relation(relation) = demand
-            && standing.fit(demand) == Fit::Unloaded
+            && matcher.fit(demand) == Fit::Unloaded
         {
-            nodes.extend(standing.node(relation).filter(|node| !nodes.contains(node)));
+            nodes.extend(matcher.node(relation).filter(|node| !nodes.contains(node)));
         }
     }
     nodes

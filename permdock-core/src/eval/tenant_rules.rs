@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::call::Call;
-use super::matcher::Standing;
+use super::matcher::Matcher;
 use crate::table::tenant_rule::{ApprovalRule, Comparison};
 use crate::table::vocabulary::{Permission, Policy, Resource};
 
@@ -12,14 +12,16 @@ pub(crate) fn tenant_of<P: Permission>(call: Call<'_, P>) -> Option<String> {
     let of_row = call.row.and_then(|row| P::Resource::names(row).tenant);
     // A caller who only chose a tenant must not reach its inbox.
     let of_principal =
-        || P::Policy::names(call.subject.principal()?).tenant.filter(|_| Standing::of(call).member);
+        || P::Policy::names(call.subject.principal()?).tenant.filter(|_| Matcher::of(call).member);
     (of_row.map(ToString::to_string))
         .or_else(|| call.input_tenant())
         .or_else(|| of_principal().map(ToString::to_string))
 }
 
 /// `None` if the rules were not loaded.
-pub(crate) fn applying<'a, P: Permission>(call: Call<'a, P>) -> Option<Vec<&'a ApprovalRule>> {
+pub(crate) fn applicable_rules<'a, P: Permission>(
+    call: Call<'a, P>,
+) -> Option<Vec<&'a ApprovalRule>> {
     let Some(labels) = P::RULE_FIELDS else {
         return Some(Vec::new());
     };

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::answers::Answers;
 use super::call::Call;
-use super::matcher::{Finding, Ran, Standing, has_demands, run};
+use super::matcher::{ConditionResult, Finding, Matcher, has_demands, run};
 use crate::table::features::features;
 use crate::table::rule::{Effect, Rule};
 use crate::table::vocabulary::{GivenOf, Permission, Target};
@@ -31,7 +31,11 @@ pub(crate) trait Notes {
     const THOROUGH: bool = false;
 
     /// The answer of the condition at this position.
-    fn answer(&mut self, position: usize, condition: impl FnOnce() -> Ran) -> Ran;
+    fn answer(
+        &mut self,
+        position: usize,
+        condition: impl FnOnce() -> ConditionResult,
+    ) -> ConditionResult;
 
     #[inline(always)]
     fn found(&mut self, _rule: &'static Rule, _finding: Finding) {}
@@ -39,14 +43,18 @@ pub(crate) trait Notes {
 
 impl Notes for () {
     #[inline(always)]
-    fn answer(&mut self, _: usize, condition: impl FnOnce() -> Ran) -> Ran {
+    fn answer(&mut self, _: usize, condition: impl FnOnce() -> ConditionResult) -> ConditionResult {
         condition()
     }
 }
 
 impl Notes for Answers {
     #[inline(always)]
-    fn answer(&mut self, position: usize, condition: impl FnOnce() -> Ran) -> Ran {
+    fn answer(
+        &mut self,
+        position: usize,
+        condition: impl FnOnce() -> ConditionResult,
+    ) -> ConditionResult {
         self.recall(position, condition)
     }
 }
@@ -57,7 +65,11 @@ pub(crate) type Findings = SmallVec<[(&'static Rule, Finding); 4]>;
 impl Notes for (&mut Answers, Findings) {
     const THOROUGH: bool = true;
 
-    fn answer(&mut self, position: usize, condition: impl FnOnce() -> Ran) -> Ran {
+    fn answer(
+        &mut self,
+        position: usize,
+        condition: impl FnOnce() -> ConditionResult,
+    ) -> ConditionResult {
         self.0.recall(position, condition)
     }
 
@@ -83,7 +95,7 @@ pub(crate) const fn own_rules_start<P: Permission>() -> usize {
 #[inline(always)]
 pub(crate) fn walk<P: Permission>(call: Call<'_, P>, notes: &mut impl Notes) -> Outcome {
     let mut walk = Walk {
-        standing: Standing::of(call),
+        matcher: Matcher::of(call),
         notes,
         denied: false,
         allowed: false,
@@ -106,7 +118,7 @@ pub(crate) fn walk<P: Permission>(call: Call<'_, P>, notes: &mut impl Notes) -> 
 }
 
 struct Walk<'a, P: Permission, O> {
-    standing: Standing<'a, P>,
+    matcher: Matcher<'a, P>,
     notes: &'a mut O,
     denied: bool,
     allowed: bool,
@@ -143,15 +155,15 @@ impl<P: Permission, O: Notes> Walk<'_, P, O> {
         let eager = const { !O::THOROUGH && T::RULES.len() <= FEW && !features::<P>().glass };
         if eager && code.plain && rule.approval.is_none() && !has_demands(rule) {
             let applies = self
-                .standing
+                .matcher
                 .examine(
                     rule,
                     #[inline(always)]
                     || answer::<T>(self.notes, start, position, given),
                 )
                 .applies(rule.effect)
-                & self.standing.is_addressed(rule)
-                & self.standing.is_reached(rule);
+                & self.matcher.is_addressed(rule)
+                & self.matcher.is_reached(rule);
             self.denied |= applies & (rule.effect == Effect::Deny);
             self.allowed |= applies & (rule.effect == Effect::Allow);
             return;
@@ -162,7 +174,7 @@ impl<P: Permission, O: Notes> Walk<'_, P, O> {
         if !O::THOROUGH && worth_skipping && (self.denied | adds_nothing) {
             return;
         }
-        let mut finding = self.standing.find(
+        let mut finding = self.matcher.find(
             rule,
             #[inline(always)]
             || answer::<T>(self.notes, start, position, given),
@@ -172,7 +184,7 @@ impl<P: Permission, O: Notes> Walk<'_, P, O> {
         if let Some(name) = rule.name
             && can_be_set_aside
             && finding.applies(rule.effect)
-            && is_set_aside(self.standing.call, self.notes, rule.effect, name)
+            && is_set_aside(self.matcher.call, self.notes, rule.effect, name)
         {
             finding = if rule.effect == Effect::Deny { Finding::Lifted } else { Finding::Waived };
         }
@@ -191,7 +203,7 @@ fn answer<T: Target>(
     start: usize,
     position: usize,
     given: &GivenOf<'_, T>,
-) -> Ran {
+) -> ConditionResult {
     match T::CODE[position].when {
         None => Ok(Ok(true)),
         Some(_) => notes.answer(
@@ -217,7 +229,7 @@ fn is_set_aside<P: Permission>(
     name: &str,
 ) -> bool {
     fn in_table<P: Permission, T: Target>(
-        standing: &Standing<'_, P>,
+        matcher: &Matcher<'_, P>,
         notes: &mut impl Notes,
         start: usize,
         given: &GivenOf<'_, T>,
@@ -225,14 +237,14 @@ fn is_set_aside<P: Permission>(
     ) -> bool {
         T::RULES.iter().enumerate().any(|(position, rule)| {
             is_wanted(rule)
-                && standing.find(rule, || answer::<T>(notes, start, position, given))
+                && matcher.find(rule, || answer::<T>(notes, start, position, given))
                     == Finding::Matched
         })
     }
 
-    let (standing, wanted) = (Standing::of(call), |rule: &Rule| sets_aside(rule, effect, name));
+    let (matcher, wanted) = (Matcher::of(call), |rule: &Rule| sets_aside(rule, effect, name));
     let (own, resource) = (own_rules_start::<P>(), P::Policy::RULES.len());
-    in_table::<P, P>(&standing, notes, own, &call.given(), wanted)
-        || in_table::<P, P::Resource>(&standing, notes, resource, &call.given_to_resource(), wanted)
-        || in_table::<P, P::Policy>(&standing, notes, 0, &call.given_to_all(), wanted)
+    in_table::<P, P>(&matcher, notes, own, &call.given(), wanted)
+        || in_table::<P, P::Resource>(&matcher, notes, resource, &call.given_to_resource(), wanted)
+        || in_table::<P, P::Policy>(&matcher, notes, 0, &call.given_to_all(), wanted)
 }

@@ -1,6 +1,6 @@
 //! The walk over a permission's rules, with sets of rows in place of flags.
 //!
-//! [`Standing`] still judges each rule. It is asked once for each answer that a row could give.
+//! [`Matcher`] still judges each rule. It is asked once for each answer that a row could give.
 
 use std::cell::OnceCell;
 
@@ -11,10 +11,10 @@ use crate::condition::given::Missing;
 use crate::condition::sql::formula::{Formula, Test};
 use crate::condition::sql::tree::{Tree, Truth};
 use crate::eval::call::{Call, system_clock};
-use crate::eval::matcher::{Fit, Standing, run};
+use crate::eval::matcher::{Fit, Matcher, run};
 use crate::eval::walk::sets_aside;
 use crate::subject::Subject;
-use crate::subject::held_roles::Tenure;
+use crate::subject::held_roles::HeldRoles;
 use crate::table::relations::RelationInfo;
 use crate::table::rule::{Demand, Effect, Rule};
 use crate::table::vocabulary::{GivenOf, Permission, Resource, Target, TreeOf};
@@ -36,7 +36,7 @@ pub(super) fn granted<P: Permission>(subject: &Subject<P::Policy>, trees: &Trees
         None => (!P::Resource::TENANT_SCOPED).into(),
     };
     let rules = Rules { call, entries: entries.collect(), own_tenant };
-    by_place(call, |tenure| rules.granted(tenure))
+    by_place(call, |held| rules.granted(held))
 }
 
 /// A rule, whose condition runs at most once, and only if the rule is for the subject.
@@ -69,10 +69,10 @@ struct Rules<'a, P: Permission> {
 }
 
 impl<P: Permission> Rules<'_, P> {
-    fn granted(&self, Tenure { roles, member }: Tenure<P::Policy>) -> Rows {
-        let standing =
-            |row_in_tenant| Standing::holding(self.call, Tenure { roles, member }, row_in_tenant);
-        let (inside, outside) = (standing(true), standing(false));
+    fn granted(&self, HeldRoles { roles, member }: HeldRoles<P::Policy>) -> Rows {
+        let matcher =
+            |row_in_tenant| Matcher::holding(self.call, HeldRoles { roles, member }, row_in_tenant);
+        let (inside, outside) = (matcher(true), matcher(false));
         let mut applying = Vec::new();
         for entry in &self.entries {
             // Whatever applies in another tenant also does in one's own.
@@ -97,16 +97,15 @@ impl<P: Permission> Rules<'_, P> {
         Ok(any(&|rule| rule.effect == Effect::Allow) & Formula::all(passed))
     }
 
-    fn applies(&self, standing: &Standing<'_, P>, entry: &Entry<'_>) -> Rows {
+    fn applies(&self, matcher: &Matcher<'_, P>, entry: &Entry<'_>) -> Rows {
         let rule = entry.rule;
-        let applies_if =
-            |answer| standing.judge(rule, Fit::Yes, || Ok(answer)).applies(rule.effect);
+        let applies_if = |answer| matcher.judge(rule, Fit::Yes, || Ok(answer)).applies(rule.effect);
         if !applies_if(Ok(true)) {
             return Ok(Formula::FALSE);
         }
         let mut fitting = Formula::FALSE;
-        for clause in standing.held_clauses(rule) {
-            let demands = clause.demands.iter().map(|demand| self.meets(standing, demand));
+        for clause in matcher.held_clauses(rule) {
+            let demands = clause.demands.iter().map(|demand| self.meets(matcher, demand));
             fitting = fitting | Formula::all(demands.collect::<Result<Vec<_>, _>>()?);
         }
         if fitting == Formula::FALSE {
@@ -116,9 +115,9 @@ impl<P: Permission> Rules<'_, P> {
         Ok(fitting & (holds | (fails & applies_if(Err(Missing::Row)).into())))
     }
 
-    fn meets(&self, standing: &Standing<'_, P>, demand: &Demand) -> Rows {
+    fn meets(&self, matcher: &Matcher<'_, P>, demand: &Demand) -> Rows {
         let Demand::Relation(relation) = demand else {
-            return Ok((standing.fit(demand) == Fit::Yes).into());
+            return Ok((matcher.fit(demand) == Fit::Yes).into());
         };
         let relations = P::Resource::GRAPH.relations;
         let info = relations.get(usize::from(relation.position));

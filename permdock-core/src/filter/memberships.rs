@@ -8,7 +8,7 @@ use super::FilterError;
 use crate::condition::sql::formula::Formula;
 use crate::condition::sql::type_probe::Spelled;
 use crate::eval::call::Call;
-use crate::subject::held_roles::{Place, Tenure};
+use crate::subject::held_roles::{HeldRoles, Place};
 use crate::subject::membership::Membership;
 use crate::table::roles::RoleSet;
 use crate::table::vocabulary::{Permission, Resource};
@@ -21,7 +21,7 @@ type Scope<'a> = (Option<&'a str>, Option<&'a str>);
 /// Joins what is `granted` in each place.
 pub(super) fn by_place<P: Permission>(
     call: Call<'_, P>,
-    granted: impl Fn(Tenure<P::Policy>) -> Rows,
+    granted: impl Fn(HeldRoles<P::Policy>) -> Rows,
 ) -> Rows {
     let columns = P::Resource::COLUMNS;
     let mut scoped: HashMap<Scope<'_>, Vec<&Membership>> = HashMap::new();
@@ -36,8 +36,8 @@ pub(super) fn by_place<P: Permission>(
     let ids: BTreeSet<&str> = scoped.keys().filter_map(|scope| columns.id.and(scope.1)).collect();
 
     // Places are many and what they come to is not, so each is kept as a position in a short list.
-    let (mut tenures, mut in_place, mut in_team) =
-        (Vec::<(Tenure<P::Policy>, usize)>::new(), Vec::new(), Vec::new());
+    let (mut seen_roles, mut in_place, mut in_team) =
+        (Vec::<(HeldRoles<P::Policy>, usize)>::new(), Vec::new(), Vec::new());
     let (mut teams_seen, mut team_outcomes) = (HashMap::new(), Vec::new());
     for team in once(None).chain(teams.iter().copied().map(Some)) {
         let mut outcomes = Vec::new();
@@ -49,17 +49,20 @@ pub(super) fn by_place<P: Permission>(
             };
             let around = [(None, None), (team, None), (None, id), (team, id)]
                 .map(|scope| scoped.get(&scope));
-            let tenure =
-                Tenure::among(call.subject, place, around.into_iter().flatten().flatten().copied());
-            let (roles, member) = (tenure.roles, tenure.member);
-            let seen = tenures
+            let held = HeldRoles::among(
+                call.subject,
+                place,
+                around.into_iter().flatten().flatten().copied(),
+            );
+            let (roles, member) = (held.roles, held.member);
+            let seen = seen_roles
                 .iter()
                 .find(|(seen, _)| seen.member == member && seen.roles.words() == roles.words());
             outcomes.push(match seen {
                 Some(&(_, outcome)) => outcome,
                 None => {
-                    let outcome = position(&mut in_place, granted(tenure)?);
-                    tenures.push((Tenure { roles, member }, outcome));
+                    let outcome = position(&mut in_place, granted(held)?);
+                    seen_roles.push((HeldRoles { roles, member }, outcome));
                     outcome
                 }
             });

@@ -25,13 +25,13 @@ pub struct Place<'a> {
     pub activating: bool,
 }
 
-pub struct Tenure<V: Policy> {
+pub struct HeldRoles<V: Policy> {
     /// Roles and plans, inherited ones included.
     pub(crate) roles: V::RoleSet,
     pub member: bool,
 }
 
-impl<V: Policy> Tenure<V> {
+impl<V: Policy> HeldRoles<V> {
     pub fn of(subject: &Subject<V>, place: Place<'_>) -> Self {
         Self::among(subject, place, subject.memberships().iter())
     }
@@ -49,17 +49,17 @@ impl<V: Policy> Tenure<V> {
         place: Place<'_>,
         memberships: impl Iterator<Item = &'a Membership> + Clone,
     ) -> Self {
-        let mut tenure = Self::plain(subject);
+        let mut held = Self::plain(subject);
         let Some(known) = subject.circumstances.as_deref() else {
-            return tenure;
+            return held;
         };
         // Spelled once, when that is cheaper than spelling it for each membership.
         let team = place.team.filter(|_| known.memberships.len() > 2).map(ToString::to_string);
         let holds = |one: &&Membership| {
             one.team.as_ref().zip(team.as_ref()).is_none_or(|(own, here)| own == here)
-                && lapse(one, known, place).is_none()
+                && why_not_held(one, known, place).is_none()
         };
-        let mut add = |role: u16| tenure.roles.add(V::ROLES[usize::from(role)].holds);
+        let mut add = |role: u16| held.roles.add(V::ROLES[usize::from(role)].holds);
         subject.each_role_among(memberships.clone(), |name, meaning, membership| {
             match (meaning, place.assignable) {
                 _ if membership.is_some_and(|membership| !holds(&membership)) => {}
@@ -81,7 +81,7 @@ impl<V: Policy> Tenure<V> {
         if (V::NEEDS_MEMBERSHIP || known.needs_membership) && !belongs() {
             return Self { roles: subject.roles, member: false };
         }
-        Self { member: true, ..tenure }
+        Self { member: true, ..held }
     }
 
     /// Whether the declared role of this wire name is held.
@@ -91,7 +91,7 @@ impl<V: Policy> Tenure<V> {
 }
 
 /// Why a membership of the active tenant does not hold here, if it does not.
-pub(crate) fn lapse(
+pub(crate) fn why_not_held(
     membership: &Membership,
     known: &Circumstances,
     place: Place<'_>,

@@ -3,8 +3,8 @@
 use std::any::Any;
 
 use permdock_core::engine::{
-    Call, Evaluation, Grant, Outcome, PermissionVisitor, Resource, ResourceVisitor, Scene, Wanted,
-    has_input, has_row,
+    Call, Evaluation, Grant, MissingFacts, Outcome, PermissionVisitor, Resource, ResourceVisitor,
+    Scene, has_input, has_row,
 };
 use permdock_core::{Permission, Policy, Problem};
 use serde::Serialize;
@@ -29,7 +29,7 @@ pub(super) struct Action<V: Policy> {
     /// Set by `Pdp::input`. It cannot be filled in for every action, since not every input type
     /// implements `Deserialize`.
     pub(super) read_input: Option<ReadInput>,
-    pub(super) wanted: for<'a> fn(&Scene<'a, V>, Data<'a>) -> Wanted,
+    pub(super) wanted: for<'a> fn(&Scene<'a, V>, Data<'a>) -> MissingFacts,
     pub(super) decide: for<'a> fn(&Scene<'a, V>, Data<'a>) -> AccessDecision,
 }
 
@@ -85,7 +85,7 @@ impl<R: Resource> PermissionVisitor<R> for Found<R::Policy> {
             has_row: has_row::<P>(),
             has_input: has_input::<P>(),
             read_input: None,
-            wanted: |scene, data| Evaluation::of(call::<P>(scene, data)).wanted(),
+            wanted: |scene, data| Evaluation::of(call::<P>(scene, data)).missing_facts(),
             decide: |scene, data| decide(call::<P>(scene, data)),
         });
     }

@@ -1,6 +1,6 @@
 //! Answers the questions of one request: subject, row and input, facts, decision.
 
-use permdock_core::engine::{Facts, Place, Scene, Sent, Tenure};
+use permdock_core::engine::{Facts, HeldRoles, Place, Scene, Sent};
 use permdock_core::{Policy, Problem, Subject};
 use serde_json::{Value, json};
 
@@ -31,7 +31,7 @@ impl<'a, V: Policy> Inquiry<'a, V> {
     ) -> Self {
         // A caller may choose its tenant, so naming one must not be enough to ask about its people.
         let here = Place { now: permdock.now().as_second(), ..Place::default() };
-        let is_member = Tenure::of(caller, here).member;
+        let is_member = HeldRoles::of(caller, here).member;
         let tenant = caller.identity().and_then(|caller| caller.tenant).filter(|_| is_member);
         Self { settings, permdock, tenant, subject: None, row: None }
     }

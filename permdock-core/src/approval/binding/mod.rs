@@ -16,7 +16,7 @@ use crate::eval::activation::asked;
 use crate::eval::call::Call;
 use crate::eval::evaluation::Evaluation;
 use crate::eval::matcher::Finding;
-use crate::eval::tenant_rules::applying;
+use crate::eval::tenant_rules::applicable_rules;
 use crate::eval::walk::Outcome;
 use crate::table::rule::{Effect, Rule, Values};
 use crate::table::shape::has_input;
@@ -145,7 +145,7 @@ impl Binding {
             deciding.rules.retain(|rule| rule.asks);
         }
         let tenant_rules: Vec<ApprovalRule> =
-            applying(call).into_iter().flatten().cloned().collect();
+            applicable_rules(call).into_iter().flatten().cloned().collect();
         if let Some(labels) = P::RULE_FIELDS.filter(|_| !tenant_rules.is_empty()) {
             deciding.show_all(labels, |values| P::rule_fields(&call.given(), values));
         }

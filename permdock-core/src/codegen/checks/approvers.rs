@@ -1,6 +1,6 @@
 //! Compile-time checks of approvers, and what their generated code calls.
 
-use super::rules::{Wanted, reaches};
+use super::rules::{RuleKind, reaches};
 use crate::codegen::fields::{Field, Name};
 use crate::table::features::features;
 use crate::table::rule::{ApprovalStage, Clause, Demand, Ids, RelationRef, Rule, User};
@@ -28,7 +28,7 @@ impl<P: Permission<Policy = V>, V> OnePermissionOf<V> for P {
 pub const fn holder<T: Target, P: OnePermissionOf<T::Policy> + Copy>(_: P, check: bool) -> Demand {
     if check {
         require(
-            reaches::<P::Permission>(Wanted::Allow),
+            reaches::<P::Permission>(RuleKind::Allow),
             "nothing allows this permission, so nobody could sign; add an `allow` for it",
         );
         require(

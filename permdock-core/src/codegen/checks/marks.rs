@@ -1,6 +1,6 @@
 //! Compile-time checks that an action's rules fit its marks.
 
-use super::rules::{Wanted, crosses_tenants, reaches};
+use super::rules::{RuleKind, crosses_tenants, reaches};
 use crate::table::roles::has_role;
 use crate::table::rule::{Clause, Effect, Rule};
 use crate::table::vocabulary::{Policy, Target, tables};
@@ -39,7 +39,7 @@ pub const fn check_consent<T: Target>() {
         }
     });
     require(
-        !reaches::<T>(Wanted::Allow) || matches!(T::WIDER[1], [Rule { broken: true, .. }, ..]),
+        !reaches::<T>(RuleKind::Allow) || matches!(T::WIDER[1], [Rule { broken: true, .. }, ..]),
         "support access needs the tenant's consent; add `ask(…).approval(by(Role::…))` for this permission, with no `.to`, `.when`, `.named` or `.distinct(false)`",
     );
 }

@@ -9,22 +9,22 @@ use crate::util::const_fn::{each, require, same_optional_text, same_text};
 
 /// What to look for in a table.
 #[derive(Clone, Copy)]
-pub(super) enum Wanted<'a> {
+pub(super) enum RuleKind<'a> {
     Allow,
     ApprovalNamed(&'a str),
     DenyNamed(&'a str),
 }
 
 /// A broken statement might have been what is wanted, so it counts as found.
-const fn table_has(rules: &[Rule], wanted: Wanted<'_>) -> bool {
+const fn table_has(rules: &[Rule], wanted: RuleKind<'_>) -> bool {
     match (wanted, rules) {
         (_, [first, ..]) if first.broken => true,
-        (Wanted::Allow, [.., last]) => matches!(last.effect, Effect::Allow),
-        (Wanted::Allow, []) => false,
-        (Wanted::ApprovalNamed(name) | Wanted::DenyNamed(name), _) => {
+        (RuleKind::Allow, [.., last]) => matches!(last.effect, Effect::Allow),
+        (RuleKind::Allow, []) => false,
+        (RuleKind::ApprovalNamed(name) | RuleKind::DenyNamed(name), _) => {
             each!(rule in rules => {
                 let is_kind = match wanted {
-                    Wanted::DenyNamed(_) => matches!(rule.effect, Effect::Deny),
+                    RuleKind::DenyNamed(_) => matches!(rule.effect, Effect::Deny),
                     _ => rule.approval.is_some(),
                 };
                 if is_kind && same_optional_text(rule.name, Some(name)) {
@@ -37,7 +37,7 @@ const fn table_has(rules: &[Rule], wanted: Wanted<'_>) -> bool {
 }
 
 /// Whether any permission that `T` stands for has what is wanted.
-pub(super) const fn reaches<T: Target>(wanted: Wanted<'_>) -> bool {
+pub(super) const fn reaches<T: Target>(wanted: RuleKind<'_>) -> bool {
     each!(rules in &tables::<T>() => {
         if table_has(rules, wanted) {
             return true;
@@ -59,7 +59,7 @@ pub(super) const fn reaches<T: Target>(wanted: Wanted<'_>) -> bool {
 #[track_caller]
 pub const fn check_ask<T: Target>() {
     require(
-        reaches::<T>(Wanted::Allow),
+        reaches::<T>(RuleKind::Allow),
         "nothing allows this permission, and an `ask` never grants; add an `allow`, or write `allow(…).to(…).approval(…)`",
     );
 }
@@ -67,7 +67,7 @@ pub const fn check_ask<T: Target>() {
 #[track_caller]
 pub const fn check_waives<T: Target>(rule: &Rule, name: &str) {
     require(
-        reaches::<T>(Wanted::ApprovalNamed(name)),
+        reaches::<T>(RuleKind::ApprovalNamed(name)),
         "no approval of this permission has this name; give the rule that carries it `.named(…)`",
     );
     if let (Some(own), Some(_)) = (rule.name, rule.approval) {
@@ -81,7 +81,7 @@ pub const fn check_waives<T: Target>(rule: &Rule, name: &str) {
 #[track_caller]
 pub const fn check_lifts<T: Target>(name: &str) {
     require(
-        reaches::<T>(Wanted::DenyNamed(name)),
+        reaches::<T>(RuleKind::DenyNamed(name)),
         "no `deny` of this permission has this name; give the one to lift `.named(…)`",
     );
 }
