@@ -23,43 +23,61 @@ use crate::table::vocabulary::{Permission, Policy, Resource};
 /// A call that needs approval, by name and with its terms combined.
 #[derive(Clone, Debug)]
 pub struct Proposal {
+    /// Binds the approval to this call.
     pub token: Token,
     /// The digest of the call without the row's state or the rules.
     pub call: Token,
     /// The digest of the row's version and the shown fields.
     pub state: Token,
+    /// The permission's key.
     pub permission: &'static str,
+    /// Its OAuth scope.
     pub scope: &'static str,
+    /// Its resource's wire name.
     pub resource: &'static str,
+    /// The row's id.
     pub row: Option<String>,
+    /// The tenant that the request belongs to.
     pub tenant: Option<String>,
+    /// The team that the row or the input belongs to.
     pub team: Option<String>,
+    /// On whose authority the call is made.
     pub principal: Identity,
+    /// The agent that makes it, if any.
     pub actor: Option<Actor>,
+    /// Who must sign.
     pub approvers: Approvers,
     /// Seconds that the request may stay open.
     pub ttl: u32,
+    /// Seconds after the approval within which it must be used.
     pub use_within: Option<u32>,
-    /// Whether `use_within` may reach past the `ttl`, which every approval must agree to.
+    /// Whether the approval may be used after the `ttl`. That needs a `use_within` on every
+    /// approval that applies.
     pub extends: bool,
     /// The row's version, if a new one voids the approval.
     pub version: Option<String>,
-    /// The row's version in any case, if it is an integer and so has an order.
+    /// The row's version as an integer, if it is one, to tell which of two requests saw the newer
+    /// row.
     pub row_order: Option<i128>,
     /// The whole value of each shown field.
     pub summary: BTreeMap<String, Value>,
+    /// The call's arguments.
     pub carried: Carried,
 }
 
-/// A call's [`Arguments`], from which a request learns what is not shown. It is never stored.
+/// A copy of a call's [`Arguments`], for working out which of them approvers are not shown. It is
+/// never stored.
 #[derive(Clone)]
 pub struct Carried {
+    /// The path and query that an HTTP call was sent to.
     pub address: Option<String>,
     /// The declared input in canonical form, as it was sent.
     pub sent_input: Option<Vec<u8>>,
     /// The same as its type serialises it, without the members that the type ignores.
     pub typed_input: Option<Vec<u8>>,
+    /// Whatever else the handler could read, as names and values.
     pub extras: Vec<(String, Vec<u8>)>,
+    /// Whether the arguments hold a secret that approvers are not shown.
     pub has_secret: bool,
     /// Whether the input is a gate's `GatedCall`.
     pub is_gated: bool,
@@ -82,10 +100,12 @@ impl Carried {
         }
     }
 
+    /// The value of the extra with this name.
     pub fn extra(&self, name: &str) -> Option<&[u8]> {
         self.extras.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_slice())
     }
 
+    /// The same, if it is UTF-8.
     pub fn text(&self, name: &str) -> Option<&str> {
         str::from_utf8(self.extra(name)?).ok()
     }
@@ -112,6 +132,8 @@ pub fn concerned_tenant<P: Permission>(call: Call<'_, P>) -> Option<String> {
     asked(call).and_then(|asked| asked.activation.tenant.clone()).or_else(|| tenant_of(call))
 }
 
+/// Describes the request for approval that a decided call needs. It fails if the call needs none,
+/// or if a value that the token binds cannot be serialised.
 pub fn propose<P: Permission>(
     evaluation: &Evaluation<'_, P>,
     arguments: Arguments<'_>,

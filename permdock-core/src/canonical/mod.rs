@@ -27,15 +27,16 @@ impl serde::ser::Error for Unbindable {
     }
 }
 
-/// `Serialize`, usable through `dyn`.
+/// A value that can be written as canonical JSON. It is `Serialize`, made usable through `dyn`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be shown to approvers",
     label = "a shown field must implement `serde::Serialize`"
 )]
 pub trait Bindable {
+    /// Appends the value's canonical JSON to `out`.
     fn write_canonical(&self, out: &mut Vec<u8>) -> Result<(), Unbindable>;
 
-    /// The path of the const that has this value, if one does.
+    /// For a const that a condition names, its path. Empty for any other value.
     fn name(&self) -> &str {
         ""
     }

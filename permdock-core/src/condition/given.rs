@@ -17,9 +17,14 @@ pub struct Given<'a, Row, Input, Principal> {
 /// Which part a rule's code wanted and did not get.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Missing {
+    /// The call has no row.
     Row,
+    /// The call has no input.
     Input,
+    /// The subject is anonymous.
     Principal,
+    /// The subject has no request context.
     Context,
+    /// A stored relation was not loaded.
     Relation,
 }

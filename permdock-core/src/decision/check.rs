@@ -22,10 +22,13 @@ use crate::util::unix_time::unix_seconds;
 /// A permission with its arguments, so that different permissions fit in one list.
 pub struct Check<'a, V>(Box<dyn Checkable<V> + Send + Sync + 'a>);
 
-/// Whose check it is, with what is known, and when.
+/// What the checks of one batch share.
 pub struct Scene<'a, V: Policy> {
+    /// Who is asking.
     pub subject: &'a Subject<V>,
+    /// What has been loaded for the batch.
     pub facts: Option<&'a Facts>,
+    /// In Unix seconds.
     pub now: i64,
 }
 

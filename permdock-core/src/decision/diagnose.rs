@@ -1,4 +1,4 @@
-//! Puts a denial into words.
+//! Works out the reasons for a denial, from what became of each rule.
 
 use std::collections::HashSet;
 
@@ -19,13 +19,18 @@ use crate::table::vocabulary::{
     Permission, PermissionVisitor, Policy, Resource, role_name, tables,
 };
 
-/// A denial that owns its words.
+/// A denied call, described without borrowing from it.
 #[derive(Clone, Debug)]
 pub struct DeniedCall {
+    /// The permission's key.
     pub permission: &'static str,
+    /// Its OAuth scope.
     pub scope: &'static str,
+    /// Its resource's wire name.
     pub resource: &'static str,
+    /// The reasons. Never empty.
     pub denials: Vec<Denial>,
+    /// The keys of the resource's other permissions that the subject does hold here.
     pub alternatives: Vec<&'static str>,
     /// Whether the caller must not learn that the row exists.
     pub concealed: bool,

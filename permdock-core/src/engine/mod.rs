@@ -4,8 +4,9 @@
 //! Enforcing a call goes through it in four steps:
 //!
 //! 1. A [`Call`] gathers the subject, the row and the input.
-//! 2. An [`Evaluation`] decides it. [`Evaluation::missing_facts`] names what must still be loaded into
-//!    [`Facts`], and [`Answers`] keeps a condition from running twice when it is decided again.
+//! 2. An [`Evaluation`] decides it. [`Evaluation::missing_facts`] names what must still be loaded
+//!    into [`Facts`]. When the call is decided again, [`Answers`] keeps its conditions from running
+//!    a second time.
 //! 3. The [`Outcome`] says what to read next: the [`Grant`], a [`DeniedCall`] or a [`Proposal`].
 //! 4. The other crate does what has effects: it spends, records or asks.
 //!
@@ -17,7 +18,7 @@ pub use crate::approval::binding::Arguments;
 pub use crate::approval::holder::holds_permission;
 pub use crate::approval::proposal::{Carried, Proposal, concerned_tenant, propose};
 pub use crate::canonical::Bindable;
-pub use crate::canonical::text::canonical_text;
+pub use crate::canonical::canonical_text;
 pub use crate::decision::check::Scene;
 pub use crate::decision::diagnose::{DeniedCall, is_addressed};
 pub use crate::eval::activation::elevated;

@@ -16,9 +16,13 @@ use crate::util::unix_time::unix_seconds;
 
 /// A subject, a permission and as much of its data as is known.
 pub struct Call<'a, P: Permission> {
+    /// Who is asking.
     pub subject: &'a Subject<P::Policy>,
+    /// `None` if the permission takes no row, or it is not loaded yet.
     pub row: Option<&'a P::Row>,
+    /// `None` until the input has been read.
     pub input: Option<&'a P::Input>,
+    /// What has been loaded for the decision.
     pub facts: Option<&'a Facts>,
     /// In Unix seconds, if anything needs the time. Every evaluation of the call sees the same.
     now: Option<i64>,
@@ -45,6 +49,7 @@ pub fn is_timed<P: Permission>(subject: &Subject<P::Policy>) -> bool {
 }
 
 impl<'a, P: Permission> Call<'a, P> {
+    /// A call with its arguments, as of the system's clock.
     #[inline(always)]
     pub fn new(subject: &'a Subject<P::Policy>, args: Args<'a, P>) -> Self {
         Self::bare(subject, system_clock).with(args)
@@ -62,17 +67,19 @@ impl<'a, P: Permission> Call<'a, P> {
         }
     }
 
-    /// The same, as of an instant that its alternatives must share.
+    /// A call without row, input or facts, as of `now`.
     pub(crate) fn at(subject: &'a Subject<P::Policy>, now: i64) -> Self {
         Self { subject, row: None, input: None, facts: None, now: Some(now) }
     }
 
+    /// Adds the row and the input.
     #[inline(always)]
     pub fn with(self, args: Args<'a, P>) -> Self {
         let (row, input) = P::Shape::split(args);
         Self { row, input: Some(input), ..self }
     }
 
+    /// Adds the loaded facts.
     pub fn knowing(self, facts: &'a Facts) -> Self {
         Self { facts: Some(facts), ..self }
     }
@@ -85,7 +92,8 @@ impl<'a, P: Permission> Call<'a, P> {
         }
     }
 
-    /// Meaningful wherever a rule or a membership depends on it.
+    /// The time of the call in Unix seconds, or `i64::MAX` if no rule or membership depends on the
+    /// time.
     #[inline(always)]
     pub fn now(&self) -> i64 {
         self.now.unwrap_or(i64::MAX)
@@ -123,6 +131,7 @@ impl<'a, P: Permission> Call<'a, P> {
         self.give(None, None)
     }
 
+    /// The team, row and time that decide which of the subject's memberships hold.
     pub fn place(&self) -> Place<'a> {
         let row = self.row.map(P::Resource::names).unwrap_or_default();
         Place {

@@ -18,7 +18,8 @@ pub fn outcome<P: Permission>(call: Call<'_, P>) -> Outcome {
     }
 }
 
-/// The outcome alone. An [`Evaluation`] that is given the same `answers` will agree with it.
+/// Decides the call and returns only the outcome. It records the conditions' results in `answers`,
+/// so an [`Evaluation`] that is given them later will agree.
 #[inline(always)]
 pub fn outcome_noting<P: Permission>(call: Call<'_, P>, answers: &mut Answers) -> Outcome {
     let by_rules = walk(call, answers);
@@ -36,25 +37,28 @@ const fn rules_settle<P: Permission>() -> bool {
 /// One call, decided once. Its terms, token, denials and trace are all read from this, and reading
 /// them runs none of the call's conditions.
 pub struct Evaluation<'a, P: Permission> {
+    /// What was decided on.
     pub call: Call<'a, P>,
+    /// Granted, denied or in need of approval.
     pub outcome: Outcome,
     /// The terms on which the matching allows would grant the call.
     pub grant: Grant,
     /// The outcome before the grant's terms and the tenant's rules.
     pub(crate) by_rules: Outcome,
-    /// Why those terms refuse the call, if they do.
+    /// Why the grant's terms refuse the call, if they do.
     pub(crate) objection: Option<Denial>,
     pub(crate) findings: Findings,
     pub(crate) answers: Answers,
 }
 
 impl<'a, P: Permission> Evaluation<'a, P> {
+    /// Decides the call.
     pub fn of(call: Call<'a, P>) -> Self {
         Self::recalling(call, &mut Answers::default())
     }
 
-    /// Runs only the conditions that `answers` lacks. They must be for the same subject, row and
-    /// input; the facts may have grown since.
+    /// Decides the call, running only the conditions that `answers` lacks. They must be for the
+    /// same subject, row and input; the facts may have grown since.
     pub fn recalling(call: Call<'a, P>, answers: &mut Answers) -> Self {
         let (by_rules, findings) = findings(call, answers);
         let grant = match const { has_grant_terms::<P>() } {
@@ -74,7 +78,8 @@ impl<'a, P: Permission> Evaluation<'a, P> {
         Self { call, outcome, grant, by_rules, objection, findings, answers: answers.clone() }
     }
 
-    /// The same decision, to be bound to another form of its input. No condition runs again.
+    /// The same decision with `input` in place of the call's, so that a token can be bound to that.
+    /// No condition runs again.
     pub fn as_if<'b>(&'b self, input: Option<&'b P::Input>) -> Evaluation<'b, P> {
         let mut call = self.call;
         call.input = input.or(call.input);

@@ -8,23 +8,29 @@ use crate::table::tenant_rule::ApprovalRule;
 /// One relation on one row.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Node {
+    /// The resource's wire name.
     pub resource: &'static str,
+    /// The row's id.
     pub id: String,
+    /// The relation's wire name.
     pub relation: &'static str,
 }
 
 /// The ids in a row's link fields, by the link's position.
 pub type Links = Vec<Option<String>>;
 
-/// A relation on a row at hand. With its links, so that a moved row is another question.
+/// A relation on the call's row, with that row's links. The links are part of the key, so that an
+/// answer is not reused after the row has moved to another parent.
 pub type Root = (Node, Links);
 
 /// Whether the principal has a relation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Held {
+    /// The principal has it.
     Yes,
+    /// The search ended without finding the principal.
     No,
-    /// The search met a cycle or a limit, and not the principal.
+    /// The search ran into a cycle or the depth limit without finding the principal.
     Unresolved,
 }
 
@@ -43,10 +49,13 @@ pub type RulesKey = (Option<String>, &'static str);
 /// Facts about one subject. What is not here fails closed.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
+    /// Whether the principal has each stored relation that was looked up.
     pub relations: HashMap<Root, Held>,
+    /// The calls counted so far against each quota.
     pub usage: HashMap<Counter, u64>,
     /// The call has been counted against its quota already, so that cannot refuse it.
     pub is_counted: bool,
+    /// The approval rules that each tenant has set for a permission.
     pub approval_rules: HashMap<RulesKey, Vec<ApprovalRule>>,
     /// What the call's input was read from, if its fields may be restricted.
     pub sent: Option<Sent>,

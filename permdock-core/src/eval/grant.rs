@@ -18,9 +18,11 @@ use crate::table::rule::{Duty, Effect, Limit, Rule, Values};
 use crate::table::shape::has_input;
 use crate::table::vocabulary::{Permission, Policy};
 
-/// The default has no terms: every field, no quota and nothing owed.
+/// The terms on which a call is granted. The default has none: every field, no quota and no
+/// obligation.
 #[derive(Clone, Debug, Default)]
 pub struct Grant {
+    /// The fields that the call may read or set.
     pub fields: Fields,
     /// The quota that the call counts against.
     pub metered: Option<Metered>,
@@ -33,9 +35,11 @@ pub struct Grant {
 /// A quota, with this caller's count in it.
 #[derive(Clone, Debug)]
 pub struct Metered {
+    /// The quota as its rule declares it.
     pub limit: &'static Limit,
+    /// Where this call is counted.
     pub counter: Counter,
-    /// Before this call, if that was loaded.
+    /// The count before this call, if it was loaded.
     pub(crate) used: Option<u64>,
 }
 
@@ -101,7 +105,8 @@ impl Grant {
         }
     }
 
-    /// What is left, and what is owed. `spent` is the count with this call, once that is known.
+    /// What is left of the quota, and the caller's obligations. `spent` is the count including this
+    /// call, if the store has reported it.
     pub fn terms(&self, spent: Option<u64>) -> (Option<Quota>, Vec<Obligation>) {
         let mut owed = Vec::new();
         let quota = self.metered.as_ref().and_then(|Metered { limit, counter, used }| {

@@ -10,15 +10,20 @@ use crate::table::features::features;
 use crate::table::rule::{Demand, Effect, Rule};
 use crate::table::vocabulary::Permission;
 
-/// What to load next. A quota depends on which allows match, so it comes after the relations.
+/// What to load before deciding again. Which quota applies depends on which allows match, so the
+/// counter and the tenant's rules are named only once no relation is missing.
 #[derive(Debug, Default)]
 pub struct MissingFacts {
+    /// The stored relations to look up.
     pub relations: Vec<Root>,
+    /// The quota's counter to read.
     pub counter: Option<Counter>,
+    /// The tenant and permission whose approval rules to load.
     pub approval_rules: Option<RulesKey>,
 }
 
 impl<P: Permission> Evaluation<'_, P> {
+    /// The facts that are not loaded, and that could change this decision.
     pub fn missing_facts(&self) -> MissingFacts {
         let has = const { features::<P>() };
         let relations = if has.stored_relations { relations(self) } else { Vec::new() };

@@ -20,8 +20,11 @@ const FEW: usize = 4;
 /// The three outcomes, with nothing attached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
+    /// The call may run.
     Granted,
+    /// The call must not run.
     Denied,
+    /// The call may run once people have approved it.
     ApprovalRequired,
 }
 

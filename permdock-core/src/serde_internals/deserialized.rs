@@ -26,13 +26,16 @@ pub(crate) struct Names(fn(Probe<'_>));
 pub struct Input<T>(PhantomData<T>);
 
 impl<T: Deserialize<'static> + Serialize> Input<T> {
+    /// The reader of a `T` that implements `Deserialize`.
     pub const READER: Option<Reader> = Some(Reader {
         names: Names(|probe| _ = T::deserialize(probe)),
         members: |json| members_of(&T::deserialize(json).ok()?),
     });
 }
 
+/// Supplies [`Input::READER`] for a type without `Deserialize`.
 pub trait NotReadable {
+    /// There is none.
     const READER: Option<Reader> = None;
 }
 

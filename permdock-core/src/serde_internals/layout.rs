@@ -43,6 +43,7 @@ pub struct Layout {
 pub struct Owner<'a, T>(pub &'a T);
 
 impl<T: Serialize> Owner<'_, T> {
+    /// Records in `layout` where the value lies, and the members that it serialises as.
     pub fn describe(self, layout: &mut Layout) {
         if layout.members.is_none() {
             (layout.type_name, layout.owner) = (type_name::<T>(), Extent::of(self.0));
@@ -51,7 +52,9 @@ impl<T: Serialize> Owner<'_, T> {
     }
 }
 
+/// Supplies [`Owner::describe`] for a type without `Serialize`.
 pub trait NotWritten: Sized {
+    /// Records nothing.
     fn describe(self, _: &mut Layout) {}
 }
 

@@ -1,4 +1,4 @@
-//! What a subject's memberships and custom roles come to, in one place at one time.
+//! The roles that a subject holds for one call, once its memberships and custom roles are counted.
 
 use std::fmt::Display;
 
@@ -13,30 +13,37 @@ use crate::util::display_eq::spells;
 /// Where in the active tenant something happens, and when.
 #[derive(Clone, Copy, Default)]
 pub struct Place<'a> {
+    /// The team that the row or the input belongs to.
     pub team: Option<&'a dyn Display>,
     /// The resource's name and the row's id.
     pub row: Option<(&'a str, &'a dyn Display)>,
+    /// In Unix seconds.
     pub now: i64,
     /// The permission's key, and the role that a custom role with it is decided as.
     pub assignable: Option<(&'static str, u16)>,
-    /// Support access must not lead to more access, nor answer for the tenant.
+    /// Leaves out support access, which must not be used to gain more access or to approve for the
+    /// tenant.
     pub members_only: bool,
-    /// An activated role must not renew itself, nor lead to another.
+    /// Leaves out activated roles, which must not be used to renew themselves or to activate
+    /// another.
     pub activating: bool,
 }
 
+/// The roles that a subject holds in one [`Place`].
 pub struct HeldRoles<V: Policy> {
     /// Roles and plans, inherited ones included.
     pub(crate) roles: V::RoleSet,
+    /// Whether the subject belongs to its active tenant there.
     pub member: bool,
 }
 
 impl<V: Policy> HeldRoles<V> {
+    /// Counts the principal's own roles, and those of each membership that holds in `place`.
     pub fn of(subject: &Subject<V>, place: Place<'_>) -> Self {
         Self::among(subject, place, subject.memberships().iter())
     }
 
-    /// Of a subject that carries nothing beside its principal.
+    /// From the principal's own fields alone, without memberships or custom roles.
     #[inline(always)]
     pub(crate) fn plain(subject: &Subject<V>) -> Self {
         Self { roles: subject.roles, member: !V::NEEDS_MEMBERSHIP }

@@ -5,19 +5,29 @@ use super::shape::has_input;
 use super::vocabulary::{Permission, Policy, Target, permissions, tables};
 use crate::util::const_fn::each;
 
+/// The kinds of rule that a permission has. It is a constant, so unused steps are compiled out.
 #[derive(Clone, Copy, Default)]
 pub struct Features {
+    /// Some rule asks for approval.
     pub approvals: bool,
+    /// Some rule has a quota.
     pub quotas: bool,
+    /// Some rule names a relation that must be loaded.
     pub stored_relations: bool,
+    /// Some rule depends on the time.
     pub time: bool,
+    /// Some rule covers only certain fields.
     pub fields: bool,
+    /// Some rule has obligations.
     pub obligations: bool,
+    /// Some rule is a `break_glass`.
     pub glass: bool,
+    /// Tenants may add approval rules at run time.
     pub tenant_rules: bool,
 }
 
 impl Features {
+    /// What the rules of these tables use. They cannot show `tenant_rules`, which is left false.
     pub const fn of(tables: [&[Rule]; 3]) -> Self {
         let mut has = Self {
             approvals: false,
@@ -51,22 +61,24 @@ impl Features {
         has
     }
 
+    /// Whether something must be loaded before deciding.
     pub const fn needs_facts(self) -> bool {
         self.quotas || self.stored_relations || self.tenant_rules
     }
 }
 
+/// What the rules of `T` use, wildcards included.
 pub const fn features<T: Target>() -> Features {
     Features { tenant_rules: T::RULE_FIELDS.is_some(), ..Features::of(tables::<T>()) }
 }
 
-/// Whether a grant of `P` can come with more than a yes.
+/// Whether a grant of `P` can have a quota, a list of fields or obligations, or elevate the caller.
 pub const fn has_grant_terms<P: Permission>() -> bool {
     let has = features::<P>();
     has.quotas || has.fields || has.obligations || has.glass || P::ELEVATION.is_some()
 }
 
-/// Whether those terms can still refuse a call that the rules allow.
+/// Whether a grant's terms, such as a used-up quota, can refuse a call that the rules allow.
 pub(crate) const fn may_object<P: Permission>() -> bool {
     let has = features::<P>();
     has.quotas || has.fields && has_input::<P>() || has.glass || P::ELEVATION.is_some()

@@ -9,9 +9,11 @@ use crate::outcome::fields::redacted::Redacted;
 const FACTS: u8 = 1;
 const REDACTION: u8 = 2;
 
-/// The flags share one constant, because `cargo check` evaluates it for every permission.
+/// Says as a type whether a permission needs facts loaded, and whether its row must be redacted.
+/// The two flags share one constant, because `cargo check` evaluates it for every permission.
 pub struct Needs<const FLAGS: u8>;
 
+/// The flags of [`Needs`] for `T`.
 pub const fn needs<T: Target>() -> u8 {
     let has = features::<T>();
     let facts = if has.needs_facts() { FACTS } else { 0 };
@@ -57,9 +59,12 @@ pub type HeldRow<P> = <<P as Target>::Needs as Holding>::Held<Loaded<P>>;
 
 /// How a permit holds its row.
 pub trait Holding {
+    /// The row itself, or a [`Redacted`] one if some rule restricts its fields.
     type Held<Row>;
 
+    /// Wraps the row. `fields` is called only if the row is to be redacted.
     fn hold<Row>(row: Row, fields: impl FnOnce() -> Fields) -> Self::Held<Row>;
+    /// Gives back the whole row.
     fn release<Row>(held: Self::Held<Row>) -> Row;
 }
 

@@ -1,8 +1,11 @@
 //! A resource's relations and links, as the vocabulary declares them.
 
+/// The relations and links of one resource.
 #[derive(Clone, Copy, Debug)]
 pub struct Graph {
+    /// In the order of declaration, which positions refer to.
     pub relations: &'static [RelationInfo],
+    /// In the order of declaration, which positions refer to.
     pub links: &'static [LinkInfo],
 }
 
@@ -15,12 +18,14 @@ impl Graph {
     }
 }
 
+/// One declared relation, with the ways to hold it.
 #[derive(Debug)]
 pub struct RelationInfo {
+    /// The wire name.
     pub name: &'static str,
     /// The positions of this relation and of all on the same row that confer it.
     pub includes: &'static [u16],
-    /// Whether the source has holders under this name.
+    /// Whether the relation source stores holders under this name.
     pub stored: bool,
     /// Whether a field of the row names a holder.
     pub field: bool,
@@ -35,8 +40,10 @@ impl RelationInfo {
     }
 }
 
+/// One declared link, from a row to a row of some resource.
 #[derive(Debug)]
 pub struct LinkInfo {
+    /// The wire name.
     pub name: &'static str,
     /// The name of the resource that it leads to.
     pub target: &'static str,

@@ -3,18 +3,24 @@
 /// Where a role or a plan must be stated to count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    /// A role within the active tenant.
     Tenant,
+    /// A role that holds in every tenant.
     Global,
+    /// A plan.
     Plan,
 }
 
 /// One declared role, or plan.
 #[derive(Debug)]
 pub struct RoleInfo {
+    /// The wire name.
     pub name: &'static str,
+    /// Its doc comment.
     pub description: &'static str,
+    /// Where it must be stated to count.
     pub kind: Kind,
-    /// The role itself and all that it inherits, as the words of a [`RoleSet`].
+    /// The role itself and all that it inherits, as the words of a bit set.
     pub holds: &'static [u64],
 }
 
@@ -55,7 +61,9 @@ pub const fn has_role(words: &[u64], role: u16) -> bool {
 /// A role as the app's principal states it.
 #[derive(Clone, Copy, Debug)]
 pub enum Claim<'a> {
+    /// A `Role` or a `Plan`, by its position in the vocabulary.
     Position(u16),
+    /// A wire name, which the vocabulary may not know.
     Name(&'a str),
 }
 
@@ -65,6 +73,7 @@ pub enum Claim<'a> {
     label = "this field must hold strings or `Role`s"
 )]
 pub trait Claims<V> {
+    /// The role that this element states.
     fn claim(&self) -> Claim<'_>;
 }
 

@@ -6,12 +6,17 @@ use crate::condition::given::{Given, Missing};
 /// What a check of `P` takes: `&row`, `(&row, &input)`, `&input` or `()`.
 pub type Args<'a, P> =
     <<P as Target>::Shape as Shape<<P as Target>::Row, <P as Target>::Input>>::Args<'a>;
+/// What is loaded for a call of `P`: its row, or `()` if it takes none.
 pub type Loaded<P> =
     <<P as Target>::Shape as Shape<<P as Target>::Row, <P as Target>::Input>>::Loaded;
 
+/// The shape of a permission that takes a row.
 pub struct OnRow;
+/// The shape of a permission that takes a row and an input.
 pub struct OnRowWithInput;
+/// The shape of a permission that takes neither a row nor an input.
 pub struct OnCollection;
+/// The shape of a permission that takes an input and no row.
 pub struct OnCollectionWithInput;
 
 macro_rules! shape {
@@ -52,10 +57,12 @@ shape!(OnRowWithInput, I, row: true, input: true, (&'a Row, &'a I), |(row, input
 shape!(OnCollection, (), row: false, input: false, (), |()| (None, &()));
 shape!(OnCollectionWithInput, I, row: false, input: true, &'a I, |input| (None, input), I);
 
+/// Whether a call of `T` takes a row.
 pub const fn has_row<T: Target>() -> bool {
     <T::Shape as Shape<T::Row, T::Input>>::HAS_ROW
 }
 
+/// Whether a call of `T` takes an input.
 pub const fn has_input<T: Target>() -> bool {
     <T::Shape as Shape<T::Row, T::Input>>::HAS_INPUT
 }

@@ -20,18 +20,23 @@ use crate::serde_internals::find_field::Path;
     label = "expected a permission from `define_permissions!`, such as `payout::Read`"
 )]
 pub trait Target: Sized + 'static {
+    /// The vocabulary that declares it.
     type Policy: Policy;
     /// The resource's row type, whether or not this target takes a row.
     type Row: 'static;
+    /// The declared input, or `()`.
     type Input: Serialize + 'static;
-    /// One of the markers in `shape.rs`.
+    /// Whether it takes a row and an input: `OnRow` or one of its three siblings.
     type Shape: Shape<Self::Row, Self::Input>;
 
-    /// What its rules need of the code that uses it, as a [`Needs`](crate::table::needs::Needs).
+    /// Whether its rules need facts loaded, or its row redacted.
     type Needs: Holding;
 
+    /// Its own rules, without those of wildcards.
     const RULES: &'static [Rule];
+    /// The functions of each of those rules, in the same order.
     const CODE: &'static [CodeOf<Self>];
+    /// Whether the resource declares a `version` field.
     const VERSIONED: bool;
     /// The tables of the resource's wildcard and of `All`, where those are wider than this one.
     const WIDER: [&'static [Rule]; 2];
@@ -51,24 +56,35 @@ pub trait Target: Sized + 'static {
     }
 }
 
+/// The app's user type.
 pub type PrincipalOf<T> = <<T as Target>::Policy as Policy>::Principal;
+/// The generated `Role` enum.
 pub type RoleOf<T> = <<T as Target>::Policy as Policy>::Role;
+/// The functions of one rule of `T`.
 pub type CodeOf<T> = Code<<T as Target>::Row, <T as Target>::Input, PrincipalOf<T>>;
+/// What those functions may read.
 pub type GivenOf<'a, T> = Given<'a, <T as Target>::Row, <T as Target>::Input, PrincipalOf<T>>;
+/// The condition of one rule of `T`, as a tree.
 #[cfg(feature = "sea-query")]
 pub type TreeOf<T> = Tree<<T as Target>::Row, <T as Target>::Input, PrincipalOf<T>>;
+/// The declared fields of the resource `T`, for SQL filters.
 #[cfg(feature = "sea-query")]
 pub type ColumnsOf<T> = Columns<<T as Target>::Row, <T as Target>::Input, PrincipalOf<T>>;
 
 /// Whether a permission takes a row, an input, both or neither.
 pub trait Shape<Row: 'static, Input: 'static>: 'static {
+    /// Whether it takes a row.
     const HAS_ROW: bool;
+    /// Whether it takes an input.
     const HAS_INPUT: bool;
+    /// What a check takes: `&row`, `(&row, &input)`, `&input` or `()`.
     type Args<'a>: Copy;
     /// The row, or `()`.
     type Loaded: 'static;
 
+    /// The row and the input among the arguments.
     fn split<'a>(args: Self::Args<'a>) -> (Option<&'a Row>, &'a Input);
+    /// The row, if that is what was loaded.
     fn row(loaded: &Self::Loaded) -> Option<&Row>;
 }
 
@@ -110,38 +126,52 @@ pub trait Policy: Target<Policy = Self, Row = (), Input = ()> + Copy + Send + Sy
 
 /// The fields that identify a principal.
 pub struct PrincipalNames<'a> {
+    /// With the issuer, it identifies a person.
     pub id: &'a dyn Display,
+    /// What people call them.
     pub name: Option<&'a dyn Display>,
+    /// Who vouches for the id.
     pub issuer: Option<&'a dyn Display>,
+    /// The active tenant.
     pub tenant: Option<&'a dyn Display>,
 }
 
 /// The fields that identify a row and its state.
 #[derive(Default)]
 pub struct RowNames<'a> {
+    /// The row's id.
     pub id: Option<&'a dyn Display>,
+    /// The tenant that it belongs to.
     pub tenant: Option<&'a dyn Display>,
+    /// The team that it belongs to.
     pub team: Option<&'a dyn Display>,
+    /// What changes whenever the row does.
     pub version: Option<&'a dyn Display>,
 }
 
 /// A resource. Its generated `All` wildcard implements this.
 pub trait Resource: Target<Input = ()> {
+    /// The resource with its types erased.
     const INFO: ResourceInfo;
     /// Whether rows belong to a tenant.
     const TENANT_SCOPED: bool = false;
     /// Whether a denial looks like a missing row.
     const HIDDEN: bool = false;
+    /// Its relations and links.
     const GRAPH: Graph = Graph { relations: &[], links: &[] };
+    /// Its declared fields, for SQL filters.
     #[cfg(feature = "sea-query")]
     const COLUMNS: ColumnsOf<Self> = Columns::NONE;
 
+    /// Visits its permissions, in the order of declaration.
     fn each_permission(visitor: &mut impl PermissionVisitor<Self>);
 
+    /// Reads a row's id, tenant, team and version.
     fn names(_row: &Self::Row) -> RowNames<'_> {
         RowNames::default()
     }
 
+    /// Whether the row belongs to the principal's tenant.
     #[inline]
     fn in_tenant(_row: &Self::Row, _principal: &PrincipalOf<Self>) -> bool {
         false
@@ -180,15 +210,21 @@ impl<R: Resource> Named for R {
     label = "expected a name from a resource's `relations`, such as `doc::Editor`"
 )]
 pub trait Relation {
+    /// The resource that declares it.
     type Resource: Resource;
+    /// How a rule refers to it.
     const REF: RelationRef;
 }
 
+/// Generic code to run for each resource of a policy.
 pub trait ResourceVisitor<V: Policy> {
+    /// Runs it for `R`.
     fn visit<R: Resource<Policy = V>>(&mut self);
 }
 
+/// Generic code to run for each permission of a resource.
 pub trait PermissionVisitor<R: Resource> {
+    /// Runs it for `P`.
     fn visit<P: Permission<Resource = R, Policy = R::Policy, Row = R::Row>>(&mut self);
 }
 
@@ -245,35 +281,48 @@ pub trait Permission: Target + Copy + Send + Sync {
 /// What a permission declared with `#[activates]` or `#[support]` leads to.
 #[derive(Clone, Copy, Debug)]
 pub struct Elevation {
+    /// The position of the role that is handed out.
     pub role: u16,
-    /// In seconds.
+    /// The longest that the role may be held, in seconds.
     pub longest: u32,
+    /// Whether it is support access, which is asked for from outside the tenant.
     pub support: bool,
 }
 
 /// A resource with its types erased.
 #[derive(Debug)]
 pub struct ResourceInfo {
+    /// The wire name.
     pub name: &'static str,
+    /// Its doc comment.
     pub description: &'static str,
     /// The rules of the resource's wildcard.
     pub rules: &'static [Rule],
+    /// In the order of declaration.
     pub permissions: &'static [PermissionInfo],
+    /// Its relations and links.
     pub graph: Graph,
 }
 
 /// A permission with its types erased.
 #[derive(Debug)]
 pub struct PermissionInfo {
+    /// The wire name, such as `payout.release`.
     pub key: &'static str,
+    /// Its doc comment.
     pub description: &'static str,
+    /// Its own rules, without those of wildcards.
     pub rules: &'static [Rule],
+    /// Whether a custom role may include it.
     pub assignable: bool,
+    /// Whether it activates a role or gives support access.
     pub elevates: bool,
+    /// The fields that a tenant's approval rules may read, if it takes such rules.
     pub rule_fields: Option<&'static [&'static str]>,
 }
 
 impl PermissionInfo {
+    /// Erases the types of `P`.
     pub const fn of<P: Permission>(description: &'static str) -> Self {
         Self {
             key: P::KEY,

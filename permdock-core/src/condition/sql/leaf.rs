@@ -98,6 +98,7 @@ type Built = Result<Formula, FilterError>;
 /// Holds where any of the tests that were added to it does.
 pub struct Leaf<V>(Vec<Built>, PhantomData<V>);
 
+/// Starts a leaf that holds for no row.
 pub fn leaf<V>() -> Leaf<V> {
     Leaf(Vec::new(), PhantomData)
 }

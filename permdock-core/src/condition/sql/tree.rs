@@ -8,18 +8,26 @@ use super::leaf::{Leaf, Verdict};
 use super::type_probe::Spelled;
 use crate::condition::given::{Given, Missing};
 
+/// A condition over the row `R`, the input `I` and the principal `U`.
 pub enum Tree<R: 'static, I: 'static, U: 'static> {
     /// A rule that does not read the row, so that its own code decides.
     RowFree,
     /// The source of a part that has no translation.
     Opaque(&'static str),
+    /// One test of a field.
     Leaf {
+        /// The field's path, for error messages.
         field: &'static str,
+        /// Why SQL cannot do this test, if it cannot.
         fault: Option<&'static str>,
+        /// Builds the test from the subject's values.
         code: &'static (dyn LeafCode<R, I, U> + Sync),
     },
+    /// `!`.
     Not(&'static Self),
+    /// `&&`.
     All(&'static [Self]),
+    /// `||`.
     Any(&'static [Self]),
 }
 
@@ -31,11 +39,14 @@ pub struct Columns<R: 'static, I: 'static, U: 'static> {
     pub tenant: Option<Tree<R, I, U>>,
     /// Whether a field names the principal, with the position of the relation that reads it.
     pub relations: &'static [(u16, Tree<R, I, U>)],
+    /// Selects the rows with given ids, for memberships that are confined to a row.
     pub id: Option<Spell<R>>,
+    /// Selects the rows of given teams, for memberships that are confined to a team.
     pub team: Option<Spell<R>>,
 }
 
 impl<R, I, U> Columns<R, I, U> {
+    /// For a resource that declares no fields.
     pub const NONE: Self = Self { tenant: None, relations: &[], id: None, team: None };
 }
 
@@ -72,7 +83,8 @@ impl Truth {
 }
 
 impl<R, I, U> Tree<R, I, U> {
-    /// The closure's result type carries the verdict out of type inference and into the constant.
+    /// Makes a leaf. `V` is inferred from the types that `code` compares, which lets a constant say
+    /// whether SQL can compare them.
     pub const fn leaf<V: Verdict, F>(field: &'static str, code: &'static F) -> Self
     where
         F: Fn(&Given<'_, R, I, U>) -> Result<Leaf<V>, Missing> + Sync,

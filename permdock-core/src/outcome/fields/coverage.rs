@@ -18,6 +18,7 @@ pub struct Sent {
 }
 
 impl Sent {
+    /// Reads the top level of a request's body.
     pub fn of(json: &[u8]) -> Self {
         let object = serde_json::from_slice::<BTreeMap<String, &RawValue>>(json).ok();
         let member = |(name, value): (String, &RawValue)| (name, value.get() == "null");
