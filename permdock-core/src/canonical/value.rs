@@ -2,18 +2,14 @@
 //!
 //! `serde_json` alone would write a hash set in a random order, and every infinity as `null`.
 
-use std::any::type_name;
 use std::ops::Range;
 
 use serde::ser::{self, Serialize, Serializer};
 
 use super::{Unbindable, canonical_text, repeated_key, write_scalar};
+use crate::serde_internals::{is_embedded_json, is_hash_set};
 
 type Written = Result<(), Unbindable>;
-
-/// `serde_json` passes a `RawValue`, or a number of arbitrary precision, as a struct with a name
-/// like this, whose one field holds the JSON text.
-const EMBEDDED_JSON: &str = "$serde_json::private::";
 
 pub(super) struct Canonical<'a>(pub(super) &'a mut Vec<u8>);
 
@@ -139,7 +135,7 @@ impl<'a> Serializer for Canonical<'a> {
     }
 
     fn serialize_struct(self, name: &str, _: usize) -> Result<Container<'a>, Unbindable> {
-        Ok(Container { embeds_json: name.starts_with(EMBEDDED_JSON), ..self.open(*b"{}", None)? })
+        Ok(Container { embeds_json: is_embedded_json(name), ..self.open(*b"{}", None)? })
     }
 
     fn serialize_struct_variant(
@@ -160,12 +156,6 @@ impl<'a> Serializer for Canonical<'a> {
         items.into_iter().try_for_each(|item| container.item(&item))?;
         container.finish()
     }
-}
-
-/// Serde has no notion of a set, so the collection's type name is the only sign of one.
-fn is_hash_set<T>() -> bool {
-    let outermost = type_name::<T>().split(['<', '[', '(']).next();
-    outermost.is_some_and(|name| name.ends_with("::HashSet"))
 }
 
 /// Where a member lies after its container's start. A set's members have an empty key.

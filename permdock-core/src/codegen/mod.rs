@@ -48,9 +48,7 @@ pub use self::rule_lookup::{
 };
 pub use crate::condition::given::Missing;
 pub use crate::eval::activation::Activation;
-pub use crate::serde_internals::deserialized::{Input, NotReadable, Reader};
-pub use crate::serde_internals::find_field::Path;
-pub use crate::serde_internals::layout::{NotWritten, Owner};
+pub use crate::serde_internals::{Input, NotReadable, NotWritten, Owner, Path, Reader};
 pub use crate::table::needs::{Needs, needs};
 pub use crate::table::relations::{Graph, LinkInfo, RelationInfo};
 pub use crate::table::roles::{Claim, Claims, Kind, RoleInfo};

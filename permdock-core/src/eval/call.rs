@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use super::facts::Facts;
 use crate::condition::given::Given;
-use crate::serde_internals::find_field::{Path, each_value};
+use crate::serde_internals::{Path, each_value};
 use crate::subject::Subject;
 use crate::subject::held_roles::Place;
 use crate::table::features::features;

@@ -12,7 +12,7 @@ use super::walk::{Findings, sets_aside};
 use crate::outcome::denial::{Denial, Detail, Reason};
 use crate::outcome::fields::Fields;
 use crate::outcome::obligation::{Obligation, Quota};
-use crate::serde_internals::layout::Layout;
+use crate::serde_internals::Layout;
 use crate::table::features::features;
 use crate::table::rule::{Duty, Effect, Limit, Rule, Values};
 use crate::table::shape::has_input;

@@ -1,6 +1,5 @@
 //! What an input's `Serialize` shows of it.
 
-use std::any::type_name;
 use std::borrow::Cow;
 use std::fmt;
 
@@ -9,6 +8,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::layout::Extent;
+use super::type_names::{is_field_key, is_option};
 
 /// Finds the members that a value sets. JSON cannot say: there, `Some(None)` and a NaN are as null
 /// as `None`. Whatever is neither `None` nor has members is an error.
@@ -160,12 +160,6 @@ impl Members {
     }
 }
 
-/// `T` need not be `'static`, so it has no `TypeId`.
-fn is_option<T: ?Sized>() -> bool {
-    let outermost = |name: &'static str| name.split('<').next();
-    outermost(type_name::<T>()) == outermost(type_name::<Option<()>>())
-}
-
 impl SerializeStruct for Members {
     type Ok = Probed;
     type Error = fmt::Error;
@@ -205,8 +199,7 @@ impl SerializeMap for Members {
         let Ok(Value::String(key)) = serde_json::to_value(key) else {
             return Err(fmt::Error);
         };
-        // A derived `Serialize` gives a literal, and a map its own key type.
-        self.key = (key, type_name::<T>() == type_name::<str>());
+        self.key = (key, is_field_key::<T>());
         Ok(())
     }
 

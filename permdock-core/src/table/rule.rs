@@ -2,7 +2,7 @@
 
 use crate::canonical::Bindable;
 use crate::condition::given::{Given, Missing};
-use crate::serde_internals::layout::Layout;
+use crate::serde_internals::Layout;
 
 /// What a matching rule does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,8 +11,7 @@ use super::rule::{Code, RelationRef, Rule, Values};
 use crate::condition::given::{Given, Missing};
 #[cfg(feature = "sea-query")]
 use crate::condition::sql::tree::{Columns, Tree};
-use crate::serde_internals::deserialized::Reader;
-use crate::serde_internals::find_field::Path;
+use crate::serde_internals::{Path, Reader};
 
 /// Something that rules attach to: a permission or a wildcard.
 #[diagnostic::on_unimplemented(

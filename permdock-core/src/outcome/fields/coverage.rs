@@ -6,8 +6,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::{Covered, Fields};
-use crate::serde_internals::deserialized::Reader;
-use crate::serde_internals::serialized::{Member, State};
+use crate::serde_internals::{Member, Reader, State};
 
 /// The top level of the JSON that an input was read from.
 #[derive(Clone, Debug)]

@@ -9,8 +9,7 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
-use crate::serde_internals::layout::Layout;
-use crate::serde_internals::rename_all::is_spelling;
+use crate::serde_internals::{Layout, is_spelling};
 
 /// The fields that a granted call covers: all, unless every matching allow has `.fields([…])`.
 ///
