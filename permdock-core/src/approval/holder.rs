@@ -11,7 +11,8 @@ use crate::util::const_fn::each;
 /// Whether the permission of this key is granted to `subject` without a row or an input.
 pub fn holds_permission<V: Policy>(subject: &Subject<V>, key: &str, now: i64) -> bool {
     let mut search = Search { subject, key, now, held: false };
-    // A search by key compiles a check of every permission, so only policies that need it get one.
+    // The search generates code for every permission, so it is compiled only into policies that use
+    // `holder(…)`.
     if const { names_holders::<V>() } {
         V::each_resource(&mut search);
     }

@@ -87,7 +87,8 @@ impl Carried {
     fn of<P: Permission>(input: Option<&P::Input>, arguments: Arguments<'_>) -> Self {
         let typed_input = input.filter(|_| has_input::<P>()).map(|input| {
             let mut json = Vec::new();
-            // An input that was sent is bound as sent, even if its type cannot write it back.
+            // The token binds the input as it was sent, so failing to serialise it again is no
+            // error.
             input.write_canonical(&mut json).map_or_else(|_| b"null".to_vec(), |()| json)
         });
         Self {
@@ -127,7 +128,8 @@ pub enum Unproposable {
     NotAsked,
 }
 
-/// The tenant that a call's request and events belong to. Support access concerns its host.
+/// The tenant that a call's request and events belong to. For support access, that is the tenant
+/// whose consent is asked.
 pub fn concerned_tenant<P: Permission>(call: Call<'_, P>) -> Option<String> {
     asked(call).and_then(|asked| asked.activation.tenant.clone()).or_else(|| tenant_of(call))
 }
@@ -220,7 +222,7 @@ fn approvers<V: Policy>(
     }
 }
 
-/// The value itself if it survives parsing exactly, else its text.
+/// The parsed JSON, or its text if parsing would change it, as it would round a very long number.
 fn summarise(json: &[u8]) -> Value {
     let exact = serde_json::from_slice::<Value>(json).ok().filter(|value| {
         let mut again = Vec::new();

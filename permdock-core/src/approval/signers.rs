@@ -95,7 +95,8 @@ impl Signers {
                     amr: owned(terms.amr),
                     max_age: terms.max_age,
                 }),
-                // The macro refuses a plan here. As a role that does not exist, it fits nobody.
+                // The macro refuses a plan as an approver. Should one get here, the empty role
+                // matches nobody.
                 Demand::Plan(_) => signers.roles.push(String::new()),
             }
         }

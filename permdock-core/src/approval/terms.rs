@@ -54,7 +54,8 @@ pub struct Escalation {
 /// The stages of one approval.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Requirement {
-    /// First, so that sequences sort first and lay down the order.
+    /// The first field, so that sequential approvals sort first and set the order of the combined
+    /// stages.
     pub(crate) any_order: bool,
     pub(crate) stages: Vec<Stage>,
 }
@@ -83,7 +84,8 @@ pub(crate) fn combine(requirements: BTreeSet<Requirement>) -> Vec<Stage> {
 }
 
 impl Stage {
-    /// A stand-in must be one for both stages, or the stricter stage would be bypassed.
+    /// Joins two stages with the same approvers. After an escalation, a person must fit both
+    /// stages' escalations, or the stricter stage would be bypassed.
     fn merge(&mut self, other: Self) {
         self.quorum = self.quorum.max(other.quorum);
         self.after = sorted(self.after.iter().copied().chain(other.after));

@@ -51,7 +51,7 @@ type Member<'a> = (Cow<'a, [u8]>, &'a RawValue);
 struct Container<'a> {
     out: &'a mut Vec<u8>,
     depth: usize,
-    /// Kept apart from the parser's error, whose position would be within a fragment.
+    /// Not passed through the parser, which would add a position that is relative to the fragment.
     failure: &'a mut Option<Unbindable>,
 }
 

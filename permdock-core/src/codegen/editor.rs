@@ -4,7 +4,8 @@ use super::checks::grants::HasFields;
 use crate::table::shape::{OnCollection, OnCollectionWithInput, OnRow, OnRowWithInput};
 use crate::table::vocabulary::{Policy, PrincipalOf, Target};
 
-/// A condition's first parameter, also where it may not be read.
+/// The type of a condition's first parameter. It is `()` where there is no data, so that completion
+/// still works.
 pub trait First<Row, Input> {
     type Data;
 }

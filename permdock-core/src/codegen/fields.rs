@@ -73,7 +73,7 @@ impl<T: PartialEq<Principal>, Principal> Tenant<Principal> for T {
     }
 }
 
-/// No tenant never equals no tenant.
+/// Whether both have a tenant and it is the same. Two missing tenants do not match.
 #[inline(always)]
 pub fn same_tenant<T: Tenant<U>, U>(own: Option<&T>, principal: Option<&U>) -> bool {
     own.zip(principal).is_some_and(|(own, principal)| own.is(principal))

@@ -7,7 +7,8 @@ use crate::table::rule::Rule;
 use crate::table::vocabulary::TreeOf;
 use crate::table::vocabulary::{CodeOf, Target};
 
-/// Implemented by `#[policy]`. The compiler prints this name when two functions do so.
+/// Implemented by `#[policy]` for each permission that it names. The trait's name is the message
+/// that the compiler prints when two functions name the same one.
 pub trait OwnedByOnlyOnePolicyFunction {
     /// `Self`, by way of [`CheckedTarget`].
     type Checked: Target;
@@ -19,7 +20,8 @@ pub trait OwnedByOnlyOnePolicyFunction {
     const OWN_TREES: &'static [TreeOf<Self::Checked>] = &[];
 }
 
-/// `T`, once [`is_target`] has compiled. If it has not, the compiler is silent about every use.
+/// `T`, provided that [`is_target`] compiles for it. If not, this type is an error, and the
+/// compiler reports none of its uses.
 pub type CheckedTarget<T, const IS_TARGET: bool> = <T as Passes<IS_TARGET>>::Type;
 
 pub trait Passes<const CHECK: bool> {

@@ -14,7 +14,8 @@ pub const fn position_of<P: Permission, R: Relation<Resource = P::Resource>>(_re
     R::REF.position
 }
 
-/// Fails silently where a table's code has an error, so that its trees do not repeat that error.
+/// Makes a table's trees depend on its code. If the code has an error, the compiler then skips the
+/// trees instead of reporting it again.
 pub const fn compiles<T: Target>(_code: &[CodeOf<T>]) -> bool {
     true
 }

@@ -44,7 +44,8 @@ impl<P: Permission> Evaluation<'_, P> {
         let foreign = has_row::<P>()
             && P::Resource::TENANT_SCOPED
             && !(call.row_in_tenant() && Matcher::of(call).member);
-        // Whoever has used up a quota was allowed, and knows of the row.
+        // A caller who is only over quota is otherwise allowed, so the row need not be hidden from
+        // them.
         let over_quota = denials.iter().any(|denial| denial.reason == Reason::Limit);
         DeniedCall {
             permission: P::KEY,
@@ -129,7 +130,8 @@ struct Diagnosis<'a, P: Permission> {
 }
 
 impl<P: Permission> Diagnosis<'_, P> {
-    /// Only the first kind of obstacle is named, since mending a later one would not help.
+    /// Reports only the most basic kind of obstacle, since removing a later one would not get the
+    /// call through.
     fn denials(&self) -> Vec<Denial> {
         let (call, allowed) = (self.matcher.call, is_allowed(self.findings));
         let (denies, mut misses) = (self.denies(allowed), self.misses());
@@ -185,7 +187,8 @@ impl<P: Permission> Diagnosis<'_, P> {
     }
 
     fn denies(&self, allowed: bool) -> Vec<Denial> {
-        // A deny's match would tell a stranger about another tenant's row.
+        // Naming a deny that matched would reveal something about a row to a caller from another
+        // tenant.
         let may_know = allowed || self.matcher.in_tenant;
         let matching = self.of(Effect::Deny).filter(|&(_, finding)| {
             may_know && finding.applies(Effect::Deny) && !awaits_data(finding)

@@ -92,7 +92,8 @@ impl Trace {
 impl<P: Permission> Evaluation<'_, P> {
     /// The first rule, as written, that the outcome is owed to. A denial may have none.
     pub fn deciding_rule(&self) -> Option<RuleRef> {
-        // A tenant's rule that asks has no place in the source, so the allow stands for it.
+        // If only a tenant's rule asks, there is no source line for it, so the matching allow is
+        // reported.
         let outcome = if self.outcome == Outcome::Denied { Outcome::Denied } else { self.by_rules };
         let deciding = self.findings.iter().filter(|(rule, finding)| {
             finding.applies(rule.effect)

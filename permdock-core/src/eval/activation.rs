@@ -39,7 +39,7 @@ impl Activation {
         Self { justification: justification.into(), seconds: None, tenant: None }
     }
 
-    /// Asks for less.
+    /// Asks for a shorter time.
     pub fn lasting(self, duration: std::time::Duration) -> Self {
         Self { seconds: Some(u32::try_from(duration.as_secs()).unwrap_or(u32::MAX)), ..self }
     }
@@ -83,7 +83,8 @@ impl Asked<'_> {
     }
 }
 
-/// The membership that a call which went ahead leads to, if it is an activation.
+/// The membership that the app is to store after this call, if the call activates a role or gives
+/// support access.
 pub fn elevated<P: Permission>(call: Call<'_, P>) -> Option<Membership> {
     let Asked { activation, role, seconds, terms } = asked(call)?;
     Some(Membership {

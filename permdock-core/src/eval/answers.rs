@@ -37,7 +37,7 @@ impl Answers {
         match ran {
             Ok(Ok(holds)) => self.set(position, FALSE + u8::from(holds)),
             Err(_) => self.set(position, PANICKED),
-            // It lacked its row or input, so the app's code did not run.
+            // The row or the input was missing, so the condition never ran and has no answer yet.
             Ok(Err(_)) => {}
         }
         ran

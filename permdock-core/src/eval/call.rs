@@ -84,7 +84,7 @@ impl<'a, P: Permission> Call<'a, P> {
         Self { facts: Some(facts), ..self }
     }
 
-    /// The same subject, facts and time, for another permission.
+    /// A call of another permission, with the same subject, facts and time.
     pub(crate) fn sibling<Q: Permission<Policy = P::Policy>>(self) -> Call<'a, Q> {
         Call {
             facts: self.facts,
@@ -137,7 +137,7 @@ impl<'a, P: Permission> Call<'a, P> {
         Place {
             team: match (self.row, self.input.and_then(P::input_team)) {
                 (None, named) => named,
-                // A call that moves a row between teams is within neither.
+                // An input that names another team would move the row, so no team's roles apply.
                 (Some(_), None) => {
                     row.team.filter(|&own| self.names_only(P::UNDECLARED_TEAM, Some(own)))
                 }
@@ -172,7 +172,8 @@ impl<'a, P: Permission> Call<'a, P> {
     #[inline(always)]
     pub(crate) fn input_in_tenant(&self) -> bool {
         match (self.input, self.subject.principal()) {
-            // Support access is asked for from outside, so only a global role reaches it.
+            // Support staff are outside the tenant that they ask, so only a global role may allow
+            // this call.
             _ if P::ELEVATION.is_some_and(|elevation| elevation.support) => false,
             (Some(input), Some(principal)) if P::INPUT_SCOPED => {
                 P::input_in_tenant(input, principal)
@@ -193,7 +194,7 @@ impl<'a, P: Permission> Call<'a, P> {
         named
     }
 
-    /// Whether the input has nothing but `own` at these paths.
+    /// Whether every value that the input has at these paths equals `own`.
     #[inline(always)]
     fn names_only(&self, paths: &[Path], own: Option<&dyn Display>) -> bool {
         let mut only = true;
@@ -208,7 +209,8 @@ impl<'a, P: Permission> Call<'a, P> {
         if const { !P::UNDECLARED_TENANT.is_empty() || !P::UNDECLARED_TEAM.is_empty() }
             && let Some(input) = self.input
         {
-            // As a constant, so that the rest of the reader is not compiled for this.
+            // Taken in a `const`, so that the reader's other function is not compiled for this
+            // input.
             let names = const {
                 match P::INPUT_READER {
                     Some(reader) => Some(reader.names),

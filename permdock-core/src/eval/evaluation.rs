@@ -1,4 +1,5 @@
-//! The one evaluator: the rules first, then the terms of what they grant, then the tenant's rules.
+//! The entry to the evaluator. It walks the rules, checks the terms of what they grant, then
+//! applies the tenant's approval rules.
 
 use super::answers::Answers;
 use super::call::Call;
@@ -9,7 +10,7 @@ use crate::outcome::denial::Denial;
 use crate::table::features::{has_grant_terms, may_object};
 use crate::table::vocabulary::Permission;
 
-/// The outcome alone, for a caller who will ask nothing more about the call.
+/// Decides the call and returns only the outcome. Nothing is kept, so this is the fastest way.
 #[inline(always)]
 pub fn outcome<P: Permission>(call: Call<'_, P>) -> Outcome {
     match const { rules_settle::<P>() } {

@@ -1,4 +1,4 @@
-//! What the handle loads before a decision.
+//! What is loaded before a decision, so that deciding needs no I/O.
 
 use std::collections::HashMap;
 
@@ -53,10 +53,10 @@ pub struct Facts {
     pub relations: HashMap<Root, Held>,
     /// The calls counted so far against each quota.
     pub usage: HashMap<Counter, u64>,
-    /// The call has been counted against its quota already, so that cannot refuse it.
+    /// Whether the call has already been counted against its quota, which then cannot refuse it.
     pub is_counted: bool,
     /// The approval rules that each tenant has set for a permission.
     pub approval_rules: HashMap<RulesKey, Vec<ApprovalRule>>,
-    /// What the call's input was read from, if its fields may be restricted.
+    /// The members of the JSON that the input was read from, if a rule restricts its fields.
     pub sent: Option<Sent>,
 }

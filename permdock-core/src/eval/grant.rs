@@ -51,7 +51,8 @@ impl Grant {
             rule.effect == Effect::Allow && finding.applies(Effect::Allow)
         });
         let allows: Allows = matching.map(|&(rule, _)| rule).collect();
-        // An unrestricted allow must not stretch one that lifts a deny or waives an approval.
+        // A call that needs a deny lifted or an approval waived is held to the fields and quota of
+        // the allows that do that, even if a plain allow is more generous.
         let set_aside = findings
             .iter()
             .filter(|(_, finding)| matches!(finding, Finding::Lifted | Finding::Waived));
@@ -83,7 +84,8 @@ impl Grant {
         if let Some(objection) = asked(call).and_then(|asked| asked.objection()) {
             return Some(objection);
         }
-        // The evidence keeps the reason whole, and for good.
+        // The reason is stored uncut in the evidence, which is never deleted, so its length is
+        // limited here.
         let is_long = |owed: &Obligation| matches!(owed, Obligation::Justify { reason } if is_too_long(reason));
         if self.duties.iter().any(is_long) {
             return Some(Denial::new(
@@ -129,10 +131,11 @@ impl Grant {
 impl Metered {
     fn of<P: Permission>(call: Call<'_, P>, limit: &'static Limit) -> Self {
         let names = call.subject.principal().map(P::Policy::names);
-        // Naming someone else's tenant must neither drain its count nor open a fresh one.
+        // Only a member is counted under the tenant. Otherwise a caller could use up another
+        // tenant's quota, or get a fresh count by naming a new tenant.
         let tenant = names.as_ref().and_then(|names| names.tenant);
         let tenant = tenant.filter(|_| Matcher::of(call).member).map(ToString::to_string);
-        // Principals without a tenant are strangers to each other, so each has its own count.
+        // In an app with tenants, principals who have none must not share one counter.
         let shared = limit.per_tenant && (tenant.is_some() || !P::Policy::MULTI_TENANT);
         let owner = names
             .filter(|_| !shared)
@@ -154,9 +157,9 @@ impl Metered {
     }
 }
 
-/// The quota that a call counts against. Allows add up, so for each field the most generous one
-/// governs, and one without a quota frees it. The call is held to the strictest of those.
-/// One counter is enough: quotas that a call could need together must share it to compile.
+/// The quota that a call counts against. For each field, the most generous allow decides, and an
+/// allow without a quota makes it unlimited. The call gets the strictest of those results. One
+/// counter is enough, because a policy in which a call could need two does not compile.
 fn governing(needed: &[Allows], fields: &Fields) -> Option<&'static Limit> {
     // `None` stands for the fields that no allow lists.
     let fields: Vec<Option<&str>> =
@@ -210,7 +213,8 @@ fn covered_by(allows: &[&'static Rule]) -> Option<Vec<&'static str>> {
     Some(fields)
 }
 
-/// Soft before hard, then by rate. The rest only breaks ties, so that order never matters.
+/// Orders quotas from strict to generous: a soft one beats a hard one, then the higher rate wins.
+/// The other keys break ties, so that the order of rules never matters.
 fn generosity(a: &Limit, b: &Limit) -> Ordering {
     let rank = |own: &Limit, other: &Limit| {
         (

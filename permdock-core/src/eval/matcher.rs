@@ -1,6 +1,6 @@
 //! Whether one rule matches one call.
 //!
-//! Roles are joined with `fold`, since `any` and `all` would branch on each.
+//! Role tests are combined with `fold` and `|`, because `any` and `all` would branch on each role.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -49,7 +49,8 @@ impl Finding {
     }
 }
 
-/// How far a subject meets a demand. All of several is the least, and any of several the most.
+/// How well a subject meets a demand, from worst to best. So the fit of `all_of` is the minimum,
+/// and that of `any_of` the maximum.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Fit {
     No,
@@ -60,7 +61,7 @@ pub(crate) enum Fit {
     Yes,
 }
 
-/// What a subject holds with respect to one call.
+/// Matches rules against one call. It holds the subject's roles and tenant for that call.
 pub(crate) struct Matcher<'a, P: Permission> {
     pub(crate) call: Call<'a, P>,
     pub(crate) roles: <P::Policy as Policy>::RoleSet,
@@ -79,7 +80,8 @@ impl<'a, P: Permission> Matcher<'a, P> {
         Self::holding(call, held, call.row_in_tenant())
     }
 
-    /// With what depends on the row already settled.
+    /// For a caller that has worked out the roles and the row's tenant itself, as a SQL filter
+    /// must, since it has no row.
     #[inline(always)]
     pub(crate) fn holding(
         call: Call<'a, P>,
@@ -114,7 +116,7 @@ impl<'a, P: Permission> Matcher<'a, P> {
             | rule.to.iter().any(|clause| self.crosses_tenants(clause))
     }
 
-    /// What becomes of a rule that addresses and reaches the subject.
+    /// Checks the demands, validity and condition of a rule whose roles and tenant already match.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn examine(
         &self,
@@ -133,7 +135,8 @@ impl<'a, P: Permission> Matcher<'a, P> {
         fit: Fit,
         condition: impl FnOnce() -> ConditionResult,
     ) -> Finding {
-        // Only an allow says what is missing; a deny for those with a plan is not for the rest.
+        // An allow goes on, to report a missing plan or a weak sign-in. A deny or an ask simply
+        // does not apply to a subject who lacks them.
         if fit == Fit::No || fit < Fit::Unresolved && rule.effect != Effect::Allow {
             return Finding::NotAddressed;
         }
@@ -183,7 +186,8 @@ impl<'a, P: Permission> Matcher<'a, P> {
         })
     }
 
-    /// Of the clauses whose roles are held here, the first that comes closest.
+    /// The clause whose demands the subject comes closest to meeting, among those whose roles it
+    /// holds.
     pub(crate) fn best_fit(&self, rule: &Rule) -> (Fit, Option<&'static Clause>) {
         let mut best = (Fit::No, None);
         for clause in self.held_clauses(rule) {
@@ -247,7 +251,7 @@ impl<'a, P: Permission> Matcher<'a, P> {
         Some((Node { resource: relation.resource, id, relation: relation.name }, links.collect()))
     }
 
-    /// Why the glass is not broken, if it is not.
+    /// Why a `break_glass` rule does not count as invoked, if it does not.
     fn intact(&self, glass: &Glass) -> Option<Finding> {
         match self.call.subject.circumstances.as_ref().and_then(|known| known.emergency.as_ref()) {
             None => Some(Finding::GlassIntact),
@@ -276,7 +280,7 @@ pub(crate) fn has_demands(rule: &Rule) -> bool {
     rule.to.iter().any(|clause| !clause.demands.is_empty())
 }
 
-/// Out of line, so that a plain subject's check stays small.
+/// Not inlined, so that the check of a subject without memberships stays small.
 #[inline(never)]
 fn held_roles<P: Permission>(call: Call<'_, P>) -> HeldRoles<P::Policy> {
     HeldRoles::of(call.subject, call.place())

@@ -54,7 +54,8 @@ fn relations<P: Permission>(evaluation: &Evaluation<'_, P>) -> Vec<Root> {
 
     let waiting = findings.iter().filter(|(rule, finding)| {
         let adds_nothing = allowed && rule.effect == Effect::Allow && !rule.has_consequences();
-        // A deny or an ask that applies for want of a relation may turn out to be for someone else.
+        // A deny or an ask applies while its relation is not loaded, and loading it may show that
+        // the rule is for someone else.
         let is_open = matches!(
             finding,
             Finding::Missing(Missing::Relation) | Finding::NoPlan | Finding::WeakSignIn

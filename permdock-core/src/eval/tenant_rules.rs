@@ -10,7 +10,8 @@ use crate::table::vocabulary::{Permission, Policy, Resource};
 /// The tenant that a call concerns: its row's or its input's, else the principal's.
 pub(crate) fn tenant_of<P: Permission>(call: Call<'_, P>) -> Option<String> {
     let of_row = call.row.and_then(|row| P::Resource::names(row).tenant);
-    // A caller who only chose a tenant must not reach its inbox.
+    // The principal's tenant counts only for a member. Otherwise a caller could put requests in any
+    // tenant's inbox.
     let of_principal =
         || P::Policy::names(call.subject.principal()?).tenant.filter(|_| Matcher::of(call).member);
     (of_row.map(ToString::to_string))
@@ -18,7 +19,7 @@ pub(crate) fn tenant_of<P: Permission>(call: Call<'_, P>) -> Option<String> {
         .or_else(|| of_principal().map(ToString::to_string))
 }
 
-/// `None` if the rules were not loaded.
+/// The tenant's rules whose comparisons hold for this call, or `None` if they were not loaded.
 pub(crate) fn applicable_rules<'a, P: Permission>(
     call: Call<'a, P>,
 ) -> Option<Vec<&'a ApprovalRule>> {
@@ -28,7 +29,8 @@ pub(crate) fn applicable_rules<'a, P: Permission>(
     let rules = call.facts?.approval_rules.get(&(tenant_of(call), P::KEY))?;
     let mut values: Vec<Option<Value>> = Vec::new();
     if !rules.is_empty() {
-        // A field that is missing leaves its comparisons holding.
+        // The error is ignored, since a comparison with a missing value holds, and so asks for
+        // approval.
         _ = P::rule_fields(&call.given(), &mut |value| {
             let mut json = Vec::new();
             values.push(

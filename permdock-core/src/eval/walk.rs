@@ -28,7 +28,7 @@ pub enum Outcome {
     ApprovalRequired,
 }
 
-/// What a walk keeps, beside its outcome.
+/// What a walk records beside its outcome: nothing, the conditions' answers, or every finding too.
 pub(crate) trait Notes {
     /// Whether to go on when the remaining rules cannot change the outcome.
     const THOROUGH: bool = false;
@@ -89,8 +89,8 @@ pub(crate) fn findings<P: Permission>(
     (walk(call, &mut notes), notes.1)
 }
 
-/// Positions count `All`'s rules, then the resource's, then the permission's own. So all the
-/// permissions of a resource agree on those before this one.
+/// The position of the permission's first own rule. `All`'s rules are numbered first, then the
+/// resource's, so earlier positions mean the same for every permission of the resource.
 pub(crate) const fn own_rules_start<P: Permission>() -> usize {
     <P::Policy as Target>::RULES.len() + <P::Resource as Target>::RULES.len()
 }
@@ -115,7 +115,7 @@ pub(crate) fn walk<P: Permission>(call: Call<'_, P>, notes: &mut impl Notes) -> 
     } else if call.subject.principal().is_some() {
         Outcome::ApprovalRequired
     } else {
-        // A request needs someone to belong to.
+        // An anonymous caller cannot be the owner of a request for approval.
         Outcome::Denied
     }
 }

@@ -1,6 +1,7 @@
 //! The walk over a permission's rules, with sets of rows in place of flags.
 //!
-//! [`Matcher`] still judges each rule. It is asked once for each answer that a row could give.
+//! Each rule is still judged by [`Matcher`], once for each result that its condition could have on
+//! a row.
 
 use std::cell::OnceCell;
 
@@ -75,7 +76,7 @@ impl<P: Permission> Rules<'_, P> {
         let (inside, outside) = (matcher(true), matcher(false));
         let mut applying = Vec::new();
         for entry in &self.entries {
-            // Whatever applies in another tenant also does in one's own.
+            // A rule that applies to other tenants' rows also applies to the subject's own.
             let (here, anywhere) = (self.applies(&inside, entry)?, self.applies(&outside, entry)?);
             let rows =
                 if here == anywhere { here } else { (self.own_tenant.clone() & here) | anywhere };

@@ -18,7 +18,8 @@ type Rows = Result<Formula, FilterError>;
 /// A team and a row's id. `None` stands for any that no membership names.
 type Scope<'a> = (Option<&'a str>, Option<&'a str>);
 
-/// Joins what is `granted` in each place.
+/// Calls `granted` with the roles held in each team and on each row that a membership names, and
+/// joins the results into one formula.
 pub(super) fn by_place<P: Permission>(
     call: Call<'_, P>,
     granted: impl Fn(HeldRoles<P::Policy>) -> Rows,
@@ -35,7 +36,8 @@ pub(super) fn by_place<P: Permission>(
         scoped.keys().filter_map(|scope| columns.team.and(scope.0)).collect();
     let ids: BTreeSet<&str> = scoped.keys().filter_map(|scope| columns.id.and(scope.1)).collect();
 
-    // Places are many and what they come to is not, so each is kept as a position in a short list.
+    // There can be many teams and rows but few distinct results, so each result is stored once and
+    // referred to by position.
     let (mut seen_roles, mut in_place, mut in_team) =
         (Vec::<(HeldRoles<P::Policy>, usize)>::new(), Vec::new(), Vec::new());
     let (mut teams_seen, mut team_outcomes) = (HashMap::new(), Vec::new());

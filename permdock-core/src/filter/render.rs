@@ -168,8 +168,8 @@ impl Writer<'_> {
             (other, Operand::Column(column)) => (column, other, false),
             _ => return constant(false),
         };
-        // A column is below a value that it cannot hold just when it is at most the nearest one
-        // below that it can: a text's start before a NUL, or a time's whole microsecond.
+        // Postgres cannot store text with a NUL, or a fraction of a microsecond. Such a value is
+        // cut down to one that it can store, and `column < value` becomes `column <= cut`.
         let is_cut = matches!(other, Operand::Value(value) if self.is_between_microseconds(value));
         let (other, mut or_equal) =
             match self.split_at_nul(other).and_then(|mut pieces| pieces.next()) {
@@ -215,7 +215,8 @@ impl Writer<'_> {
                 let own = Func::cust("right").args([text, Func::char_length(end.clone()).into()]);
                 return equal(own.into(), end, holds);
             }
-            // As bytes, since SQLite counts characters only up to a NUL. No bytes at all are NULL.
+            // Compared as bytes, since SQLite counts characters only up to a NUL. `IS` is used
+            // because the substring of an empty blob is NULL.
             let start = self.bind(-i64::try_from(end.len()).unwrap_or(i64::MAX));
             let own = Expr::from(Func::cust("substr").args([text.cast_as("BLOB"), start]));
             return own.binary(

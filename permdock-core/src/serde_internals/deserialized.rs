@@ -42,7 +42,7 @@ pub trait NotReadable {
 impl<T> NotReadable for Input<T> {}
 
 impl Names {
-    /// Those of the struct's members, if it lists them.
+    /// The names that the struct accepts, or none if it does not list them.
     #[inline]
     pub(crate) fn get(self) -> &'static [&'static str] {
         self.read(Key::None).names.unwrap_or_default()
@@ -67,7 +67,7 @@ impl Names {
 pub(crate) struct Declared {
     /// Aliases included.
     pub(crate) names: &'static [&'static str],
-    /// Only if keys tell its fields apart, as those of a derived `Deserialize` do.
+    /// `None` if probing cannot tell the fields apart, as with some hand-written `Deserialize`.
     reader: Option<Names>,
 }
 
@@ -77,7 +77,8 @@ impl Declared {
         one == other || self.lead_to_one_field(Key::Name(one), Key::Name(other))
     }
 
-    /// Whether a member of this name is known to be thrown away, like one past the last field.
+    /// Whether a member of this name is known to be ignored: it reads as the same key as a position
+    /// past the last field.
     pub(crate) fn ignores(&self, name: &str) -> bool {
         self.lead_to_one_field(Key::Name(name), Key::Position(u64::MAX))
     }

@@ -13,10 +13,12 @@ use super::rename_all::is_spelling;
 /// The Rust names that lead to a field, such as `["meta", "org"]`.
 pub type Path = &'static [&'static str];
 
-/// Hears each value. `None` is one that is cleared, hidden or more than a plain value.
+/// Receives each value that is found. It gets `None` for a field that is cleared, is never
+/// serialised or is not a scalar.
 type Hear<'a> = &'a mut dyn FnMut(Option<&dyn Display>);
 
-/// Tells `hear` what the input has at each of `paths`. A field that is `None` says nothing.
+/// Calls `hear` with what the input has at each of `paths`. It is not called for a field that is
+/// `None`.
 #[inline]
 pub(crate) fn each_value(
     input: &impl Serialize,
@@ -66,7 +68,7 @@ struct Finder<'s, 'a> {
     at: At,
 }
 
-/// For a key, the rest of the path.
+/// After a map's key is read, the rest of the path if that key is on it. Otherwise `None`.
 type Found = Result<Option<Path>, fmt::Error>;
 
 impl Finder<'_, '_> {
@@ -92,7 +94,8 @@ impl Finder<'_, '_> {
         self.enter(rest, At::Field, value).map(drop)
     }
 
-    /// Members where a plain value should be name nothing that can be compared.
+    /// Enters a struct or a map. At the end of the path that is an error, since a scalar is
+    /// expected there.
     #[inline(always)]
     fn members(self) -> Result<Self, fmt::Error> {
         if self.path.is_empty() { Err(fmt::Error) } else { Ok(self) }

@@ -39,7 +39,8 @@ pub struct Layout {
     pub(crate) members: Option<Vec<Member>>,
 }
 
-/// Finds the members of a concrete type: an inherent method is preferred to a trait's.
+/// Wraps a row or an input, to describe it whether or not it is `Serialize`. The inherent method
+/// applies if it is, and the fallback trait's if not.
 pub struct Owner<'a, T>(pub &'a T);
 
 impl<T: Serialize> Owner<'_, T> {
@@ -73,8 +74,9 @@ impl Layout {
             let holder = self.fields.iter().find(|(_, field)| field.holds(member.extent));
             member.field = holder.map(|(name, _)| *name);
         }
-        // A member that is skipped, or written by a function, has only its name to go by. The keys
-        // of a flattened map are the caller's choice, and must not pass for a field beside it.
+        // A member that is skipped, or written by a function, has no address in the struct, so it
+        // is matched by name. Keys of a flattened map are not: the caller could choose a covered
+        // field's name.
         let has_fields = members.iter().any(|member| member.is_declared);
         for &field in covered {
             if members.iter().any(|member| member.field == Some(field)) {
@@ -113,7 +115,8 @@ impl Layout {
         if named.peek().is_some() {
             return named.all(|member| member.field.is_some());
         }
-        // It is never serialised, or belongs to another type with the same fields.
+        // No member has this name: the field is never serialised, or the value is of another type
+        // with the same fields. Fall back on the spelling.
         covered.iter().any(|field| {
             is_spelling(field, name) && self.names_of(field).all(|own| is_spelling(field, own))
         })

@@ -10,8 +10,9 @@ use serde_json::Value;
 use super::layout::Extent;
 use super::type_names::{is_field_key, is_option};
 
-/// Finds the members that a value sets. JSON cannot say: there, `Some(None)` and a NaN are as null
-/// as `None`. Whatever is neither `None` nor has members is an error.
+/// A serializer that lists a value's members, and tells `None` from anything else. JSON cannot: it
+/// writes `Some(None)` and NaN as `null` too. It fails on a value that is neither `None` nor has
+/// members.
 struct Probe;
 
 enum Probed {

@@ -49,7 +49,8 @@ impl<V: Policy> HeldRoles<V> {
         Self { roles: subject.roles, member: !V::NEEDS_MEMBERSHIP }
     }
 
-    /// As [`of`](Self::of), given every membership that could hold in this place.
+    /// Like [`of`](Self::of), but looks only at `memberships`, which must include all that could
+    /// hold in `place`.
     #[inline]
     pub(crate) fn among<'a>(
         subject: &Subject<V>,
@@ -60,7 +61,8 @@ impl<V: Policy> HeldRoles<V> {
         let Some(known) = subject.circumstances.as_deref() else {
             return held;
         };
-        // Spelled once, when that is cheaper than spelling it for each membership.
+        // With many memberships, formatting the team once is cheaper than doing so for each
+        // comparison.
         let team = place.team.filter(|_| known.memberships.len() > 2).map(ToString::to_string);
         let holds = |one: &&Membership| {
             one.team.as_ref().zip(team.as_ref()).is_none_or(|(own, here)| own == here)
@@ -82,7 +84,8 @@ impl<V: Policy> HeldRoles<V> {
         let seated = memberships.clone().filter(|one| !one.seats.is_empty());
         let seats = seated.filter(holds).flat_map(|membership| &membership.seats);
         seats.filter_map(|plan| resolve::<V>(Claim::Name(plan), Kind::Plan)).for_each(add);
-        // An activated role adds to a membership, and does not outlive it.
+        // An activated role does not make its holder a member, so it ends with their ordinary
+        // membership.
         let belongs =
             || memberships.clone().filter(holds).any(|one| one.via != Some(Via::Elevated));
         if (V::NEEDS_MEMBERSHIP || known.needs_membership) && !belongs() {

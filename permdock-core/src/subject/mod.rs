@@ -37,8 +37,9 @@ pub struct Subject<V: Policy> {
     pub(crate) circumstances: Option<Box<Circumstances>>,
 }
 
-/// A whole word, because each `Result` and `Poll` around a subject keeps its tag here. With a tag of
-/// one byte, a subject is moved in unaligned pieces, which stalls the processor at every `await`.
+/// Whether the principal is known to be a person. It fills a whole word for speed: a `Result` or
+/// `Poll` around a subject stores its tag in this field, and a one-byte tag makes every move of it
+/// unaligned.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(usize)]
 enum Nature {
@@ -160,7 +161,7 @@ impl<V: Policy> Subject<V> {
             memberships.into_iter().filter(|membership| belongs && membership.tenant == tenant);
         self.with(|known| {
             known.memberships.extend(here);
-            // Support staff are in this tenant for as long as its consent lasts, and no longer.
+            // Support staff belong to the tenant only while their membership lasts.
             known.needs_membership |=
                 known.memberships.iter().any(|one| one.via == Some(Via::Support));
         })
@@ -250,7 +251,7 @@ impl<V: Policy> Subject<V> {
         self.each_role_among(self.memberships().iter(), visit);
     }
 
-    /// Those of the active tenant.
+    /// The memberships in the active tenant.
     pub(crate) fn memberships(&self) -> &[Membership] {
         self.circumstances.as_ref().map_or(&[], |known| &known.memberships)
     }
@@ -307,7 +308,8 @@ pub(crate) enum Meaning {
     Unknown,
 }
 
-/// A global role counts only from the global field, so no tenant can hand it out by name.
+/// The position of a stated role, if it is declared as this kind. So a tenant cannot hand out a
+/// global role by putting its name among the tenant's roles.
 #[inline]
 pub(crate) fn resolve<V: Policy>(claim: Claim<'_>, kind: Kind) -> Option<u16> {
     let role = match claim {

@@ -42,7 +42,8 @@ impl Attributes {
                         errors.add(first, format!("`#[{word}]` goes on {home}; move it there"))
                     }
                     None => {
-                        // A slip counts as the mark that was meant, which may change the action.
+                        // Treat a typo as the attribute that was meant. Dropping it could change
+                        // the action, and cause further errors.
                         let meant = errors.unknown(first, "attribute", &known);
                         if let Some(mark) = meant.filter(|meant| home_of(meant).is_some()) {
                             let path = Ident::new(mark, first.span()).into();

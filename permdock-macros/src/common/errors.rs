@@ -11,7 +11,7 @@ use super::cfg::Cfg;
 #[derive(Default)]
 pub struct Errors {
     reported: Vec<TokenStream>,
-    /// Mistakes only in builds where some `#[cfg]` holds.
+    /// Errors that are raised only in builds where some `#[cfg]` holds.
     conditional: Vec<TokenStream>,
     topics: HashSet<&'static str>,
 }
@@ -61,7 +61,7 @@ impl ToTokens for Errors {
     }
 }
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that `word` is most likely a typo of.
 pub fn nearest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     candidates

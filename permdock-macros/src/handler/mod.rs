@@ -54,7 +54,8 @@ fn expand(
         handler.attributes.drain(..).partition(reads_signature);
     handler.attributes = others;
     if !readers.is_empty() {
-        // They must see the parameters as written, so they go first and this attribute runs again.
+        // Those macros must see the parameters as written. So they are moved up, and this attribute
+        // is emitted again below them.
         if handler.signature.inputs.is_empty() {
             handler.signature.inputs.push(syn::parse_quote!(_: ()));
         }
@@ -63,7 +64,8 @@ fn expand(
     validate::remove_repeats(&mut handler, &mut errors);
 
     let when_empty = match framework {
-        // The compiler prints this name in the one case where the order of attributes matters.
+        // This type's name is the error message that the user sees if `#[debug_handler]` is above
+        // this attribute.
         Framework::Axum => quote!(#adapter::__private::PutDebugHandlerBelowProtectOrPublic),
         Framework::Actix => quote!(()),
     };

@@ -42,6 +42,7 @@ pub struct Parameters {
     pub types: TokenStream,
     /// The same types, one by one.
     pub others: Vec<Type>,
-    /// Whether one of them is a `Guard<…>`, which needs a share of the body.
+    /// Whether one of them is a `Guard<…>`, which reads the request's body as well as the handler's
+    /// own extractor.
     pub has_guard: bool,
 }

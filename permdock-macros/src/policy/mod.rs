@@ -36,7 +36,8 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
         #vis fn #name() {
             use permdock_core::__private as __permdock;
             #hints
-            // With these too, an editor would offer several definitions for each name.
+            // Hidden from rust-analyzer, which would otherwise find each name both here and in the
+            // hints.
             #[cfg(not(rust_analyzer))]
             { #tables }
         }

@@ -1,4 +1,5 @@
-//! What of a rule an approval depends on: its grantee, condition and approval terms.
+//! The parts of a rule that a token binds: its grantee, condition and approval terms. It writes
+//! names and values, never positions, so that changing other rules voids no approval.
 //!
 //! Only names and values are written, never table positions, so other rules can change freely.
 
@@ -32,7 +33,7 @@ pub(super) fn write<V: Policy>(out: &mut Frames, rule: &Rule, constants: Option<
             out.number(after as usize);
             clauses::<V>(out, to);
         }
-        // A duration is never zero.
+        // Zero ends the list of escalations, since no duration is zero.
         out.number(0);
     }
     out.number(approval.ttl.unwrap_or_default() as usize);
@@ -44,7 +45,8 @@ pub(super) fn write<V: Policy>(out: &mut Frames, rule: &Rule, constants: Option<
 fn clauses<V: Policy>(out: &mut Frames, clauses: &[Clause]) {
     out.number(clauses.len());
     for clause in clauses {
-        // Tagged and closed, so that a clause without some kind of requirement never mentions it.
+        // Each requirement has a tag and the clause ends in `;`, so adding a new kind of
+        // requirement does not change the tokens of clauses without it.
         let mut tagged = |tag: u8, text: Option<&str>| {
             out.bytes.push(tag);
             out.optional(text);

@@ -70,7 +70,8 @@ pub(crate) struct DecidingRule {
 }
 
 impl Deciding {
-    /// Takes from `findings` one for each rule of `T`.
+    /// Adds the deciding rules of `T`'s table. It consumes one item of `findings` for each rule
+    /// there.
     fn add_table<T: Target>(
         &mut self,
         findings: &mut impl Iterator<Item = (&'static Rule, Finding)>,
@@ -177,7 +178,8 @@ impl Binding {
         Token::digest(&self.frames.bytes)
     }
 
-    /// Digests of the call alone and of the row's state alone, which tell a stale token apart.
+    /// The digests of the call alone and of the row's state alone. They show whether a token
+    /// differs because the call is another, or because the row has changed.
     pub(crate) fn parts(&self) -> (Token, Token) {
         let (call, rest) = self.frames.bytes.split_at(self.state.start);
         (Token::digest(call), Token::digest(&rest[..self.state.len()]))

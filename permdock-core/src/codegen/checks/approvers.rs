@@ -22,8 +22,9 @@ impl<P: Permission<Policy = V>, V> OnePermissionOf<V> for P {
     type Permission = P;
 }
 
-/// The table calls this without `check`, which reads `P`'s rules: those may be the table itself.
-/// With one function for both calls, a wrong argument is one error.
+/// Builds the demand for `holder(…)`. The table passes `check: false`, because checking reads `P`'s
+/// rules, which may be that very table; a separate assertion passes `true`. Sharing one function
+/// makes a wrong argument one error.
 #[track_caller]
 pub const fn holder<T: Target, P: OnePermissionOf<T::Policy> + Copy>(_: P, check: bool) -> Demand {
     if check {
@@ -112,7 +113,8 @@ pub const fn check_stages(rule: &Rule) {
             return;
         }
     });
-    // Spare people in one stage must not hide that two others compete for the same few.
+    // Pairs are checked too: a third stage with many users could hide that two stages compete for
+    // the same few.
     let (mut enough, mut rest) = (can_be_met(approval.stages), approval.stages);
     while let [stage, later @ ..] = rest {
         each!(other in later => {
@@ -206,7 +208,8 @@ impl<'a, T> Field<'a, Option<T>> {
     }
 }
 
-// Not inherent too: for a field that does not exist, two such methods would be a second error.
+// A trait, not a second inherent method: with two of those, a misspelt field would also give an
+// ambiguity error.
 pub trait ManyIds<'a, T> {
     fn each_id(self) -> std::slice::Iter<'a, T>;
 }

@@ -1,4 +1,5 @@
-//! A call is counted against one counter, so it must never need two.
+//! Checks that no call could need two quotas with different counters, since it is counted only
+//! once.
 
 use crate::table::rule::Rule;
 use crate::table::vocabulary::Target;

@@ -163,7 +163,8 @@ const fn is_always_denied(
 /// Allows add up, so a quota or a list of fields holds only for those whom no free allow covers.
 #[track_caller]
 pub const fn check_restriction<T: Target>(allow: &Rule) {
-    // What such an allow lifts or waives stays within its own terms.
+    // An allow that lifts a deny or waives an approval restricts the calls that need it, even
+    // beside an unrestricted allow.
     if allow.glass.is_some() || !allow.waives.is_empty() {
         return;
     }

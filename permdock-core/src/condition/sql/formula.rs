@@ -1,4 +1,5 @@
-//! Sets of rows, in two-valued logic. Constants fold and negations sink as they are built.
+//! A set of rows, as a formula that is true or false for each and never NULL. Building one
+//! simplifies its constants and pushes its negations down to the tests.
 
 use std::ops::{BitAnd, BitOr, Not};
 
@@ -122,7 +123,7 @@ impl Formula {
         Self::join(false, terms)
     }
 
-    /// What every alternative demands moves to the front, where an index can serve it.
+    /// `||`. Terms that all alternatives share are factored out, so that an index can serve them.
     pub fn any(terms: impl IntoIterator<Item = Self>) -> Self {
         let alternatives = match Self::join(true, terms) {
             Self::Join { any: true, terms } if !terms.is_empty() => terms,

@@ -148,7 +148,8 @@ standard!(
 standard!(Float, |value| Scalar::Float(f64::from(*value)), f32);
 standard!(Float, |value| Scalar::Float(*value), f64);
 standard!(Text, |value| Scalar::Text(value.to_string()), char, str, String, Cow<'_, str>);
-// No column holds these. They are listed so that a literal is `Standard` whichever type it takes.
+// No column holds these types. They are listed so that an integer literal is `Standard` whichever
+// type is inferred for it.
 standard!(Unknown, |_| Scalar::Null, i128, u128);
 
 macro_rules! pointers {

@@ -66,7 +66,7 @@ fn of_system(at: SystemTime) -> Option<i128> {
     }
 }
 
-/// A leap second has no place on the scale.
+/// Nanoseconds since 1970, or `None` in a leap second, which that count cannot express.
 #[cfg(feature = "chrono")]
 fn of_chrono(at: chrono::NaiveDateTime) -> Option<i128> {
     const SECOND: i128 = 1_000_000_000;

@@ -45,7 +45,8 @@ pub fn infer<T: ?Sized>() -> Of<T> {
     Of(PhantomData)
 }
 
-/// These tie the type to expressions, some of which are compiled and never run.
+/// Generated code calls these to make the compiler infer `T` from an expression, often in a branch
+/// that never runs.
 impl<T: ?Sized> Of<T> {
     pub fn is(self, _: *const T) {}
 

@@ -26,7 +26,8 @@ impl Sent {
 }
 
 impl Fields {
-    /// The first such field. Its name is empty if the input's members cannot be told at all.
+    /// The first field that the input sets and this grant does not cover. The name is empty if the
+    /// input's members cannot be determined.
     pub(crate) fn uncovered(
         &self,
         input: &impl Serialize,
@@ -44,7 +45,8 @@ impl Fields {
             return Some(member.name.to_string());
         }
 
-        // `Serialize` says nothing of a field that it always skips.
+        // A field that `Serialize` always skips can still be set, so `Deserialize` is asked for its
+        // names too.
         let declared = reader.and_then(|reader| reader.names.declared());
         let covered = covered.iter().map(|member| &*member.name);
         let covered =
@@ -57,7 +59,8 @@ impl Fields {
                     .as_ref()
                     .is_some_and(|declared| names.iter().any(|own| declared.is_same(name, own)))
         };
-        // A flattened map can have as many members as the caller likes.
+        // Collected into a set, because a flattened map can have as many members as the caller
+        // sends.
         let unset = members.iter().filter(|member| match member.state {
             State::Set => false,
             // In a body, a type of the app's own may take `null` for an order to clear the field.
@@ -87,8 +90,8 @@ impl Fields {
     }
 }
 
-/// A member that is written as `None`, and that the input would not write so had it been left out.
-/// Such a `None` tells the handler something, as a `Some(None)` under serde_with does.
+/// Finds a member that serialises as `None` only because the caller sent `null`, such as a
+/// `Some(None)` under serde_with. It tells the handler to clear the field, so it counts as set.
 fn cleared<'a>(
     input: &impl Serialize,
     uncovered: &[&'a Member],

@@ -42,7 +42,8 @@ impl Fields {
     /// Whether the field with this Rust name is covered. Its spelling under `rename_all` works too.
     pub fn covers(&self, field: &str) -> bool {
         self.0.as_deref().is_none_or(|Covered { listed, layout }| {
-            // A name from `rename` could be the Rust name of another field, so it does not count.
+            // A name given by `#[serde(rename)]` is not accepted, since it could be another field's
+            // Rust name.
             listed.iter().any(|own| {
                 *own == field
                     || is_spelling(own, field) && layout.names_of(own).any(|name| name == field)

@@ -1,4 +1,5 @@
-//! Moves a handler's body into a closure, so that the adapter can spend first and see it to its end.
+//! Moves a handler's body into a closure, so that the adapter can spend the approval before it
+//! starts, and keep it running if the client hangs up.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};

@@ -46,7 +46,8 @@ pub fn handler(
         return quote!(#[allow(unused_variables)] #handler #beside #routes);
     }
     if let Some((running, output)) = runner {
-        // A function that returns a future has no name for what that yields.
+        // A plain `fn` that returns a future does not name the future's output, so `impl Respond`
+        // stands for it.
         let is_async = handler.signature.asyncness.replace(Default::default()).is_some();
         let output = if is_async { output } else { quote!(impl #adapter::__private::Respond) };
         handler.signature.output =
@@ -98,12 +99,13 @@ pub fn as_protected(
     };
     let (check, inferred) =
         (located(permission, quote!(#private::check::)), located(permission, quote!(_)));
-    // A failed check leaves this without a type, which silences the errors that would follow.
+    // If the check fails, this type is an error, so the compiler reports nothing further about it.
     let checked =
         quote!(#private::Checked<#permission, { #check<#permission, #permit, #inferred>() }>);
     let (proof, beside) = match framework {
         Framework::Axum => (checked, quote!()),
-        // The loader's state is inferred, and inference needs an expression to live in.
+        // The type of the loader's state must be inferred, which only happens in a function's body.
+        // So a marker type gets such a function.
         Framework::Actix => {
             let (marker, visibility) =
                 (format_ident!("__permdock_{}", handler.signature.ident), &handler.visibility);

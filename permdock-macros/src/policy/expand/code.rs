@@ -36,7 +36,8 @@ fn when(condition: &Condition, target: &Ident) -> TokenStream {
     let data = condition.parameters[0].as_ref();
     let data = data.map(|data| bind(data, &read_data(&data.pattern, target)));
     let others = bind_all_but_data(condition, target);
-    // The same parentheses, so that a syntax error is the very one the compiler has reported.
+    // Reuse the span of the user's parentheses, so that a syntax error is identical to the one
+    // already reported, and is shown once.
     let body = &condition.body;
     let mut arguments = Group::new(Delimiter::Parenthesis, quote!(|| #body));
     arguments.set_span(condition.parentheses);

@@ -90,7 +90,7 @@ fn shown(list: TokenStream, target: &TokenStream) -> TokenStream {
     };
     let tokens: Vec<TokenTree> = array.stream().into_iter().collect();
     let fields = tokens.split(|token| is_punct(token, ',')).map(|field| match field {
-        // Holds the place of the field that is about to be typed.
+        // A placeholder, so that the editor can complete the field that is about to be typed.
         [] => quote!(let _ = &__data.clone();),
         [TokenTree::Ident(first), rest @ ..] if first == "input" && !rest.is_empty() => {
             quote!(let _ = &__input #(#rest)*;)

@@ -1,7 +1,8 @@
 //! Emits a table's conditions as trees, for SQL filters.
 //!
 //! A leaf must compile whenever its condition does. So it repeats the original operation in a
-//! branch that never runs, for want of a row, and its values get the types that they had there.
+//! branch that never runs, because a filter has no row. That makes the compiler infer the same
+//! types for its values.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -139,7 +140,8 @@ impl Leaves<'_> {
                 let add = compare(&own, op, &quote!(__other.reader().column(#label)));
                 (typed(quote!(__other.is(&raw const #place);)), quote!(()), add)
             }
-            // A place has its type already, unless it names a variant of a generic enum.
+            // A variable or a field needs no help with inference, unless the path names a variant
+            // of a generic enum.
             Test::ColumnFirst(_, op, other) if is_place(other) => {
                 (quote!(), borrowed(other), matched(op))
             }

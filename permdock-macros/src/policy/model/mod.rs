@@ -15,7 +15,7 @@ pub struct Policy {
     pub incomplete: bool,
 }
 
-/// In the order of a table.
+/// The variants are in the order in which a table lists its rules.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
     /// A rule with a mistake. It denies.
@@ -104,12 +104,13 @@ pub struct Condition {
     pub parameters: [Option<Parameter>; 4],
     pub body: TokenStream,
     pub parentheses: Span,
-    /// What an approval is bound to.
+    /// The source in a form that formatting does not change. Approval tokens include it.
     pub spelling: String,
     /// What a trace shows.
     pub source: String,
     pub constants: Vec<ExprPath>,
-    /// Whether it may be run for a subject whom the rule is not for.
+    /// Whether it only compares fields, so that it is harmless to run for a subject whom the rule
+    /// is not for.
     pub plain: bool,
 }
 
@@ -123,7 +124,7 @@ pub struct Approval {
     pub stages: Vec<Stage>,
     /// The call of `all` or `sequential`, if there is one.
     pub group: Option<Call>,
-    /// For every stage.
+    /// An escalation that applies to every stage.
     pub escalation: Option<Escalation>,
     pub ttl: Option<Expr>,
     pub use_within: Option<Expr>,
@@ -134,7 +135,8 @@ pub struct Approval {
 }
 
 impl Approval {
-    /// Everything that stands where a role should, among approvers and stand-ins.
+    /// Every expression that is written where a role is expected, among the approvers and their
+    /// escalations.
     pub fn roles(&self) -> impl Iterator<Item = &Expr> {
         let escalations =
             self.stages.iter().map(|stage| &stage.escalation).chain([&self.escalation]);

@@ -40,7 +40,7 @@ pub struct Column {
 #[derive(Clone)]
 pub enum Test {
     RowFree(TokenStream),
-    /// With the name of the test in `Leaf`.
+    /// A test of one column, with the name of the method of core's `Leaf` that adds it.
     Alone(Column, &'static str),
     Columns(Column, BinOp, Column),
     ColumnFirst(Column, BinOp, Expr),

@@ -61,7 +61,7 @@ fn stages(head: &Call, errors: &mut Errors) -> Option<Vec<Stage>> {
             ),
         );
     }
-    // A list of bare roles is one mistake, so the first item that is no stage ends it.
+    // Stops at the first item that is not a stage, so that a list of bare roles gives one error.
     items.iter().map(|item| stage(item, errors)).collect()
 }
 
@@ -150,7 +150,7 @@ fn except(closure: &Expr, errors: &mut Errors) -> Option<Except> {
             .add(closure, "expected a closure of the row alone, such as `|payout| payout.author`");
         return None;
     };
-    // The ids are borrowed where they stand, and a block would move them.
+    // Remove braces around the body: the ids are to be borrowed, and a block would move them.
     while let Expr::Block(block) = &body
         && let [syn::Stmt::Expr(only, None)] = block.block.stmts.as_slice()
     {

@@ -51,7 +51,8 @@ pub fn parse(call: &Call, errors: &mut Errors) -> Option<Condition> {
     })
 }
 
-/// On one line. Only a stream that was never taken apart remembers its spacing.
+/// The condition's source on one line. It is read from the call, because tokens lose their spacing
+/// once a stream is split.
 fn source(call: &Call) -> String {
     let text = call.arguments.stream().to_string();
     let lines: Vec<&str> = text.trim_end_matches(',').lines().map(str::trim).collect();
@@ -78,7 +79,8 @@ pub fn split_closure(closure: TokenStream) -> Option<(Vec<Parameter>, TokenStrea
 }
 
 impl Parameter {
-    /// A condition that never reads the user still holds for an anonymous caller.
+    /// Whether the body uses this parameter. An unused one is not fetched, so a condition that
+    /// ignores the user also works for an anonymous caller.
     fn is_read(&self, body: &TokenStream) -> bool {
         match &self.pattern {
             Pat::Wild(_) => false,
@@ -96,7 +98,8 @@ pub fn mentions(tokens: TokenStream, name: &str) -> bool {
         TokenTree::Group(group) => mentions(group.stream(), name),
         TokenTree::Literal(literal) => literal.to_string().contains(&format!("{{{name}")),
         TokenTree::Ident(ident) => {
-            // One dot makes it a field or a method; two make a range.
+            // After one dot, the name is a field or a method. After two, it is the end of a range,
+            // and so a variable.
             let dots = tokens[..position].iter().rev().take_while(|token| is_punct(token, '.'));
             ident == name && dots.count() != 1
         }
@@ -151,7 +154,8 @@ fn constants(body: &Expr) -> Vec<ExprPath> {
 
     let mut search = Search::default();
     search.visit_expr(body);
-    // A body with items of its own may mean those, which are out of reach here.
+    // If the body declares items, a path may refer to one of them, which generated code outside the
+    // body cannot name.
     if search.has_items { Vec::new() } else { search.found }
 }
 

@@ -103,7 +103,8 @@ pub fn is_field_path(expr: &Expr) -> bool {
     }
 }
 
-/// Whether it may leave the whole condition, which a part taken out of it could not do.
+/// Whether the tokens may contain a `return`. Such a condition cannot be split into parts, since
+/// the `return` would leave only its part.
 pub fn may_return(tokens: TokenStream) -> bool {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     tokens.iter().enumerate().any(|(position, token)| match (token, &tokens[position + 1..]) {
@@ -156,7 +157,8 @@ pub fn matches(call: &Macro) -> Option<(Expr, Pat, Option<Expr>)> {
     call.parse_body_with(parser).ok()
 }
 
-/// Whether a guard reads a name from the pattern, which may then be a binding however it is spelt.
+/// Whether the guard uses a name from the pattern. That name may then be a binding, even if it is
+/// capitalised like a constant.
 pub fn may_bind(pattern: &Pat, guard: &Expr) -> bool {
     struct Names(Vec<String>);
 

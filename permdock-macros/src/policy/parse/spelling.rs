@@ -1,6 +1,6 @@
 //! Spells tokens the same however they are formatted, and whichever compiler reads them.
 //!
-//! Tokens are derived from this, so a change here voids every open approval.
+//! Approval tokens include this spelling, so a change here voids every open approval.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
@@ -18,7 +18,8 @@ fn spell(tokens: TokenStream, words: &mut Vec<String>) {
     let (mut in_parameters, mut body_at) = (false, None);
     while let Some(token) = tokens.next() {
         if is_punct(&token, '|') {
-            // Anywhere else it is an operator, and braces after it group.
+            // A `|` opens a closure's parameters only at the start of an expression. Elsewhere it
+            // is an operator, and braces after it must be kept.
             body_at = in_parameters.then_some(words.len() + 1);
             in_parameters = !in_parameters
                 && words[start..].last().is_none_or(|word| word == "," || word == "move");

@@ -7,7 +7,7 @@ use crate::common::field::Field;
 use crate::vocabulary::model::{Action, Principal, Resource};
 
 pub fn of_principal(principal: &Principal) -> Option<TokenStream> {
-    // A name decides nothing, so a review need not hear of it.
+    // The display name affects no decision, so the catalog leaves it out.
     let Principal { ty: _, id, name: _, issuer, tenant, roles, global_roles, plans, complete: _ } =
         principal;
     let names = [("id", id), ("issuer", issuer), ("tenant", tenant)];
@@ -29,7 +29,7 @@ pub fn of_row(resource: &Resource) -> Option<TokenStream> {
 }
 
 pub fn of_input(action: &Action) -> Option<TokenStream> {
-    // `none` lifts a check, so a review must see it.
+    // `none` turns a check off, so the catalog must show it.
     let fields = [("tenant", &action.input_tenant), ("team", &action.input_team)];
     constant(
         fields

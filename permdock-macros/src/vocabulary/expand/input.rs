@@ -43,7 +43,8 @@ fn tenant(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> Opti
 
 fn team(action: &Action, resource: &Resource) -> Option<TokenStream> {
     let Some(field) = &action.input_team else {
-        // Without a row, a team's role holds only where the team is declared.
+        // For a collection action, a team's role holds only if the input declares its `team` field,
+        // so there is nothing to look for.
         let path = resource.team.as_ref().filter(|_| action.on_row)?.names();
         return Some(undeclared(&quote!(UNDECLARED_TEAM), [path].into_iter()));
     };

@@ -7,10 +7,12 @@ use super::shared::{optional_name, present};
 use crate::common::spans::located;
 use crate::vocabulary::model::{Link, Relation, Resource, Vocabulary};
 
-/// Each relation is a value and no type, so that one used as a permission gives a single error.
+/// Declares each relation as a constant, not as a type, so that using one as a permission gives a
+/// single error.
 pub fn declarations(resource: &Resource) -> Option<TokenStream> {
     let idents = resource.relations.iter().map(|relation| type_of(&relation.declared.ident));
-    // A clash was reported; the action that has the name stands for the relation too.
+    // Skip a relation that has an action's name. That was reported, and the action's type serves
+    // for both.
     let free = resource.relations.iter().filter(|one| !resource.has_target(&one.declared.ident));
     let values = free.map(|Relation { declared, .. }| {
         let (ident, ty) = (&declared.ident, type_of(&declared.ident));
@@ -36,7 +38,8 @@ pub fn declarations(resource: &Resource) -> Option<TokenStream> {
     })
 }
 
-/// Not the relation's own name, or the compiler would suggest importing it.
+/// The name of a relation's type. It differs from the relation's, or the compiler would suggest
+/// importing the type.
 fn type_of(relation: &Ident) -> Ident {
     format_ident!("{}Relation", relation, span = Span::call_site())
 }

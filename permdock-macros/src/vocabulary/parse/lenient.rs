@@ -59,7 +59,8 @@ impl Keys {
         Self { known, seen: HashSet::new() }
     }
 
-    /// Reads `key:`. A slip counts as the key that was meant, so its value is still declared.
+    /// Reads `key:`. A typo is treated as the key that was meant, so that its value is still
+    /// declared.
     pub fn next(
         &mut self,
         input: ParseStream<'_>,
