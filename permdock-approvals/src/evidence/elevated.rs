@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use jiff::Timestamp;
-use permdock_core::engine::{Evaluation, canonical_text, concerned_tenant};
+use permdock_core::engine::{Evaluation, canonical_text};
 use permdock_core::{Activation, Membership, Obligation, Permission};
 use serde_json::{Value, json};
 
@@ -27,7 +27,7 @@ impl Elevated {
         if !grant.breaks_glass && elevation.is_none() {
             return None;
         }
-        let tenant = concerned_tenant(call);
+        let tenant = call.concerned_tenant();
         let by = call.subject.identity().map(|principal| {
             json!({ "id": principal.id, "issuer": principal.issuer, "actor": call.subject.actor() })
         });

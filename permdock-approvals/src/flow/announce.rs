@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use permdock_core::engine::{Evaluation, concerned_tenant};
+use permdock_core::engine::Evaluation;
 use permdock_core::{Permission, Token};
 
 use super::clearance::Clearance;
@@ -24,7 +24,7 @@ impl Shared {
             outcome: Outcome::Granted,
             permission: P::KEY,
             // An input may name any text as its tenant, and events wait in memory.
-            tenant: concerned_tenant(call).map(|tenant| format!("{tenant:.200}")),
+            tenant: call.concerned_tenant().map(|tenant| format!("{tenant:.200}")),
             resource: ResourceRef {
                 kind: P::RESOURCE.to_owned(),
                 id: call.place().row.map(|(_, id)| id.to_string()),

@@ -1,8 +1,7 @@
 //! Loads a call's facts, decides it, and checks its token. Nothing here spends.
 
 use permdock_core::engine::{
-    Answers, Arguments, Call, Evaluation, Facts, Outcome, Proposal, Sent, features,
-    has_grant_terms, outcome_noting, propose,
+    Answers, Arguments, Call, Evaluation, Facts, Outcome, Proposal, Sent, features, has_grant_terms,
 };
 use permdock_core::{Denial, Permission, Policy, Token};
 
@@ -43,7 +42,7 @@ impl<V: Policy> PermDock<V> {
         answers: &mut Answers,
     ) -> bool {
         let plain = const { !has_grant_terms::<P>() && !features::<P>().needs_facts() };
-        plain && self.shared.sinks.is_empty() && outcome_noting(call, answers) == Outcome::Granted
+        plain && self.shared.sinks.is_empty() && call.outcome_noting(answers) == Outcome::Granted
     }
 
     /// Refuses a caller whom no allow could match, whatever the input.
@@ -218,7 +217,8 @@ fn bind<P: Permission>(
     evaluation: &Evaluation<'_, P>,
     arguments: Arguments<'_>,
 ) -> Result<Proposal, ConfigError> {
-    propose(evaluation, arguments)
+    evaluation
+        .propose(arguments)
         .map_err(|cause| ConfigError::Wiring(format!("`{}` needs approval, but {cause}", P::KEY)))
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use permdock_core::engine::{DeniedCall, Evaluation, Grant, Metered, elevated};
+use permdock_core::engine::{DeniedCall, Evaluation, Grant, Metered};
 use permdock_core::{Membership, Permission, Token};
 
 use super::approval::Halt;
@@ -37,7 +37,7 @@ impl Due {
         token: Option<Token>,
         adapter: &'static str,
     ) -> Self {
-        let (call, elevation) = (evaluation.call, elevated(evaluation.call));
+        let (call, elevation) = (evaluation.call, evaluation.call.elevated_membership());
         let event = shared.event(&evaluation, token, adapter);
         let too_late = DeniedCall {
             permission: P::KEY,

@@ -3,9 +3,7 @@
 use std::any::Any;
 use std::pin::pin;
 
-use permdock_core::engine::{
-    Answers, Call, Evaluation, Loaded, Outcome, Shape, has_row, is_addressed,
-};
+use permdock_core::engine::{Answers, Call, Evaluation, Loaded, Outcome, Shape, has_row};
 use permdock_core::{Permission, Policy, Reason, Subject};
 
 use super::arrival::{Arrival, Envelope};
@@ -140,7 +138,7 @@ impl<P: Permission> Gathering<'_, P> {
         answers: &mut Answers,
     ) -> Result<P::Input, Stop> {
         let mut reading = pin!(reading);
-        let is_likely = is_addressed(self.permdock.call::<P>(self.subject));
+        let is_likely = self.permdock.call::<P>(self.subject).is_addressed();
         let failure = match if is_likely { at_once(reading.as_mut()).await } else { None } {
             Some(Ok(input)) => return Ok(input),
             Some(Err(failure)) => Some(failure),

@@ -128,55 +128,58 @@ pub enum Unproposable {
     NotAsked,
 }
 
-/// The tenant that a call's request and events belong to. For support access, that is the tenant
-/// whose consent is asked.
-pub fn concerned_tenant<P: Permission>(call: Call<'_, P>) -> Option<String> {
-    asked(call).and_then(|asked| asked.activation.tenant.clone()).or_else(|| tenant_of(call))
+impl<P: Permission> Call<'_, P> {
+    /// The tenant that a call's request and events belong to. For support access, that is the tenant
+    /// whose consent is asked.
+    pub fn concerned_tenant(self) -> Option<String> {
+        asked(self).and_then(|asked| asked.activation.tenant.clone()).or_else(|| tenant_of(self))
+    }
 }
 
-/// Describes the request for approval that a decided call needs. It fails if the call needs none,
-/// or if a value that the token binds cannot be serialised.
-pub fn propose<P: Permission>(
-    evaluation: &Evaluation<'_, P>,
-    arguments: Arguments<'_>,
-) -> Result<Proposal, Unproposable> {
-    let (call, mut binding) = (evaluation.call, Binding::of(evaluation, arguments));
-    if let Some(failure) = binding.take_failure() {
-        return Err(failure.into());
+impl<P: Permission> Evaluation<'_, P> {
+    /// Describes the request for approval that a decided call needs. It fails if the call needs none,
+    /// or if a value that the token binds cannot be serialised.
+    pub fn propose(&self, arguments: Arguments<'_>) -> Result<Proposal, Unproposable> {
+        let (call, mut binding) = (self.call, Binding::of(self, arguments));
+        if let Some(failure) = binding.take_failure() {
+            return Err(failure.into());
+        }
+        let (Outcome::ApprovalRequired, Some(principal)) = (self.outcome, call.subject.identity())
+        else {
+            return Err(Unproposable::NotAsked);
+        };
+        let approvals: Vec<_> =
+            binding.deciding.rules.iter().filter_map(|deciding| deciding.rule.approval).collect();
+        let row = call.row.map(P::Resource::names).unwrap_or_default();
+        let (call_digest, state) = binding.parts();
+        Ok(Proposal {
+            token: binding.token(),
+            call: call_digest,
+            state,
+            permission: P::KEY,
+            scope: P::SCOPE,
+            resource: P::Resource::INFO.name,
+            row: row.id.map(ToString::to_string),
+            tenant: call.concerned_tenant(),
+            team: call.place().team.map(ToString::to_string),
+            actor: call.subject.actor().cloned(),
+            approvers: approvers::<P::Policy>(&approvals, &binding, principal.issuer.as_deref()),
+            use_within: approvals.iter().filter_map(|terms| terms.use_within).min(),
+            extends: binding.tenant_rules.is_empty()
+                && approvals.iter().all(|terms| terms.use_within.is_some()),
+            row_order: row.version.and_then(|version| version.to_string().parse().ok()),
+            version: row
+                .version
+                .filter(|_| binding.deciding.is_versioned())
+                .map(ToString::to_string),
+            ttl: approvals.iter().filter_map(|terms| terms.ttl).fold(P::Policy::WINDOW, u32::min),
+            summary: (binding.deciding.shown())
+                .map(|(label, json)| (label.to_owned(), summarise(json)))
+                .collect(),
+            carried: Carried::of::<P>(call.input, arguments),
+            principal,
+        })
     }
-    let (Outcome::ApprovalRequired, Some(principal)) =
-        (evaluation.outcome, call.subject.identity())
-    else {
-        return Err(Unproposable::NotAsked);
-    };
-    let approvals: Vec<_> =
-        binding.deciding.rules.iter().filter_map(|deciding| deciding.rule.approval).collect();
-    let row = call.row.map(P::Resource::names).unwrap_or_default();
-    let (call_digest, state) = binding.parts();
-    Ok(Proposal {
-        token: binding.token(),
-        call: call_digest,
-        state,
-        permission: P::KEY,
-        scope: P::SCOPE,
-        resource: P::Resource::INFO.name,
-        row: row.id.map(ToString::to_string),
-        tenant: concerned_tenant(call),
-        team: call.place().team.map(ToString::to_string),
-        actor: call.subject.actor().cloned(),
-        approvers: approvers::<P::Policy>(&approvals, &binding, principal.issuer.as_deref()),
-        use_within: approvals.iter().filter_map(|terms| terms.use_within).min(),
-        extends: binding.tenant_rules.is_empty()
-            && approvals.iter().all(|terms| terms.use_within.is_some()),
-        row_order: row.version.and_then(|version| version.to_string().parse().ok()),
-        version: row.version.filter(|_| binding.deciding.is_versioned()).map(ToString::to_string),
-        ttl: approvals.iter().filter_map(|terms| terms.ttl).fold(P::Policy::WINDOW, u32::min),
-        summary: (binding.deciding.shown())
-            .map(|(label, json)| (label.to_owned(), summarise(json)))
-            .collect(),
-        carried: Carried::of::<P>(call.input, arguments),
-        principal,
-    })
 }
 
 /// `issuer` is the requester's, for named users that state none.

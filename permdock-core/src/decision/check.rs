@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use super::report::Report;
 use crate::approval::binding::Arguments;
-use crate::approval::proposal::{Proposal, Unproposable, propose};
+use crate::approval::proposal::{Proposal, Unproposable};
 use crate::eval::call::Call;
 use crate::eval::evaluation::Evaluation;
 use crate::eval::facts::Facts;
@@ -52,7 +52,7 @@ impl<P: Permission> AnyCall for Call<'_, P> {
     fn plan(&self) -> Result<(Report, Option<Proposal>), Unproposable> {
         let evaluation = Evaluation::of(*self);
         let asks = evaluation.outcome == Outcome::ApprovalRequired;
-        let proposal = asks.then(|| propose(&evaluation, Arguments::default())).transpose()?;
+        let proposal = asks.then(|| evaluation.propose(Arguments::default())).transpose()?;
         Ok((Report::of(&evaluation), proposal))
     }
 }

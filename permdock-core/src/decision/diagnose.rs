@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::condition::given::Missing;
 use crate::eval::answers::Answers;
 use crate::eval::call::Call;
-use crate::eval::evaluation::{Evaluation, outcome_noting};
+use crate::eval::evaluation::Evaluation;
 use crate::eval::matcher::{Finding, Fit, Matcher};
 use crate::eval::tenant_rules::applicable_rules;
 use crate::eval::walk::{Findings, Outcome, own_rules_start};
@@ -88,15 +88,17 @@ impl<P: Permission> Evaluation<'_, P> {
     }
 }
 
-/// Whether some allow might be for this caller, on some row. It runs no condition.
-pub fn is_addressed<P: Permission>(call: Call<'_, P>) -> bool {
-    let matcher = Matcher::of(call);
-    let mut allows =
-        tables::<P>().into_iter().flatten().filter(|rule| rule.effect == Effect::Allow);
-    let mut memberships = call.subject.memberships().iter();
-    call.subject.undelegated(P::SCOPE, P::READ_ONLY).is_none()
-        && (allows.any(|rule| matcher.is_addressed(rule))
-            || memberships.any(|one| one.team.is_some() || one.row.is_some()))
+impl<P: Permission> Call<'_, P> {
+    /// Whether some allow might be for this caller, on some row. It runs no condition.
+    pub fn is_addressed(self) -> bool {
+        let matcher = Matcher::of(self);
+        let mut allows =
+            tables::<P>().into_iter().flatten().filter(|rule| rule.effect == Effect::Allow);
+        let mut memberships = self.subject.memberships().iter();
+        self.subject.undelegated(P::SCOPE, P::READ_ONLY).is_none()
+            && (allows.any(|rule| matcher.is_addressed(rule))
+                || memberships.any(|one| one.team.is_some() || one.row.is_some()))
+    }
 }
 
 /// Whether an allow is for a team's members, and the input that names the team is still to come.
@@ -351,7 +353,7 @@ impl<P: Permission> PermissionVisitor<P::Resource> for Alternatives<'_, P> {
         self.answers.truncate(own_rules_start::<P>());
         if Q::KEY != P::KEY
             && other.row.is_some() == has_row::<Q>()
-            && outcome_noting(other, &mut self.answers) == Outcome::Granted
+            && other.outcome_noting(&mut self.answers) == Outcome::Granted
         {
             self.keys.push(Q::KEY);
         }

@@ -16,7 +16,7 @@ use self::trace::Trace;
 use crate::approval::token::Token;
 use crate::eval::answers::Answers;
 use crate::eval::call::Call;
-use crate::eval::evaluation::{Evaluation, outcome, outcome_noting};
+use crate::eval::evaluation::{Evaluation, outcome};
 use crate::eval::walk::Outcome;
 use crate::outcome::denial::Denial;
 use crate::outcome::fields::Fields;
@@ -120,7 +120,7 @@ impl<'a, P: Permission> Decision<'a, P> {
     #[inline(always)]
     pub(crate) fn of(call: Call<'a, P>) -> Self {
         let mut answers = Answers::default();
-        let outcome = outcome_noting(call, &mut answers);
+        let outcome = call.outcome_noting(&mut answers);
         Self::new(outcome, Decided(call, answers))
     }
 

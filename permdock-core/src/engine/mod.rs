@@ -16,15 +16,14 @@
 
 pub use crate::approval::binding::Arguments;
 pub use crate::approval::holder::holds_permission;
-pub use crate::approval::proposal::{Carried, Proposal, concerned_tenant, propose};
+pub use crate::approval::proposal::{Carried, Proposal};
 pub use crate::canonical::Bindable;
 pub use crate::canonical::canonical_text;
 pub use crate::decision::check::Scene;
-pub use crate::decision::diagnose::{DeniedCall, is_addressed};
-pub use crate::eval::activation::elevated;
+pub use crate::decision::diagnose::DeniedCall;
 pub use crate::eval::answers::Answers;
 pub use crate::eval::call::{Call, is_timed};
-pub use crate::eval::evaluation::{Evaluation, outcome_noting};
+pub use crate::eval::evaluation::Evaluation;
 pub use crate::eval::facts::{Counter, Facts, Held, Links, Node, RulesKey};
 pub use crate::eval::grant::{Grant, Metered};
 pub use crate::eval::missing_facts::MissingFacts;

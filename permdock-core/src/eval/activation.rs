@@ -83,14 +83,16 @@ impl Asked<'_> {
     }
 }
 
-/// The membership that the app is to store after this call, if the call activates a role or gives
-/// support access.
-pub fn elevated<P: Permission>(call: Call<'_, P>) -> Option<Membership> {
-    let Asked { activation, role, seconds, terms } = asked(call)?;
-    Some(Membership {
-        tenant: activation.tenant.clone().or(call.subject.identity()?.tenant),
-        until: Some(call.now().saturating_add(seconds.into())),
-        via: Some(if terms.support { Via::Support } else { Via::Elevated }),
-        ..Membership::untenanted().roles([role])
-    })
+impl<P: Permission> Call<'_, P> {
+    /// The membership that the app is to store after this call, if the call activates a role or gives
+    /// support access.
+    pub fn elevated_membership(self) -> Option<Membership> {
+        let Asked { activation, role, seconds, terms } = asked(self)?;
+        Some(Membership {
+            tenant: activation.tenant.clone().or(self.subject.identity()?.tenant),
+            until: Some(self.now().saturating_add(seconds.into())),
+            via: Some(if terms.support { Via::Support } else { Via::Elevated }),
+            ..Membership::untenanted().roles([role])
+        })
+    }
 }

@@ -15,18 +15,20 @@ use crate::table::vocabulary::Permission;
 pub fn outcome<P: Permission>(call: Call<'_, P>) -> Outcome {
     match const { rules_settle::<P>() } {
         true => walk(call, &mut ()),
-        false => outcome_noting(call, &mut Answers::default()),
+        false => call.outcome_noting(&mut Answers::default()),
     }
 }
 
-/// Decides the call and returns only the outcome. It records the conditions' results in `answers`,
-/// so an [`Evaluation`] that is given them later will agree.
-#[inline(always)]
-pub fn outcome_noting<P: Permission>(call: Call<'_, P>, answers: &mut Answers) -> Outcome {
-    let by_rules = walk(call, answers);
-    match const { rules_settle::<P>() } || by_rules == Outcome::Denied {
-        true => by_rules,
-        false => Evaluation::recalling(call, answers).outcome,
+impl<P: Permission> Call<'_, P> {
+    /// Decides the call and returns only the outcome. It records the conditions' results in `answers`,
+    /// so an [`Evaluation`] that is given them later will agree.
+    #[inline(always)]
+    pub fn outcome_noting(self, answers: &mut Answers) -> Outcome {
+        let by_rules = walk(self, answers);
+        match const { rules_settle::<P>() } || by_rules == Outcome::Denied {
+            true => by_rules,
+            false => Evaluation::recalling(self, answers).outcome,
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use fastrand::Rng;
 use permdock_approvals::{MemoryStore, Paging, PermDock, Refusal};
 use permdock_core::Token;
-use permdock_core::engine::{Arguments, Call, Evaluation, canonical_text, propose};
+use permdock_core::engine::{Arguments, Call, Evaluation, canonical_text};
 use permdock_core::prelude::*;
 use serde::{Serialize, Serializer, ser};
 use serde_json::value::RawValue;
@@ -66,7 +66,7 @@ fn sent(text: &[u8]) -> Token {
     let (subject, unread) = (Subject::new(user(&[])), Input::Wide(0));
     let text = canonical_text(text).unwrap();
     let arguments = Arguments { input: Some(&text), ..Arguments::default() };
-    propose(&Evaluation::of(Call::<job::Run>::new(&subject, &unread)), arguments).unwrap().token
+    Evaluation::of(Call::<job::Run>::new(&subject, &unread)).propose(arguments).unwrap().token
 }
 
 fn letter(rng: &mut Rng) -> char {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use permdock_core::Decision;
-use permdock_core::engine::{Arguments, Call, Evaluation, propose};
+use permdock_core::engine::{Arguments, Call, Evaluation};
 use serde_json::{Map, Value};
 
 use crate::review::support::{Bill, User, diff_json, is_widening, json};
@@ -47,7 +47,7 @@ macro_rules! variant {
                 Decision::Denied(_) => 0,
                 Decision::ApprovalRequired(_) => {
                     let call = Call::<declared::bill::Pay>::new(&subject, &bill);
-                    let stages = propose(&Evaluation::of(call), Arguments::default()).unwrap().approvers.stages;
+                    let stages = Evaluation::of(call).propose(Arguments::default()).unwrap().approvers.stages;
                     9 - stages.iter().map(|stage| usize::from(stage.quorum)).sum::<usize>()
                 }
                 Decision::Granted(_) => 9,
