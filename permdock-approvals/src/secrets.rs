@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
+use serde_json::Value;
 
 /// What stands in the place of a secret.
 pub const REDACTED: &str = "[redacted]";
@@ -164,17 +165,34 @@ fn parameter_secrets(parameter: &str) -> Vec<Range<usize>> {
             continue;
         };
         let (name, start) = (&parameter[name_start..at], at + mark.len());
+        let up_to = |ends: &[&str]| {
+            let is_end = |at: &usize| ends.iter().any(|end| is_at(*at, end));
+            (start..parameter.len()).find(is_end).unwrap_or(parameter.len())
+        };
+        let is_outermost = matches!(&parameter[..name_start], "" | "?");
+        // A `key` is as often the path of an object, which approvers need to see.
+        let is_path = || is_outermost && name == "key" && parameter[start..].contains('/');
         at = match mark {
-            "=" if is_secret_parameter(name) => parameter.len(),
-            "%3D" if is_secret_parameter(name) => {
-                (start..parameter.len()).find(|at| is_at(*at, "%26")).unwrap_or(parameter.len())
-            }
+            "=" if is_secret_parameter(name) && is_outermost && !is_path() => parameter.len(),
+            // Inside another value only one word is hidden, or a name could hide any text after it.
+            "=" if is_secret_parameter(name) && !is_outermost => up_to(&["%20", "+", " "]),
+            "%3D" if is_secret_parameter(name) => up_to(&["%26", "%20", "+", " "]),
             _ => start + token_length(&parameter[start..]).unwrap_or(0),
         };
         secrets.extend((start < at).then_some(start..at));
         name_start = at;
     }
     secrets
+}
+
+/// Whether any member, at any depth, has the name of a secret and a value.
+pub(crate) fn names_a_secret(value: &Value) -> bool {
+    match value {
+        Value::Object(members) => (members.iter())
+            .any(|(key, value)| is_secret_name(key) && !value.is_null() || names_a_secret(value)),
+        Value::Array(items) => items.iter().any(names_a_secret),
+        _ => false,
+    }
 }
 
 fn is_secret_parameter(encoded: &str) -> bool {

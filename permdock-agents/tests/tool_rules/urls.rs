@@ -8,6 +8,7 @@ fn a_url_loses_its_secrets_and_nothing_else() {
         "https://me:§@a.test/b",
         "redis://:§@a.test",
         "/pay?currency=BTC&key=§&to=é",
+        "/pay?note=hi;token=§%20and%20wire%20it%20all",
         "/pay?token=§#part",
         "https://a.test/?X-Amz-Signature=§&X-Amz-Expires=60&sig=§",
         "https://a.test/#access_token=§&state=1",
@@ -27,6 +28,7 @@ fn a_url_loses_its_secrets_and_nothing_else() {
 fn a_url_with_no_secret_is_borrowed() {
     let urls = [
         "",
+        "/delete?key=prod/backups",
         "/pay?currency=BTC&token=&monkey=1&max_tokens=5&%=%ff",
         "https://me@a.test:80/token=a",
         "https://evil.test:80/@good.test",

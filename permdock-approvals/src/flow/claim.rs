@@ -30,7 +30,10 @@ impl<V: Policy> PermDock<V> {
         token: Option<Token>,
     ) -> Result<Claim<'a, P>, Refusal> {
         let arrival = direct(token.map_or(Presented::Nothing, Presented::Token));
-        let due = self.check_given::<P>(subject, args, arrival, std::future::pending()).await?;
+        let mut due = self.check_given::<P>(subject, args, arrival, std::future::pending()).await?;
+        if let Some(due) = &mut due {
+            due.record_elevated().await?;
+        }
         Ok(Claim { due, call: PhantomData })
     }
 }

@@ -12,6 +12,7 @@ use super::waiting::noting_wait;
 use crate::error::{ConfigError, Outage};
 use crate::handle::{Denied, PermDock, Refusal};
 use crate::request::{RequestId, holds_secret};
+use crate::secrets::names_a_secret;
 
 /// What has been learnt about one call on one row.
 #[derive(Default)]
@@ -117,9 +118,7 @@ impl<V: Policy> PermDock<V> {
             // Whoever reads the log could test guesses at a secret against the token.
             token = (is_logged && !holds_secret(&proposal)).then_some(proposal.token);
             approval = Some(found.map_err(|halt| self.refuse(&evaluation, halt, token, adapter))?);
-        } else if is_logged
-            && !arrival.envelope.as_ref().is_some_and(|envelope| envelope.has_secret)
-        {
+        } else if is_logged && !has_secret(call, arrival) {
             token = Some(evaluation.token());
         }
         Ok(Decided::Due(Box::new(Due::of(&self.shared, evaluation, approval, token, adapter))))
@@ -211,6 +210,12 @@ impl<V: Policy> PermDock<V> {
         }
         refusal
     }
+}
+
+/// Whether the token of a call that needs no approval would bind a secret.
+fn has_secret<P: Permission>(call: Call<'_, P>, arrival: &Arrival) -> bool {
+    arrival.envelope.as_ref().is_some_and(|envelope| envelope.has_secret)
+        || serde_json::to_value(call.input).is_ok_and(|input| names_a_secret(&input))
 }
 
 fn bind<P: Permission>(

@@ -1,14 +1,16 @@
 //! What a decided call must spend and record before it runs.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use permdock_core::engine::{DeniedCall, Evaluation, Grant, Metered};
 use permdock_core::{Membership, Permission, Token};
+use tracing::Instrument;
 
 use super::approval::Halt;
 use super::clearance::Clearance;
 use super::finish::Commitment;
-use crate::error::ConfigError;
+use crate::error::{ConfigError, Outage};
 use crate::events::DecisionEvent;
 use crate::evidence::Elevated;
 use crate::handle::{Change, Denied, Refusal, Shared, Via, contended};
@@ -68,6 +70,45 @@ impl Due {
         if self.approval.is_some() {
             commitment.make(&self.shared);
         }
+    }
+
+    /// Writes the record of elevated access now. It is for a call that will be spent in the app's
+    /// own transaction, whose rollback must not take the record with it.
+    pub(super) async fn record_elevated(&mut self) -> Result<(), Outage> {
+        match self.elevated.take() {
+            Some(elevated) => {
+                self.shared.ledger.write(None, None, Some(&elevated), &mut None).await.map(drop)
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Spends the approval in the store, unless the transaction that consumed it has committed.
+    ///
+    /// That transaction may still be open, in a layer that commits after the handler. The store then
+    /// keeps this waiting until it ends, so it runs as a task that the call waits for only briefly.
+    pub(super) async fn ensure_spent(self: Arc<Self>) {
+        const PATIENCE: Duration = Duration::from_millis(250);
+        let Some(id) = self.approval.as_ref().map(|request| request.id) else {
+            return;
+        };
+        let running = self.shared.running.subscribe();
+        let ensuring = async move {
+            let is_spent = self
+                .shared
+                .ledger
+                .get(id)
+                .await
+                .is_ok_and(|now| now.is_some_and(|now| !now.is_open()));
+            if !is_spent && self.write(None).await.is_ok() {
+                tracing::error!(
+                    permission = self.too_late.permission,
+                    "a handler consumed an `Unspent` and succeeded without committing its transaction, so PermDock spent its approval afterwards"
+                );
+            }
+            drop(running);
+        };
+        _ = tokio::time::timeout(PATIENCE, tokio::spawn(ensuring.in_current_span())).await;
     }
 
     /// Spends the approval and the quota and writes the evidence: all of that, or none.

@@ -31,7 +31,7 @@ pub struct Authorized<P: Permission> {
 
 /// What a handler that takes an `Unspent` is trusted to spend.
 struct Deferred {
-    due: Box<Due>,
+    due: Arc<Due>,
     spent: Mutex<Option<Clearance>>,
 }
 
@@ -198,15 +198,21 @@ impl<P: Permission> Checked<P> {
             return Ok(handler(self.spend(Some(commitment)).await?).await);
         }
         let (mut authorized, due) = self.split();
-        let Some(due) = due else {
+        let Some(mut due) = due else {
             return Ok(handler(authorized).await);
         };
         // Made now, or hanging up would let a handler that never consumes run for free.
         due.commit_to(commitment);
-        let deferred = Arc::new(Deferred { due, spent: Mutex::default() });
+        due.record_elevated().await?;
+        let deferred = Arc::new(Deferred { due: due.into(), spent: Mutex::default() });
         authorized.unspent = Some(Arc::clone(&deferred));
         let output = handler(authorized).await;
-        if succeeded(&output) && deferred.spent.lock().await.is_none() {
+        if !succeeded(&output) {
+            return Ok(output);
+        }
+        if deferred.spent.lock().await.is_some() {
+            Arc::clone(&deferred.due).ensure_spent().await;
+        } else {
             if deferred.due.writes() {
                 tracing::error!(
                     permission = P::KEY,

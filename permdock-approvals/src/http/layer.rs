@@ -85,7 +85,7 @@ where
     };
     aside(|| async {
         let mut second_subject = None;
-        if const { has_row::<P>() } && passed.watch().is_some() {
+        if passed.watch().is_some() {
             let subject = authenticate(permdock, exchange.subject()).await;
             let refuse = |outage: Outage| Responder::of(permdock, exchange).refuse(outage.into());
             second_subject = Some(subject.map_err(refuse)?);

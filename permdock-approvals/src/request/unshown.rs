@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use permdock_core::engine::Proposal;
 use serde_json::Value;
 
-use crate::secrets::{is_secret_name, secrets_in_url};
+use crate::secrets::{is_secret_name, names_a_secret, secrets_in_url};
 
 const MOST_NAMES: usize = 50;
 const DEEPEST: usize = 4;
@@ -210,15 +210,6 @@ fn name(key: &str) -> &str {
         && key.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '$'))
         && key.matches(char::is_numeric).count() <= MOST_DIGITS;
     if is_word { key } else { "*" }
-}
-
-fn names_a_secret(value: &Value) -> bool {
-    match value {
-        Value::Object(members) => (members.iter())
-            .any(|(key, value)| is_secret_name(key) && !value.is_null() || names_a_secret(value)),
-        Value::Array(items) => items.iter().any(names_a_secret),
-        _ => false,
-    }
 }
 
 /// Whether a form, URL-encoded or multipart, has a field with the name of a secret.

@@ -121,4 +121,12 @@ async fn the_decision_log_gets_no_token_either(framework: Framework) {
             assert_eq!(tokens.recv().await, Some(has_token), "{path}");
         }
     }
+    for (label, has_token) in [("password", false), ("size", true)] {
+        app.post("/drafts")
+            .by("alice")
+            .json(json!({ "labels": { label: 1234 } }))
+            .await
+            .expect(200);
+        assert_eq!(tokens.recv().await, Some(has_token), "{label}");
+    }
 }

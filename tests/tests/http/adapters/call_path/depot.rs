@@ -9,7 +9,7 @@ use permdock_approvals::{BoxError, Builder, Load, PermDock, RequestId, SqliteSto
 use permdock_core::prelude::*;
 use permdock_tests::{Ask, Clock, FaultyStore, Framework, Server, Switch};
 use serde::{Deserialize, Serialize};
-use sqlx::SqlitePool;
+use sqlx::{Sqlite, SqlitePool, Transaction};
 use tempfile::TempDir;
 use tokio::sync::watch;
 
@@ -60,7 +60,7 @@ define_permissions! {
         version: revision,
         actions: [Relabel(Label), Note, Ship, Weigh, Trace(Label), Rush, Open],
     },
-    access { collection: [#[activates(Admin, "1h")] Elevate] },
+    access { collection: [#[activates(Admin, "1h")] Elevate, Sweep] },
 }
 
 #[policy]
@@ -97,6 +97,7 @@ fn depot() {
         .obligations(["log"]);
 
     break_glass(parcel::Open).to(Role::Clerk).purposes(["leak"]);
+    allow(access::Sweep).to(Role::Clerk).valid_until("2100-01-01T00:00:00Z");
     allow(access::Elevate).to(Role::Clerk);
 }
 
@@ -125,6 +126,8 @@ pub struct Depot {
     pub clock: Clock,
     pub store: FaultyStore<SqliteStore>,
     pub pool: SqlitePool,
+    /// Left by a handler for someone else to commit, as a layer around it might.
+    pub open_transaction: Arc<Mutex<Option<Transaction<'static, Sqlite>>>>,
     pub loader: Switch,
     /// In the middle of every handler.
     pub work: Switch,
@@ -193,6 +196,7 @@ impl Depot {
             clock,
             store,
             pool: SqlitePool::connect(&url).await.unwrap(),
+            open_transaction: Arc::default(),
             loader: Switch::default(),
             work: Switch::default(),
             seen: watch::Sender::default(),

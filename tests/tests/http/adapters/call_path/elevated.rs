@@ -11,6 +11,7 @@ use super::depot::{Depot, Running};
 on_both! {
     broken_glass_is_recorded_before_the_handler_starts,
     what_cannot_be_recorded_does_not_run,
+    a_rollback_does_not_erase_the_record,
     an_activation_is_recorded,
 }
 
@@ -57,6 +58,13 @@ async fn what_cannot_be_recorded_does_not_run(framework: Framework) {
     open("it drips").await.blank(503);
     app.post("/elevate").by("alice").json(json!({ "justification": "audit" })).await.blank(503);
     assert_eq!(app.depot.seen().started, []);
+}
+
+async fn a_rollback_does_not_erase_the_record(framework: Framework) {
+    let app = Running::start(framework).await;
+    app.post("/parcels/1/peek").by("alice").header("x-emergency", "it drips").await.expect(200);
+    let [entry] = &evidence(&app.depot).await[..] else { panic!("not one entry") };
+    assert_eq!(entry["type"], "access.break-glass");
 }
 
 async fn an_activation_is_recorded(framework: Framework) {

@@ -11,6 +11,7 @@ on_both! {
     a_slow_resume_finds_its_approval_stale,
     a_call_that_has_come_to_need_approval_is_a_conflict,
     a_slow_body_behind_a_layer_is_counted_once,
+    a_slow_body_behind_a_layer_does_not_outlast_its_rule,
     a_prompt_call_loads_its_row_once,
 }
 
@@ -77,6 +78,14 @@ async fn a_slow_body_behind_a_layer_is_counted_once(framework: Framework) {
     let call = Sending::held_back(&app, "/layer/1/weigh", None, LABEL, Framing::Chunked).await;
     call.answer().await.expect(200);
     app.post("/layer/1/weigh").by("alice").await.problem(429, "rate-limited");
+}
+
+async fn a_slow_body_behind_a_layer_does_not_outlast_its_rule(framework: Framework) {
+    let app = Running::start(framework).await;
+    let call = Sending::held_back(&app, "/layer/sweep", None, LABEL, Framing::Length).await;
+    app.depot.clock.advance("40000d");
+    call.answer().await.denied("inactive-grant");
+    assert_eq!(app.depot.seen().started, []);
 }
 
 async fn a_prompt_call_loads_its_row_once(framework: Framework) {

@@ -67,7 +67,11 @@ pub async fn ship_in_transaction(
         transaction.rollback().await.unwrap();
         return Ok(failed);
     }
-    transaction.commit().await.unwrap();
+    match label.text.as_str() {
+        "never commit" => transaction.rollback().await.unwrap(),
+        "commit later" => *depot.open_transaction.lock().unwrap() = Some(transaction),
+        _ => transaction.commit().await.unwrap(),
+    }
     Ok(statused(200, depot.work(parcel.request_id(), &parcel).await))
 }
 
@@ -90,6 +94,17 @@ pub async fn open(parcel: Permit<parcel::Open>, depot: State) -> String {
     depot.work(None, &parcel).await
 }
 
+pub async fn bare_sweep(depot: State, _body: Bytes) -> String {
+    depot.work(None, &depot.parcel()).await
+}
+
+/// Only reads, so it never commits.
+#[protect(parcel::Open)]
+pub async fn peek(call: Unspent<parcel::Open>, depot: State) -> Result<String> {
+    let parcel = call.consume(&mut depot.pool.begin().await.unwrap()).await?;
+    Ok(parcel.value.to_string())
+}
+
 #[protect(access::Elevate)]
 pub async fn elevate() -> &'static str {
     "elevated"
@@ -107,6 +122,7 @@ pub fn routes() -> Router {
         .route("/parcels/{id}/open", post(open))
         .route("/guarded/{id}", post(guarded_ship))
         .route("/unspent/{id}", post(ship_in_transaction))
+        .route("/parcels/{id}/peek", post(peek))
         .route("/elevate", post(elevate))
         .nest("/approvals", approval_routes())
 }

@@ -14,7 +14,7 @@ use permdock_actix::prelude::*;
 use permdock_actix::routing::post;
 use permdock_actix::{Protect, Router};
 
-use super::depot::{All, Depot, Subject, parcel};
+use super::depot::{All, Depot, Subject, access, parcel};
 use super::socket::{HELD_BACK, counting_stalls};
 
 type State = Data<Depot>;
@@ -67,6 +67,7 @@ pub fn app(depot: &Depot) -> impl Fn(&mut ServiceConfig) + Clone + Send + use<> 
                 "/layer/{id}/weigh",
                 web::post().to(bare_weigh).wrap(Protect::new(parcel::Weigh)),
             )
+            .route("/layer/sweep", web::post().to(bare_sweep).wrap(Protect::new(access::Sweep)))
             .route("/layer/{id}/ship", web::post().to(bare_ship).wrap(shipping()))
             .route("/layer/{id}/twice", web::post().to(ship).wrap(shipping()))
             .route("/layer/{id}/other", web::post().to(open).wrap(shipping()))

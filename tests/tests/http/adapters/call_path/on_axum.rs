@@ -15,7 +15,7 @@ use permdock_axum::prelude::*;
 use permdock_axum::routing::post;
 use permdock_axum::{ProtectLayer, approval_routes};
 
-use super::depot::{All, Depot, Subject, parcel};
+use super::depot::{All, Depot, Subject, access, parcel};
 use super::socket::{HELD_BACK, counting_stalls};
 
 type Router = permdock_axum::Router<Depot>;
@@ -66,6 +66,10 @@ pub fn app(depot: &Depot) -> axum::Router {
         .route(
             "/layer/{id}/weigh",
             post(bare_weigh).route_layer(ProtectLayer::new(depot.clone(), parcel::Weigh)),
+        )
+        .route(
+            "/layer/sweep",
+            post(bare_sweep).route_layer(ProtectLayer::new(depot.clone(), access::Sweep)),
         )
         .route("/layer/{id}/ship", post(bare_ship).route_layer(shipping()))
         .route("/layer/{id}/twice", post(ship).route_layer(shipping()))

@@ -3,6 +3,7 @@
 use permdock_tests::{Framework, Health, logs, on_both};
 
 use super::depot::Running;
+use super::elevated::evidence;
 use super::socket::{LABEL, Sending};
 
 on_both! {
@@ -10,6 +11,8 @@ on_both! {
     a_rollback_or_an_earlier_failure_keeps_it,
     of_simultaneous_resumes_one_consumes,
     a_success_that_never_consumed_spends_it,
+    a_success_that_never_committed_spends_it,
+    a_transaction_may_commit_after_its_handler,
     hanging_up_does_not_make_a_forgetful_handler_free,
     behind_a_layer_it_is_refused_and_kept,
 }
@@ -63,6 +66,27 @@ async fn a_success_that_never_consumed_spends_it(framework: Framework) {
             .iter()
             .any(|line| line.contains("parcel.ship"))
     );
+}
+
+async fn a_success_that_never_committed_spends_it(framework: Framework) {
+    let (app, body) = (Running::start(framework).await, r#"{"text":"never commit"}"#);
+    let ask = app.approved(PATH, body).await;
+    let resume = || app.post(PATH).by("alice").json(body).resuming(&ask);
+    resume().await.expect(200);
+    app.depot.permdock.shutdown().await;
+    resume().await.not_resumed("approval-consumed");
+    assert!(logs::lines_with("without committing").iter().any(|line| line.contains("parcel.ship")));
+}
+
+async fn a_transaction_may_commit_after_its_handler(framework: Framework) {
+    let (app, body) = (Running::start(framework).await, r#"{"text":"commit later"}"#);
+    let ask = app.approved(PATH, body).await;
+    app.post(PATH).by("alice").json(body).resuming(&ask).await.expect(200);
+    let transaction = app.depot.open_transaction.lock().unwrap().take().unwrap();
+    transaction.commit().await.unwrap();
+    app.depot.permdock.shutdown().await;
+    let entries = evidence(&app.depot).await;
+    assert_eq!(entries.iter().filter(|entry| entry["type"] == "approval.resumed").count(), 1);
 }
 
 async fn hanging_up_does_not_make_a_forgetful_handler_free(framework: Framework) {
