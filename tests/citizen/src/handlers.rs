@@ -30,6 +30,23 @@ pub mod on_axum {
     #[axum::debug_handler]
     pub async fn r#loop() {}
 
+    /// Its value is coerced to its return type.
+    #[protect(payout::List)]
+    pub async fn coerced() -> Result<axum::Json<Box<[u8]>>, &'static [u8]> {
+        #![allow(unused_variables, reason = "an inner attribute must still apply")]
+        let unused = ();
+        if std::env::args().len() > 1 {
+            return Err(b"no");
+        }
+        Ok(axum::Json(Box::new([1, 2])))
+    }
+
+    /// Its return type is opaque, and `?` must still know what to convert into.
+    #[protect(payout::List)]
+    pub async fn opaque(body: String) -> Result<impl axum::response::IntoResponse, String> {
+        Ok(body.strip_prefix('#').ok_or("no")?.to_owned())
+    }
+
     /// Handlers as associated functions.
     #[derive(Debug)]
     pub struct Controller;

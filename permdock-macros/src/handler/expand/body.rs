@@ -1,10 +1,11 @@
 //! Moves a handler's body into a closure, so that the adapter can spend the approval before it
 //! starts, and keep it running if the client hangs up.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
+use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Index, Path, ReturnType, Type};
+use syn::{Attribute, Index, Path, ReturnType, Type};
 
 use crate::common::spans::located;
 use crate::handler::model::{Handler, Parameters};
@@ -20,7 +21,29 @@ pub fn closure(handler: &Handler, permit: TokenStream, parameters: &Parameters) 
     let Handler { signature, body, .. } = handler;
     let (asyncness, output) = (&signature.asyncness, inferring(output(handler)));
     let (patterns, types) = (&parameters.patterns, inferring(parameters.types.clone()));
-    quote!(#asyncness move |#permit, #patterns: #types| -> #output #body)
+    let Some(TokenTree::Group(block)) = body.clone().into_iter().next() else {
+        return body.clone();
+    };
+    let (attributes, statements) = split_inner_attributes(block.stream());
+    // An async closure's return type does not guide the coercions in its body. A first `return`,
+    // which is never taken, does.
+    let statements = quote! {
+        if let ::core::option::Option::Some(__never) = ::core::option::Option::None::<#output> {
+            return __never;
+        }
+        #statements
+    };
+    let mut body = Group::new(Delimiter::Brace, statements);
+    body.set_span(block.span());
+    quote!(#attributes #asyncness move |#permit, #patterns: #types| -> #output #body)
+}
+
+/// The `#![…]` that a block starts with, as outer attributes, and the rest of the block.
+fn split_inner_attributes(block: TokenStream) -> (TokenStream, TokenStream) {
+    let split = |input: ParseStream<'_>| Ok((Attribute::parse_inner(input)?, input.parse()?));
+    let (attributes, rest) = split.parse2(block.clone()).unwrap_or((Vec::new(), block));
+    let metas = attributes.iter().map(|attribute| &attribute.meta);
+    (quote!(#(#[#metas])*), rest)
 }
 
 /// The type that the handler was written to return.
