@@ -96,7 +96,8 @@ impl<V: Policy> permdock_approvals::http::Exchange for Wired<'_, V> {
     }
 
     async fn parameters(&mut self) -> Option<Vec<(String, String)>> {
-        // The router has replaced any broken bytes, which would give one row many names.
+        // The router replaces bytes that are not UTF-8, so many such paths would name one row.
+        // Refuse them.
         percent_decode_str(self.path()).decode_utf8().ok()?;
         // The router leaves `%2F`, `%25` and `%2B` for `web::Path` to decode.
         let decoded = |value| Some(percent_decode_str(value).decode_utf8().ok()?.into_owned());

@@ -65,7 +65,7 @@ pub fn install<S: PermDockState>(state: Data<S>) -> impl FnOnce(&mut ServiceConf
             )),
         };
         if let Err(error) = &installed {
-            // Said at start-up too, before the first request gets its 500.
+            // This logs the mistake at start-up, before the first request gets its 500.
             misconfigured(error.clone());
         }
         config.app_data(state).app_data(installed);

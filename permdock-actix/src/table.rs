@@ -102,7 +102,8 @@ impl Table {
                 _ => {}
             }
         }
-        // A service passes on the methods that it lacks and a resource does not, so it goes first.
+        // A service lets a request with another method go on to the next entry, and a resource
+        // answers 405, so services go first.
         let is_fixed = !path.contains('{') && !matches!(entry, Entry::Scope(_));
         let goes_before = |(known_path, known): &(String, Entry)| match known {
             Entry::Service(_) if !known_path.contains('{') => false,

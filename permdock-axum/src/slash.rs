@@ -3,7 +3,8 @@
 use axum::http::Uri;
 use axum::response::Redirect;
 
-/// A redirect, so that the inbox's own layers still run. It is relative, and stays on this site.
+/// Redirects the inbox's address with a trailing slash to the one without. Serving it here would
+/// skip the inbox's own layers. The redirect is relative, so it stays on this site.
 pub(crate) async fn drop_slash(uri: Uri) -> Redirect {
     let name = uri.path().rsplit('/').nth(1).unwrap_or_default();
     let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();

@@ -55,9 +55,11 @@ impl Shared {
                 });
             }
         };
-        // Only the very same caller and call learn that the other token exists.
+        // The presented token is not this call's. Say more than that only if it belongs to the same
+        // caller and call, in an earlier state of the row.
         Err(match other.filter(|other| other.is_stale_for(proposal)) {
-            // The call itself may be what changed the row, and must not be told to ask again.
+            // If that approval was used, its own run may have changed the row, so do not suggest
+            // asking again.
             Some(used) if used.consumed_at.is_some() => Halt::state(&used),
             Some(stale) => Halt::Denied(Denial::new(Reason::StaleApproval, None), Some(stale.id)),
             None => Halt::detail(ApprovalFailure::Mismatch, None),

@@ -14,7 +14,8 @@ use crate::request::{Ballot, BallotError, Request, RequestId, Status, Verdict};
 const MAX_NOTE_CHARACTERS: usize = 2_000;
 const MAX_ANSWERED_AT_ONCE: usize = 100;
 const LONGEST_WAIT: Duration = Duration::from_secs(900);
-/// A verdict given through this handle wakes a waiter at once. One given elsewhere takes this long.
+/// How often a waiter reads its request again. A verdict given through this handle wakes it at
+/// once, so this matters only for one given in another process.
 const RECHECK: Duration = Duration::from_secs(2);
 
 impl<V: Policy> PermDock<V> {
@@ -36,7 +37,7 @@ impl<V: Policy> PermDock<V> {
         longest: Duration,
     ) -> Result<Request, RequestError> {
         let (ledger, end) = (&self.shared.ledger, Instant::now() + longest.min(LONGEST_WAIT));
-        // Before the first read, so that no change falls between the two.
+        // Subscribe before the first read, so that a verdict between the two is not missed.
         let mut changes = ledger.waiters.watch(id);
         let (mut request, person) = self.shared.read_as(subject, id, Purpose::Reading).await?;
         if !request.is_visible_to(&person) {
@@ -97,7 +98,7 @@ impl<V: Policy> PermDock<V> {
         let mut results = Vec::new();
         for &id in ids {
             match self.approve(approver, id, note).await {
-                // The rest would each wait out the deadline too.
+                // Stop at an outage, since each remaining request would wait out the deadline too.
                 Err(outage @ RequestError::Unavailable(_)) => return Err(outage),
                 result => results.push(result.map(Request::previewed)),
             }

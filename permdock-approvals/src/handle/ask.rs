@@ -26,7 +26,8 @@ impl Shared {
         retry_on_conflict(|| async {
             let latest = self.ledger.latest(proposal.token).await?;
             if let Some(lapsed) = latest.as_ref().filter(|latest| latest.bookkeeping.lapsed) {
-                // So that the evidence says nobody answered, even where no sweep runs.
+                // Store the expiry of the old request, so that the evidence shows it even where no
+                // sweep runs.
                 self.ledger.change(Some(lapsed.clone()), Request::swept).await?;
             }
             let now = self.ledger.now();
@@ -57,7 +58,7 @@ impl Shared {
         .await
     }
 
-    /// Nobody can sign what they cannot be shown, and a value is never cut to fit.
+    /// Refuses a request that is too large to show. Its values are never cut to fit.
     fn check_size(&self, request: &Request) -> Result<(), Refusal> {
         let limit = self.max_shown;
         if request.shown_size() <= limit {

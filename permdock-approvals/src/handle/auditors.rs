@@ -5,7 +5,7 @@ use permdock_core::{Denial, Permission, Policy, Reason, Subject};
 
 use super::refusal::{Denied, RequestError};
 
-/// Checks a subject at a time in Unix seconds.
+/// Says whether a subject may read the history, at a time given in Unix seconds.
 pub(super) type Auditors<V> = fn(&Subject<V>, i64) -> Result<(), RequestError>;
 
 pub(super) fn holders_of<P: Permission<Shape = OnCollection, Input = ()>>(
@@ -13,7 +13,7 @@ pub(super) fn holders_of<P: Permission<Shape = OnCollection, Input = ()>>(
     now: i64,
 ) -> Result<(), RequestError> {
     let call = Call::<P>::bare(subject, || now).with(());
-    // The history is a tenant's, even if the permission's resource is not.
+    // A history belongs to a tenant, so the caller needs one even if the permission has no tenant.
     let has_tenant = subject
         .identity()
         .is_some_and(|identity| identity.tenant.is_some() == P::Policy::MULTI_TENANT);

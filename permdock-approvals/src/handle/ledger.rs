@@ -73,7 +73,7 @@ impl Drop for Ledger {
 }
 
 impl Ledger {
-    /// To the millisecond, which is what stores compare.
+    /// The handle's time, cut to the millisecond because stores compare no finer.
     pub(crate) fn now(&self) -> Timestamp {
         let now = (self.clock)();
         Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
@@ -87,7 +87,8 @@ impl Ledger {
         Ok(Request::from_record(record).map_err(failed)?.read_at(self.now()))
     }
 
-    /// A store that compares keys loosely must not pass one call's approval off as another's.
+    /// Reads the record that a lookup found, and fails if it is not the one that was asked for. A
+    /// store that ignored case, for example, could otherwise return another call's approval.
     fn read_found(
         &self,
         record: Option<Record>,
@@ -123,7 +124,8 @@ impl Ledger {
         self.read_found(record, |record| record.token == token)
     }
 
-    /// Each record's id, with its request unless that is damaged: one must not hide the others.
+    /// Each record's id and request. A damaged record has no request, so that it does not fail the
+    /// list.
     pub(crate) async fn list(
         &self,
         query: Query<'_>,
@@ -220,7 +222,7 @@ impl Ledger {
     /// Has the store wake waiters for changes that other processes make, if it can.
     pub(super) fn listen(&self) {
         let mut listener = self.listener.lock().unwrap_or_else(PoisonError::into_inner);
-        // The task also ends with the runtime that first waited.
+        // The task ends with the runtime that spawned it, so it may have to be started again.
         if let Some(store) =
             self.store.clone().filter(|_| listener.as_ref().is_none_or(JoinHandle::is_finished))
         {

@@ -29,7 +29,8 @@ impl Purpose {
 }
 
 impl Shared {
-    /// One for each request, with one search of relations for all of them.
+    /// The subject as a possible approver of each request, found with one search of relations for
+    /// all.
     pub(crate) async fn people<V: Policy>(
         &self,
         subject: &Subject<V>,

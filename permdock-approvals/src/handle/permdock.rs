@@ -22,7 +22,7 @@ use crate::store::Store;
 /// Its methods run on a Tokio runtime that has timers enabled.
 pub struct PermDock<V: Policy> {
     pub(crate) shared: Arc<Shared>,
-    /// In seconds.
+    /// The longest that a new request stays open, in seconds.
     pub(crate) window: u32,
     pub(super) auditors: Option<Auditors<V>>,
 }

@@ -26,7 +26,7 @@ impl Shared {
         is_auditor: bool,
         requests: &mut [Request],
     ) -> Result<(), RequestError> {
-        // One search serves all the twins on a page.
+        // Requests on a page that resemble each other share one search.
         let mut groups: BTreeMap<_, Vec<&mut Request>> = BTreeMap::new();
         for request in requests.iter_mut().filter(|request| request.status == Status::Pending) {
             groups.entry(request.index_key()).or_default().push(request);
@@ -46,7 +46,7 @@ impl Shared {
         Ok(())
     }
 
-    /// Those that any of `group` resembles, newest first.
+    /// The stored requests that any of `group` resembles, newest first.
     async fn candidates(
         &self,
         key: Option<&str>,
@@ -60,14 +60,15 @@ impl Shared {
             let read = self.ledger.previews(query).await?;
             after = read.get(SEARCHED as usize - 1).map(|(id, _)| id.clone());
             let twins: Vec<_> = read.into_iter().filter_map(|it| it.1).filter(is_twin).collect();
-            // A client that retries with a new query each time buries the one that ran.
+            // A client that retries with a new query each time pushes the call that ran out of the
+            // first round.
             let is_buried = !twins.is_empty() && twins.iter().all(|it| it.consumed_at.is_none());
             found.extend(twins);
             if after.is_none() || !is_buried {
                 break;
             }
         }
-        // The very same call is named however far back it lies.
+        // A request that this one repeats is always included, however old it is.
         for id in group.iter().filter_map(|request| request.bookkeeping.follows) {
             if found.iter().all(|other: &Request| other.id != id) {
                 found.extend(self.ledger.get(id).await?.map(Request::previewed));
@@ -82,7 +83,8 @@ impl Shared {
         requests: Vec<Request>,
     ) -> Result<Vec<Request>, RequestError> {
         let people = match self.people(viewer, &requests, Purpose::Reading).await {
-            // Requesters read their own requests while the relation source is down.
+            // A requester must still be able to read their own requests while the relation source
+            // is down.
             Err(RequestError::Unavailable(_)) => {
                 self.people(viewer, &requests, Purpose::Listing).await
             }

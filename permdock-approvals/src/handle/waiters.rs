@@ -48,7 +48,7 @@ impl Changes<'_> {
     }
 }
 
-/// The last waiter takes the entry away.
+/// Removes the request's entry when its last waiter goes.
 impl Drop for Changes<'_> {
     fn drop(&mut self) {
         let mut senders = self.waiters.senders();

@@ -40,7 +40,8 @@ impl<V: Policy> PermDock<V> {
         }
         retry_on_conflict(|| async {
             let latest = ledger.latest(request.token).await?.ok_or(RequestError::NotFound)?;
-            // A retry of this very call must not get a third run approved.
+            // If this `repeat` is itself retried after its request has run, it must not open
+            // another.
             if latest.id != request.id && latest.is_live(ledger.now()) {
                 return Err(RequestError::WrongState(RequestState::Repeated));
             }

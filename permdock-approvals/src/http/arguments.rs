@@ -49,7 +49,8 @@ pub(super) async fn target_extras(exchange: &mut impl Exchange) -> Result<Extras
     let mut extras: Extras =
         parameters.map(|(name, value)| (format!("path:{name}"), value.into_bytes())).collect();
     if !exchange.is_routed() {
-        // Whatever lies behind the check has yet to pick an action by these two.
+        // The service behind the check will choose what to do by method and path, so both are
+        // bound.
         extras.push(("target".to_owned(), [exchange.method(), exchange.path()].join(" ").into()));
     }
     if !exchange.query().is_empty() {
@@ -66,7 +67,8 @@ pub(super) fn address(exchange: &impl Exchange) -> String {
     }
 }
 
-/// The row's own id is bound already. Another spelling of it stays, since the handler can read it.
+/// Removes the path parameter that holds the row's id, which the token binds anyway. One that
+/// spells the id differently, such as `007`, stays, since the handler can read it.
 pub(super) fn drop_row_id(extras: &mut Extras, row_id: Option<&RowId>) {
     if let Some((position, id)) = row_id
         && extras.get(*position).is_some_and(|(_, value)| value == id.as_bytes())

@@ -15,7 +15,8 @@ pub(super) fn announced_length(exchange: &impl Exchange) -> Option<u64> {
 }
 
 impl BodyLimits {
-    /// A body that announces its excess is refused before any of it is read.
+    /// Awaits `reading` within the deadline. A `Content-Length` over the limit is refused before
+    /// any of the body is read.
     pub(super) async fn read(
         self,
         announced: Option<u64>,

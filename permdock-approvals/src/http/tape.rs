@@ -48,7 +48,8 @@ impl<S: Chunks> Tape<S> {
         })))
     }
 
-    /// Call it before anything is read.
+    /// Starts keeping a copy of the body, up to the handle's limit. Call it before anything is
+    /// read.
     pub fn keep<V: Policy>(&self, permdock: &PermDock<V>) {
         self.reel().limit = permdock.shared.http.body_limits.bytes;
     }

@@ -30,7 +30,8 @@ pub(super) struct Gap {
 pub(super) type Named = (&'static str, &'static str);
 
 impl Gap {
-    /// Those of one relation, and of the relations that it includes, on a row that is not at hand.
+    /// The fields that one relation reads, with those of the relations that it includes, on a row
+    /// that is not at hand.
     pub(super) fn on_far_row(
         source: &dyn RelationSource,
         graph: Graph,
@@ -78,7 +79,7 @@ impl Relations {
 
         let grantees = rules::<V>().flat_map(|rule| relations(rule.to));
         let beyond_grantees = grantees.flat_map(|one| self.beyond((one.resource, one.name)));
-        // A verdict has no row at hand, not even the request's.
+        // When an approver answers, not even the request's own row is loaded.
         let stages = rules::<V>().filter_map(|rule| rule.approval).flat_map(|terms| terms.stages);
         let approvers = stages
             .flat_map(|stage| stage.escalations.iter().map(|&(_, to)| to).chain([stage.by]))
@@ -98,7 +99,8 @@ impl Relations {
         })
     }
 
-    /// Those of these relations on rows that are not at hand, and of all that lie beyond them.
+    /// The fields that `source` does not answer, among those that these relations and the ones
+    /// beyond them read.
     fn gaps(&self, source: &dyn RelationSource, mut next: Vec<Named>) -> BTreeSet<Gap> {
         let (mut seen, mut gaps) = (HashSet::new(), BTreeSet::new());
         while let Some(named) = next.pop() {

@@ -95,7 +95,7 @@ impl MemoryRelations {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The tuples, with their strays known.
+    /// The tuples, once their names have been checked against the vocabulary.
     fn checked(&self, vocabulary: Vocabulary) -> RwLockReadGuard<'_, Tuples> {
         let tuples = self.read();
         if tuples.vocabulary.is_some() {

@@ -11,7 +11,8 @@ use super::verdicts::{Vertex, verdicts};
 use crate::error::BoxError;
 
 pub(super) const MAX_BATCH: usize = 500;
-/// Beyond the rows that were asked about. What lies past it is unresolved.
+/// How many relations a search visits beyond the rows that were asked about. Any more count as
+/// unresolved.
 const MAX_VERTICES: usize = 10_000;
 const MAX_VERTICES_PER_ROOT: usize = 100;
 

@@ -15,7 +15,8 @@ pub(super) struct Vertex {
     pub(super) confers: Vec<usize>,
 }
 
-/// The answers depend only on what each vertex reaches, so a batch gives the same as single checks.
+/// Whether each relation is held. An answer depends only on what its own vertex reaches, so a batch
+/// agrees with single checks.
 pub(super) fn verdicts(vertices: &[Vertex], max_depth: u32) -> impl Iterator<Item = Held> {
     let within = move |steps: Option<u32>| steps.is_some_and(|steps| steps <= max_depth);
     steps_to_holder(vertices).into_iter().zip(heights(vertices)).map(move |(steps, height)| match (

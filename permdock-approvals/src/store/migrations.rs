@@ -7,7 +7,8 @@ use super::contract::StoreError;
 pub(super) const HISTORY: &str =
     "CREATE TABLE IF NOT EXISTS permdock_migrations (version BIGINT PRIMARY KEY)";
 
-/// Each records itself, so it does the same whoever runs it.
+/// The migrations as scripts. Each records its own version, so the result is the same whoever runs
+/// it.
 pub(super) fn scripts(migrations: &[&str]) -> impl Iterator<Item = String> {
     (1..).zip(migrations).map(|(version, sql)| {
         format!(

@@ -11,12 +11,13 @@ impl From<sqlx::Error> for StoreError {
     }
 }
 
-/// As JSON, so that having none is an ordinary value, which `=` compares and indexes find.
+/// The tenant as its column stores it. That is JSON, so that no tenant is an ordinary value, which
+/// `=` compares and indexes find.
 pub(super) fn tenant_column(tenant: Option<&str>) -> String {
     serde_json::Value::from(tenant).to_string()
 }
 
-/// Damaged text stays a tenant that matches no document.
+/// The tenant in a column. Damaged text is kept as it is, and then matches no document.
 pub(super) fn tenant_of(column: String) -> Option<String> {
     serde_json::from_str(&column).unwrap_or(Some(column))
 }
@@ -205,7 +206,7 @@ macro_rules! store {
             $($extra)*
         }
 
-        /// In a transaction that shuts other migrators out.
+        /// Applies the missing migrations, in a transaction that shuts other migrators out.
         async fn migrate(connection: &mut Connection) -> Result<(), StoreError> {
             sqlx::Executor::execute(&mut *connection, migrations::HISTORY).await?;
             for script in migrations::missing(MIGRATIONS, version(connection).await?)? {

@@ -15,7 +15,8 @@ const CHARGE: &str = "INSERT INTO permdock_counters AS old (name, resets_at, use
     used = CASE WHEN old.resets_at < $14 THEN 1 ELSE old.used + 1 END,
     resets_at = CASE WHEN old.resets_at < $14 THEN $14 ELSE old.resets_at END
     RETURNING 'used', used, '', ''";
-/// The update changes nothing. It locks this tenant's head, and no other.
+/// Reads the head of a tenant's chain. Its update changes nothing, and is there to lock that one
+/// row.
 const LOCK_HEAD: &str = "INSERT INTO permdock_chains AS old (tenant, length, hash) VALUES ($15, 0, '')
     ON CONFLICT (tenant) DO UPDATE SET length = old.length RETURNING 'head', length, hash, signature";
 
@@ -33,7 +34,8 @@ pub(super) struct Dialect {
 }
 
 impl Dialect {
-    /// All of a write but its evidence, unless it is empty. Every write locks in this order.
+    /// The statement for all of a write but its evidence entries, or `None` if there is nothing to
+    /// do. Every write takes its locks in this order, so that two cannot deadlock.
     pub(super) fn change(&self, write: &Write<'_>) -> Option<AssertSqlSafe<String>> {
         let count_others = write.put.and_then(|put| put.cap).map(|_| {
             format!(
