@@ -1,17 +1,4 @@
-use payouts::{Payout, PayoutChange, User};
-use permdock_core::prelude::*;
-
-define_permissions! {
-    principal: User { id: id, tenant: org, roles: roles },
-    roles: [Viewer, Clerk: Viewer, Finance],
-    payout: Payout {
-        id: id,
-        tenant: org,
-        version: revision,
-        actions: [Read, Update(PayoutChange), Release],
-        collection: [List],
-    },
-}
+include!("../fixtures/payouts.rs");
 
 const TTL: &str = "0m";
 
@@ -19,9 +6,3 @@ const TTL: &str = "0m";
 fn rules() {
     allow(payout::Release).to(Role::Clerk).approval(by(Role::Finance).ttl(TTL));
 }
-
-pub fn may_release(subject: &Subject, payout: &Payout) -> bool {
-    subject.can(payout::Release, payout)
-}
-
-fn main() {}

@@ -30,5 +30,3 @@ fn rules() {
 pub fn may_release(subject: &Subject, payout: &Payout) -> bool {
     subject.can(payout::Release, payout)
 }
-
-fn main() {}

@@ -1,17 +1,4 @@
-use payouts::{Payout, PayoutChange, User};
-use permdock_core::prelude::*;
-
-define_permissions! {
-    principal: User { id: id, tenant: org, roles: roles },
-    roles: [Viewer, Clerk: Viewer, Finance],
-    payout: Payout {
-        id: id,
-        tenant: org,
-        version: revision,
-        actions: [Read, Update(PayoutChange), Release],
-        collection: [List],
-    },
-}
+include!("../fixtures/payouts.rs");
 
 #[policy]
 fn rules() {
@@ -19,9 +6,3 @@ fn rules() {
         human().show([id, org, author, amount, payee, frozen, released, revision, payee.0]),
     );
 }
-
-pub fn may_release(subject: &Subject, payout: &Payout) -> bool {
-    subject.can(payout::Release, payout)
-}
-
-fn main() {}

@@ -1,6 +1,8 @@
 use permdock_axum::prelude::*;
 use permdock_axum::{Router, routing::get};
 
+include!("../fixtures/axum_state.rs");
+
 pub struct User {
     id: u64,
 }
@@ -12,21 +14,6 @@ pub struct Invoice {
 define_permissions! {
     principal: User { id: id },
     invoice: Invoice { id: id, actions: [Read] },
-}
-
-#[derive(Clone)]
-struct App(PermDock<All>);
-
-impl PermDockState for App {
-    type Policy = All;
-
-    fn permdock(&self) -> &PermDock<All> {
-        &self.0
-    }
-
-    async fn subject(&self, _: &mut axum::http::request::Parts) -> Result<Subject, BoxError> {
-        Ok(Subject::anonymous())
-    }
 }
 
 #[protect(invoice::Read)]

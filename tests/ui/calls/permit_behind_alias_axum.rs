@@ -7,5 +7,3 @@ type Releasing = Permit<payout::Release>;
 async fn release(payout: Releasing) -> String {
     payout.payee.clone()
 }
-
-fn main() {}

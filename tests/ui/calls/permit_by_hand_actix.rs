@@ -3,5 +3,3 @@ use permdock_actix::prelude::*;
 pub fn forge() -> Permit<payouts::payout::List> {
     Permit(())
 }
-
-fn main() {}

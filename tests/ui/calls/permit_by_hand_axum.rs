@@ -3,5 +3,3 @@ use permdock_axum::prelude::*;
 pub fn forge() -> Permit<payouts::payout::List> {
     Permit(())
 }
-
-fn main() {}

@@ -2,20 +2,7 @@ use payouts::{All, Subject, payout};
 use permdock_axum::prelude::*;
 use permdock_axum::{Router, routing::get};
 
-#[derive(Clone)]
-struct App(PermDock<All>);
-
-impl PermDockState for App {
-    type Policy = All;
-
-    fn permdock(&self) -> &PermDock<All> {
-        &self.0
-    }
-
-    async fn subject(&self, _: &mut axum::http::request::Parts) -> Result<Subject, BoxError> {
-        Ok(Subject::anonymous())
-    }
-}
+include!("../fixtures/axum_state.rs");
 
 #[protect(payout::List)]
 async fn release(payout: Permit<payout::Release>) -> String {

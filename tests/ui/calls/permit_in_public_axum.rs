@@ -4,5 +4,3 @@ use permdock_axum::prelude::*;
 async fn list(permit: Permit<payouts::payout::List>) -> String {
     format!("{permit:?}")
 }
-
-fn main() {}

@@ -5,5 +5,3 @@ use permdock_actix::prelude::*;
 async fn list() -> String {
     String::new()
 }
-
-fn main() {}

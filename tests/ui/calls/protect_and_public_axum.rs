@@ -5,5 +5,3 @@ use permdock_axum::prelude::*;
 async fn list() -> String {
     String::new()
 }
-
-fn main() {}

@@ -1,7 +1,7 @@
-#![allow(dead_code)]
 use permdock_core::{prelude::*, sql_filter};
 
 struct User { id: i64 }
+
 struct Doc { id: i64 }
 
 define_permissions! {

@@ -1,15 +1,9 @@
-#![allow(dead_code)]
-use permdock_core::{prelude::*, sql_filter};
+include!("../fixtures/filtered_docs.rs");
 
 #[derive(PartialEq, PartialOrd)]
 enum Level { Low, High }
-struct User { id: i64 }
-struct Doc { id: i64, level: Level }
 
-define_permissions! {
-    principal: User { id: id },
-    doc: Doc { id: id, actions: [Read] },
-}
+struct Doc { id: i64, level: Level }
 
 #[policy]
 fn docs() {

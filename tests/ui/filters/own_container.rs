@@ -1,15 +1,10 @@
-#![allow(dead_code)]
-use permdock_core::{prelude::*, sql_filter};
+include!("../fixtures/filtered_docs.rs");
 
 struct Even;
-impl Even { fn contains(&self, id: i64) -> bool { id % 2 == 0 } }
-struct User { id: i64 }
-struct Doc { id: i64 }
 
-define_permissions! {
-    principal: User { id: id },
-    doc: Doc { id: id, actions: [Read] },
-}
+impl Even { fn contains(&self, id: i64) -> bool { id % 2 == 0 } }
+
+struct Doc { id: i64 }
 
 #[policy]
 fn docs() {

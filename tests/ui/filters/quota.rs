@@ -1,13 +1,6 @@
-#![allow(dead_code)]
-use permdock_core::{prelude::*, sql_filter};
+include!("../fixtures/filtered_docs.rs");
 
-struct User { id: i64 }
 struct Doc { id: i64 }
-
-define_permissions! {
-    principal: User { id: id },
-    doc: Doc { id: id, actions: [Read] },
-}
 
 #[policy]
 fn docs() {

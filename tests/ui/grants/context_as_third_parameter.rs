@@ -1,45 +1,7 @@
-use permdock_core::prelude::*;
-
-pub struct User {
-    id: u64,
-    org: String,
-    roles: Vec<Role>,
-    staff: Vec<Role>,
-    plan: String,
-}
-
-pub struct Doc {
-    id: u64,
-    org: String,
-    author: u64,
-    folder_id: u64,
-    title: String,
-    sealed: bool,
-}
-
-pub struct Origin {
-    internal: bool,
-}
-
-define_permissions! {
-    principal: User { id: id, tenant: org, roles: roles },
-    roles: [Reader, Admin: Reader],
-    context: Origin,
-    doc: Doc {
-        id: id,
-        tenant: org,
-        actions: [Read, Print],
-        collection: [List],
-    },
-}
+include!("../fixtures/docs_with_context.rs");
+include!("../fixtures/reads_a_doc.rs");
 
 #[policy]
 fn rules() {
     allow(doc::Read).to(Role::Reader).when(|_, _, origin| origin.internal);
 }
-
-pub fn may_read(subject: &Subject, doc: &Doc) -> bool {
-    subject.can(doc::Read, doc)
-}
-
-fn main() {}

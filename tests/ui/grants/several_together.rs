@@ -1,33 +1,5 @@
-use permdock_core::prelude::*;
-
-pub struct User {
-    id: u64,
-    org: String,
-    roles: Vec<Role>,
-    staff: Vec<Role>,
-    plan: String,
-}
-
-pub struct Doc {
-    id: u64,
-    org: String,
-    author: u64,
-    folder_id: u64,
-    title: String,
-    sealed: bool,
-}
-
-define_permissions! {
-    principal: User { id: id, tenant: org, roles: roles, plans: plan },
-    roles: [Reader, Admin: Reader],
-    plans: [Free, Pro: Free],
-    doc: Doc {
-        id: id,
-        tenant: org,
-        actions: [Read, Print],
-        collection: [List],
-    },
-}
+include!("../fixtures/docs_with_plans.rs");
+include!("../fixtures/lists_docs.rs");
 
 #[policy]
 fn rules() {
@@ -35,9 +7,3 @@ fn rules() {
     allow(doc::Print).to(Role::Reader).fields([titel]).limit(quota(0, "1h"));
     break_glass(doc::Read).to(Role::Admin);
 }
-
-pub fn may_list(subject: &Subject) -> bool {
-    subject.can(doc::List, ())
-}
-
-fn main() {}

@@ -1,21 +1,5 @@
-use permdock_core::prelude::*;
-
-pub struct User {
-    id: u64,
-    org: String,
-    roles: Vec<Role>,
-    staff: Vec<Role>,
-    plan: String,
-}
-
-pub struct Doc {
-    id: u64,
-    org: String,
-    author: u64,
-    folder_id: u64,
-    title: String,
-    sealed: bool,
-}
+include!("../fixtures/doc_types.rs");
+include!("../fixtures/lists_docs.rs");
 
 const VALUE: &str = "1 hour";
 
@@ -23,21 +7,10 @@ define_permissions! {
     principal: User { id: id, tenant: org, roles: roles },
     roles: [Reader, Admin: Reader],
     role { collection: [#[activates(Admin, VALUE)] Rise] },
-    doc: Doc {
-        id: id,
-        tenant: org,
-        actions: [Read, Print],
-        collection: [List],
-    },
+    doc: Doc { id: id, tenant: org, actions: [Read, Print], collection: [List] },
 }
 
 #[policy]
 fn rules() {
     allow(role::Rise).to(Role::Reader).when(|activation, _| activation.seconds.is_some());
 }
-
-pub fn may_list(subject: &Subject) -> bool {
-    subject.can(doc::List, ())
-}
-
-fn main() {}

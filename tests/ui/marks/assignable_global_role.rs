@@ -1,21 +1,5 @@
-use permdock_core::prelude::*;
-
-pub struct User {
-    id: u64,
-    org: String,
-    roles: Vec<Role>,
-    staff: Vec<Role>,
-    plan: String,
-}
-
-pub struct Doc {
-    id: u64,
-    org: String,
-    author: u64,
-    folder_id: u64,
-    title: String,
-    sealed: bool,
-}
+include!("../fixtures/doc_types.rs");
+include!("../fixtures/lists_docs.rs");
 
 define_permissions! {
     principal: User { id: id, tenant: org, roles: roles, global_roles: staff },
@@ -33,9 +17,3 @@ define_permissions! {
 fn rules() {
     allow(doc::Read).to(Role::Reader);
 }
-
-pub fn may_list(subject: &Subject) -> bool {
-    subject.can(doc::List, ())
-}
-
-fn main() {}

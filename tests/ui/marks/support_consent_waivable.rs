@@ -1,33 +1,12 @@
-use permdock_core::prelude::*;
-
-pub struct User {
-    id: u64,
-    org: String,
-    roles: Vec<Role>,
-    staff: Vec<Role>,
-    plan: String,
-}
-
-pub struct Doc {
-    id: u64,
-    org: String,
-    author: u64,
-    folder_id: u64,
-    title: String,
-    sealed: bool,
-}
+include!("../fixtures/doc_types.rs");
+include!("../fixtures/lists_docs.rs");
 
 define_permissions! {
     principal: User { id: id, tenant: org, roles: roles, global_roles: staff },
     roles: [Reader, Admin: Reader],
     global_roles: [Staff],
     tenant { collection: [#[support(Reader, "2h")] Visit] },
-    doc: Doc {
-        id: id,
-        tenant: org,
-        actions: [Read, Print],
-        collection: [List],
-    },
+    doc: Doc { id: id, tenant: org, actions: [Read, Print], collection: [List] },
 }
 
 #[policy]
@@ -35,9 +14,3 @@ fn rules() {
     allow(tenant::Visit).to(Role::Staff);
     ask(tenant::Visit).named("consent").approval(by(Role::Admin));
 }
-
-pub fn may_list(subject: &Subject) -> bool {
-    subject.can(doc::List, ())
-}
-
-fn main() {}

@@ -1,19 +1,5 @@
-use permdock_core::prelude::*;
-
-pub struct User {
-    id: u64,
-    roles: Vec<Role>,
-}
-
-pub struct Expense {
-    id: u64,
-    author: u64,
-    report: u64,
-    amount: u64,
-    receipt: Receipt,
-}
-
-pub struct Receipt;
+include!("../fixtures/expense_types.rs");
+include!("../fixtures/reads_an_expense.rs");
 
 define_permissions! {
     principal: User { id: id, roles: roles },
@@ -32,9 +18,3 @@ define_permissions! {
 fn rules() {
     allow(expense::Pay).to(Role::Clerk);
 }
-
-pub fn may_read(subject: &Subject, expense: &Expense) -> bool {
-    subject.can(expense::Read, expense)
-}
-
-fn main() {}

@@ -1,5 +1,7 @@
 use permdock_core::prelude::*;
 
+include!("../fixtures/reads_an_expense.rs");
+
 pub struct User {
     id: u64,
     roles: Vec<Role>,
@@ -34,9 +36,3 @@ define_permissions! {
 fn rules() {
     allow(expense::Pay).to(Role::Clerk);
 }
-
-pub fn may_read(subject: &Subject, expense: &Expense) -> bool {
-    subject.can(expense::Read, expense)
-}
-
-fn main() {}

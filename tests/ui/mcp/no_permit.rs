@@ -1,21 +1,4 @@
-use payouts::{All, Subject};
-use permdock_agents::mcp::{PermDockServer, Protected};
-use permdock_approvals::{BoxError, PermDock};
-use rmcp::{RoleServer, service::RequestContext, tool, tool_router};
-
-struct Server(PermDock<All>);
-
-impl PermDockServer for Server {
-    type Policy = All;
-
-    fn permdock(&self) -> &PermDock<All> {
-        &self.0
-    }
-
-    async fn subject(&self, _: &RequestContext<RoleServer>) -> Result<Subject, BoxError> {
-        Ok(Subject::anonymous())
-    }
-}
+include!("../fixtures/mcp_server.rs");
 
 #[tool_router(server_handler)]
 impl Server {
@@ -26,5 +9,3 @@ impl Server {
 fn serve(server: Server) {
     _ = Protected::builder(server, Server::tool_router()).protect("read", Server::read);
 }
-
-fn main() {}

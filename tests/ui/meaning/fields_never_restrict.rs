@@ -1,41 +1,8 @@
-use permdock_core::prelude::*;
-
-pub struct User {
-    id: u64,
-    org: String,
-    roles: Vec<Role>,
-    staff: Vec<Role>,
-    plan: String,
-}
-
-pub struct Doc {
-    id: u64,
-    org: String,
-    author: u64,
-    folder_id: u64,
-    title: String,
-    sealed: bool,
-}
-
-define_permissions! {
-    principal: User { id: id, tenant: org, roles: roles },
-    roles: [Reader, Admin: Reader],
-    doc: Doc {
-        id: id,
-        tenant: org,
-        actions: [Read, Print],
-        collection: [List],
-    },
-}
+include!("../fixtures/docs.rs");
+include!("../fixtures/lists_docs.rs");
 
 #[policy]
 fn rules() {
     allow(doc::All).to(authenticated());
     allow(doc::Read).to(Role::Reader).fields([id, title]);
 }
-
-pub fn may_list(subject: &Subject) -> bool {
-    subject.can(doc::List, ())
-}
-
-fn main() {}

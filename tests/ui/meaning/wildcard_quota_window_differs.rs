@@ -1,19 +1,4 @@
-use permdock_core::prelude::*;
-
-pub struct User {
-    id: u64,
-    roles: Vec<Role>,
-}
-
-pub struct Expense {
-    id: u64,
-    author: u64,
-    report: u64,
-    amount: u64,
-    receipt: Receipt,
-}
-
-pub struct Receipt;
+include!("../fixtures/expense_types.rs");
 
 define_permissions! {
     principal: User { id: id, roles: roles },
@@ -35,5 +20,3 @@ fn rules() {
     ask(expense::Pay).named("large").approval(human());
     allow(expense::Pay).to(Role::Clerk).waives("large").limit(quota(1, "1h"));
 }
-
-fn main() {}

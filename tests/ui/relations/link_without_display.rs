@@ -1,5 +1,8 @@
 use permdock_core::prelude::*;
 
+include!("../fixtures/viewer_rules.rs");
+include!("../fixtures/lists_docs.rs");
+
 pub struct User {
     id: u64,
     org: String,
@@ -30,14 +33,3 @@ define_permissions! {
         relations: [Editor = row.author, Viewer = stored | Editor | parent.Viewer],
     },
 }
-
-#[policy]
-fn rules() {
-    allow(doc::Read).to(relation(doc::Viewer));
-}
-
-pub fn may_list(subject: &Subject) -> bool {
-    subject.can(doc::List, ())
-}
-
-fn main() {}

@@ -5,5 +5,3 @@ use permdock_axum::prelude::*;
 async fn export() -> &'static str {
     "everything"
 }
-
-fn main() {}

@@ -2,5 +2,3 @@ use permdock_axum::prelude::*;
 
 #[derive(PermDockState)]
 struct App(PermDock<payouts::All>);
-
-fn main() {}

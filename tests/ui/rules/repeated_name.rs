@@ -1,26 +1,7 @@
-use payouts::{Payout, PayoutChange, User};
-use permdock_core::prelude::*;
-
-define_permissions! {
-    principal: User { id: id, tenant: org, roles: roles },
-    roles: [Viewer, Clerk: Viewer, Finance],
-    payout: Payout {
-        id: id,
-        tenant: org,
-        version: revision,
-        actions: [Read, Update(PayoutChange), Release],
-        collection: [List],
-    },
-}
+include!("../fixtures/payouts.rs");
 
 #[policy]
 fn rules() {
     deny(payout::Release).when(|payout, _| payout.frozen).named("locked");
     deny(payout::Release).when(|payout, _| payout.released).named("locked");
 }
-
-pub fn may_release(subject: &Subject, payout: &Payout) -> bool {
-    subject.can(payout::Release, payout)
-}
-
-fn main() {}

@@ -1,17 +1,4 @@
-use payouts::{Payout, PayoutChange, User};
-use permdock_core::prelude::*;
-
-define_permissions! {
-    principal: User { id: id, tenant: org, roles: roles },
-    roles: [Viewer, Clerk: Viewer, Finance],
-    payout: Payout {
-        id: id,
-        tenant: org,
-        version: revision,
-        actions: [Read, Update(PayoutChange), Release],
-        collection: [List],
-    },
-}
+include!("../fixtures/payouts.rs");
 
 #[policy]
 fn rules() {
@@ -20,9 +7,3 @@ fn rules() {
     deny(payout::Update).when(|payout, _| payout.frozn);
     allow(payout::Release).to(Role::Clerk).approval(by(Role::Finance).quorum(0).ttl("soon"));
 }
-
-pub fn may_release(subject: &Subject, payout: &Payout) -> bool {
-    subject.can(payout::Release, payout)
-}
-
-fn main() {}

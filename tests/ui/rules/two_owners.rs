@@ -1,17 +1,4 @@
-use payouts::{Payout, PayoutChange, User};
-use permdock_core::prelude::*;
-
-define_permissions! {
-    principal: User { id: id, tenant: org, roles: roles },
-    roles: [Viewer, Clerk: Viewer, Finance],
-    payout: Payout {
-        id: id,
-        tenant: org,
-        version: revision,
-        actions: [Read, Update(PayoutChange), Release],
-        collection: [List],
-    },
-}
+include!("../fixtures/payouts.rs");
 
 #[policy]
 fn rules() {
@@ -22,9 +9,3 @@ fn rules() {
 fn more_rules() {
     deny(payout::Release).when(|payout, _| payout.frozen);
 }
-
-pub fn may_release(subject: &Subject, payout: &Payout) -> bool {
-    subject.can(payout::Release, payout)
-}
-
-fn main() {}

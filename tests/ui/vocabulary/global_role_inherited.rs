@@ -1,6 +1,8 @@
 use payouts::Payout;
 use permdock_core::prelude::*;
 
+include!("../fixtures/payout_rules.rs");
+
 pub struct User {
     id: String,
     org: String,
@@ -14,14 +16,3 @@ define_permissions! {
     global_roles: [Support],
     payout: Payout { id: id, tenant: org, actions: [Read] },
 }
-
-#[policy]
-fn rules() {
-    allow(payout::Read).to(Role::Clerk).when(|payout, user| payout.author == user.id);
-}
-
-pub fn may_read(subject: &Subject, payout: &Payout) -> bool {
-    subject.can(payout::Read, payout)
-}
-
-fn main() {}

@@ -1,5 +1,5 @@
-use payouts::{Payout, User};
-use permdock_core::prelude::*;
+include!("../fixtures/payout_types.rs");
+include!("../fixtures/payout_rules.rs");
 
 pub struct Note;
 
@@ -8,14 +8,3 @@ define_permissions! {
     roles: [Viewer, Clerk: Viewer],
     payout: Payout { id: id, tenant: org, actions: [Read, Annotate(Note)] },
 }
-
-#[policy]
-fn rules() {
-    allow(payout::Read).to(Role::Clerk).when(|payout, user| payout.author == user.id);
-}
-
-pub fn may_read(subject: &Subject, payout: &Payout) -> bool {
-    subject.can(payout::Read, payout)
-}
-
-fn main() {}

@@ -1,18 +1,9 @@
 use payouts::Payout;
 use permdock_core::prelude::*;
 
+include!("../fixtures/payout_rules.rs");
+
 define_permissions! {
     roles: [Viewer, Clerk: Viewer],
     payout: Payout { id: id, tenant: org, actions: [Read] },
 }
-
-#[policy]
-fn rules() {
-    allow(payout::Read).to(Role::Clerk).when(|payout, user| payout.author == user.id);
-}
-
-pub fn may_read(subject: &Subject, payout: &Payout) -> bool {
-    subject.can(payout::Read, payout)
-}
-
-fn main() {}

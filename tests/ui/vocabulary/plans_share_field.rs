@@ -1,5 +1,7 @@
 use permdock_core::prelude::*;
 
+include!("../fixtures/lists_docs.rs");
+
 pub struct User {
     id: u64,
     org: String,
@@ -21,21 +23,10 @@ define_permissions! {
     principal: User { id: id, tenant: org, roles: roles, plans: roles },
     roles: [Reader, Admin: Reader],
     plans: [Free, Pro: Free],
-    doc: Doc {
-        id: id,
-        tenant: org,
-        actions: [Read, Print],
-        collection: [List],
-    },
+    doc: Doc { id: id, tenant: org, actions: [Read, Print], collection: [List] },
 }
 
 #[policy]
 fn rules() {
     allow(doc::Read).to(plan(Plan::Pro));
 }
-
-pub fn may_list(subject: &Subject) -> bool {
-    subject.can(doc::List, ())
-}
-
-fn main() {}

@@ -1,5 +1,7 @@
 use permdock_core::prelude::*;
 
+include!("../fixtures/lists_docs.rs");
+
 pub struct User {
     id: u64,
     org: String,
@@ -20,22 +22,10 @@ pub struct Doc {
 define_permissions! {
     principal: User { id: id, tenant: org, roles: roles },
     roles: [Reader, Admin: Reader],
-    doc: Doc {
-        id: id,
-        tenant: org,
-        actions: [Read, Print],
-        collection: [List],
-        team: staff,
-    },
+    doc: Doc { id: id, tenant: org, actions: [Read, Print], collection: [List], team: staff },
 }
 
 #[policy]
 fn rules() {
     allow(doc::Read).to(Role::Reader);
 }
-
-pub fn may_list(subject: &Subject) -> bool {
-    subject.can(doc::List, ())
-}
-
-fn main() {}

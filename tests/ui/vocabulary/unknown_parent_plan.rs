@@ -1,41 +1,14 @@
-use permdock_core::prelude::*;
-
-pub struct User {
-    id: u64,
-    org: String,
-    roles: Vec<Role>,
-    staff: Vec<Role>,
-    plan: String,
-}
-
-pub struct Doc {
-    id: u64,
-    org: String,
-    author: u64,
-    folder_id: u64,
-    title: String,
-    sealed: bool,
-}
+include!("../fixtures/doc_types.rs");
+include!("../fixtures/lists_docs.rs");
 
 define_permissions! {
     principal: User { id: id, tenant: org, roles: roles, plans: plan },
     roles: [Reader, Admin: Reader],
     plans: [Free, Pro: Fre],
-    doc: Doc {
-        id: id,
-        tenant: org,
-        actions: [Read, Print],
-        collection: [List],
-    },
+    doc: Doc { id: id, tenant: org, actions: [Read, Print], collection: [List] },
 }
 
 #[policy]
 fn rules() {
     allow(doc::Read).to(plan(Plan::Pro));
 }
-
-pub fn may_list(subject: &Subject) -> bool {
-    subject.can(doc::List, ())
-}
-
-fn main() {}

@@ -1,0 +1,62 @@
+//! Writes diagnostics so that they change with neither the machine nor the line numbers of any file
+//! but the case.
+
+use std::path::Path;
+
+pub fn of(case: &Path, diagnostics: &[String]) -> String {
+    let case = slashed(case);
+    let diagnostics: Vec<_> = diagnostics.iter().map(|text| normalized(&case, text)).collect();
+    diagnostics.join("\n")
+}
+
+/// Gives the margin two columns, and keeps line numbers only where the case is quoted.
+fn normalized(case: &str, diagnostic: &str) -> String {
+    let arrow = diagnostic.lines().find(|line| line.trim_start().starts_with("--> "));
+    let margin = arrow.map_or(0, |line| line.len() - line.trim_start().len());
+    let (mut in_heading, mut quotes_case) = (true, true);
+    let mut normalized = String::new();
+    for line in diagnostic.trim_end().lines() {
+        let (number, rest) = line.split_at_checked(margin).unwrap_or(("", line));
+        let location = ["--> ", "::: "].into_iter().find(|mark| rest.starts_with(mark));
+        let line = if line.starts_with(char::is_alphabetic) {
+            (in_heading, quotes_case) = (true, true);
+            line.to_owned()
+        } else if let Some(mark) = location {
+            let place = slashed(Path::new(&rest[mark.len()..]));
+            (in_heading, quotes_case) = (false, place.starts_with(case));
+            format!("  {mark}{}", if quotes_case { place } else { other_file(&place) })
+        } else if in_heading && !rest.starts_with(" |") && !rest.starts_with(" =") {
+            line.to_owned()
+        } else if let Some(gap) = line.strip_prefix("...") {
+            format!("...  {}", gap.get(margin..).unwrap_or_default())
+        } else {
+            in_heading = false;
+            format!("{:>2}{}", if quotes_case { number.trim() } else { "" }, uncounted(rest))
+        };
+        normalized += line.trim_end();
+        normalized.push('\n');
+    }
+    normalized
+}
+
+/// The file of a `path:line:column`.
+fn other_file(place: &str) -> String {
+    let path = place.rsplitn(3, ':').last().unwrap();
+    if let Some((_, fixture)) = path.rsplit_once("/fixtures/") {
+        format!("tests/ui/fixtures/{fixture}")
+    } else if !Path::new(path).has_root() {
+        path.to_owned()
+    } else {
+        format!("$DEPENDENCY/{}", path.rsplit('/').next().unwrap())
+    }
+}
+
+/// Hides how many further types implement a trait, which any dependency can change.
+fn uncounted(line: &str) -> String {
+    let count = line.trim_start().strip_prefix("and ").and_then(|it| it.strip_suffix(" others"));
+    count.map_or_else(|| line.to_owned(), |count| line.replace(count, "$N"))
+}
+
+fn slashed(path: &Path) -> String {
+    path.to_str().unwrap().replace('\\', "/")
+}
