@@ -5,7 +5,8 @@ use std::path::Path;
 
 pub fn of(case: &Path, diagnostics: &[String]) -> String {
     let case = slashed(case);
-    let diagnostics: Vec<_> = diagnostics.iter().map(|text| normalized(&case, text)).collect();
+    let diagnostics: Vec<_> =
+        diagnostics.iter().map(|text| shortened(&normalized(&case, text))).collect();
     diagnostics.join("\n")
 }
 
@@ -31,7 +32,7 @@ fn normalized(case: &str, diagnostic: &str) -> String {
             format!("...  {}", gap.get(margin..).unwrap_or_default())
         } else {
             in_heading = false;
-            format!("{:>2}{}", if quotes_case { number.trim() } else { "" }, uncounted(rest))
+            format!("{:>2}{rest}", if quotes_case { number.trim() } else { "" })
         };
         normalized += line.trim_end();
         normalized.push('\n');
@@ -51,10 +52,25 @@ fn other_file(place: &str) -> String {
     }
 }
 
-/// Hides how many further types implement a trait, which any dependency can change.
-fn uncounted(line: &str) -> String {
-    let count = line.trim_start().strip_prefix("and ").and_then(|it| it.strip_suffix(" others"));
-    count.map_or_else(|| line.to_owned(), |count| line.replace(count, "$N"))
+/// Cuts each list of the types that implement a trait, which any dependency can lengthen.
+fn shortened(diagnostic: &str) -> String {
+    const INDENT: &str = "             ";
+    const KEPT: usize = 8;
+    // How many types have been listed, while in such a list.
+    let mut listed = None;
+    let mut shortened = String::new();
+    for line in diagnostic.lines() {
+        listed = match listed {
+            Some(count) if line.starts_with(INDENT) => Some(count + 1),
+            _ => line.contains("the following other types implement trait").then_some(0),
+        };
+        match listed {
+            Some(count) if count == KEPT + 1 => shortened += &format!("{INDENT}and others\n"),
+            Some(count) if count > KEPT => {}
+            _ => shortened += &format!("{line}\n"),
+        }
+    }
+    shortened
 }
 
 fn slashed(path: &Path) -> String {
