@@ -5,4 +5,5 @@ mod client;
 mod library;
 mod refusals;
 mod service;
+mod unspent;
 mod wiring;

@@ -16,7 +16,7 @@ fn desk() -> Desk {
 }
 
 /// Connects as over stdio.
-async fn piped(server: impl ServerHandler, host: Host) -> Client {
+pub async fn piped(server: impl ServerHandler, host: Host) -> Client {
     let (near, far) = tokio::io::duplex(4096);
     tokio::spawn(async move { server.serve(far).await.unwrap().waiting().await });
     host.over(near).await
