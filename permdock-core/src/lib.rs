@@ -34,7 +34,8 @@
 // docs.rs builds with nightly, which marks each item with the feature that it needs.
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-// From the bottom up: a folder imports only from those that are listed before it.
+// From the bottom up: a folder imports only from those that are listed before it. So the "folders
+// below" one are those that come earlier here.
 mod util;
 
 mod serde_internals;

@@ -20,8 +20,8 @@ pub fn outcome<P: Permission>(call: Call<'_, P>) -> Outcome {
 }
 
 impl<P: Permission> Call<'_, P> {
-    /// Decides the call and returns only the outcome. It records the conditions' results in `answers`,
-    /// so an [`Evaluation`] that is given them later will agree.
+    /// Decides the call and returns only the outcome. It records the conditions' results in
+    /// `answers`, so an [`Evaluation`] that is given them later will agree.
     #[inline(always)]
     pub fn outcome_noting(self, answers: &mut Answers) -> Outcome {
         let by_rules = walk(self, answers);

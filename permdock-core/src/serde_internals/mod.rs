@@ -2,7 +2,8 @@
 //! It uses no other folder.
 //!
 //! The app's structs carry no derive of ours, so their `Serialize` and `Deserialize` are the only
-//! way to look into them. `tests.rs` pins each assumption, and fails if a release of serde breaks it.
+//! way to look into them. `tests.rs` pins each assumption, and fails if a release of serde breaks
+//! it.
 //!
 //! | File | Assumes that |
 //! |---|---|

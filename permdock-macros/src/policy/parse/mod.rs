@@ -14,7 +14,8 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 use syn::ItemFn;
 
-/// Takes the body as raw tokens: while someone types, it is seldom valid Rust.
+/// Splits a function from its body. The body stays raw tokens: while someone types,
+/// it is seldom valid Rust.
 pub fn function(item: TokenStream) -> Option<(ItemFn, TokenStream)> {
     let mut header: Vec<TokenTree> = item.into_iter().collect();
     let body = match header.pop()? {
