@@ -59,7 +59,7 @@ impl<Rest> Declared for ((Public, Rest),) {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Declaration + AnyPermit, Rest, Gate> Declared for (Protected<T, Rest, Gate>,) {
+impl<T: Declaration + AnyPermit, Rest, P> Declared for (Protected<T, Rest, P>,) {
     const ACCESS: Access = T::ACCESS;
 }
 

@@ -17,7 +17,7 @@ use crate::reply::Refused;
 use crate::state::{AnyState, installed};
 
 /// A request, borrowed for the length of its check.
-pub struct Exchange<'a> {
+pub(crate) struct Exchange<'a> {
     pub(crate) request: &'a HttpRequest,
     pub(crate) payload: &'a mut Payload,
 }

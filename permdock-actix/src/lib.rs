@@ -127,9 +127,8 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::declared::{Declaration, DeclaredService, Public};
-    pub use crate::exchange::Exchange;
     pub use crate::guard::WithGuard;
-    pub use crate::protected::{Answered, Gate, Opening, Protected, authorize};
+    pub use crate::protected::{Answered, Protected};
     pub use crate::state::{Incoming, extract_subject};
     pub use actix_web::Responder as Respond;
     pub use permdock_approvals::http::{Checked, NotAPermit, Parameter, check};

@@ -1,36 +1,120 @@
-//! The extractor that `#[protect]` folds a handler's parameters into.
+//! The one parameter that `#[protect]` folds a handler's parameters into.
 //!
 //! actix-web polls all of a handler's extractors at once, so a guard among them would be no gate.
+//! This one only takes the request. The check and the other extractors run in the handler's own
+//! future, which actix-web has boxed already.
 
+use std::future::{Ready, ready};
 use std::marker::PhantomData;
 
+use actix_web::body::BoxBody;
 use actix_web::dev::Payload;
 use actix_web::rt::task::yield_now;
-use actix_web::{
-    Either, FromRequest, HttpMessage, HttpRequest, HttpResponse, Responder, ResponseError,
-};
+use actix_web::{FromRequest, HttpMessage, HttpRequest, HttpResponse, Responder, ResponseError};
 use permdock_approvals::flow::{Commitment, Fetch, Finishing, may_spend, on_this_thread};
-use permdock_approvals::http::{AnyPermit, DeserializeOwned, Passed, PermitFor, check_request};
+use permdock_approvals::http::{DeserializeOwned, Passed, PermitFor, check_request};
 use permdock_core::{Permission, Policy};
 
 use crate::exchange::{Exchange, Wired};
 use crate::reply::Refused;
-use crate::state::{LocalBoxFuture, installed};
+use crate::state::installed;
 use crate::watched::watched;
 
-/// A check under way.
-pub trait Opening<T: AnyPermit>: Future<Output = Result<Passed<T::Permission>, Refused>> {}
-
-impl<T: AnyPermit, F: Future<Output = Result<Passed<T::Permission>, Refused>>> Opening<T> for F {}
-
-/// Implemented by `#[protect]`, where the compiler can infer the loader's state.
-pub trait Gate<T: AnyPermit> {
-    /// Checks the request.
-    fn open(exchange: Exchange<'_>) -> impl Opening<T>;
+/// A call to a handler that needs `P`, and that takes the permit `T` and the parameters `Rest`.
+pub struct Protected<T, Rest, P> {
+    request: HttpRequest,
+    payload: Payload,
+    handler: PhantomData<fn(T, Rest, P)>,
 }
 
-/// Checks `P` for a handler that takes the permit `T`, loading the row with a `State`.
-pub async fn authorize<P, T: PermitFor<P> + 'static, State>(
+/// What a protected handler that is written to return `R` does return.
+pub enum Answered<R> {
+    /// What its body returned.
+    Returned(R),
+    /// The same as a response, or a refusal. It is boxed so that the other case is cheap to move.
+    Response(Box<HttpResponse>),
+}
+
+impl<R: Responder> Responder for Answered<R> {
+    type Body = BoxBody;
+
+    #[inline]
+    fn respond_to(self, request: &HttpRequest) -> HttpResponse {
+        match self {
+            Self::Returned(returned) => returned.respond_to(request).map_into_boxed_body(),
+            Self::Response(response) => *response,
+        }
+    }
+}
+
+impl<T, Rest: FromRequest, P> FromRequest for Protected<T, Rest, P> {
+    type Error = actix_web::Error;
+    type Future = Ready<Result<Self, Self::Error>>;
+
+    #[inline]
+    fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
+        ready(Ok(Self { request: request.clone(), payload: payload.take(), handler: PhantomData }))
+    }
+}
+
+impl<T, Rest, P> Protected<T, Rest, P> {
+    /// Gives the macro's compile-time checks the other parameters' types. It never calls them.
+    #[inline(always)]
+    pub fn type_check(&self, _checks: impl FnOnce(&Rest)) {}
+}
+
+impl<T, Rest, P> Protected<T, Rest, P>
+where
+    T: PermitFor<P> + 'static,
+    Rest: FromRequest + 'static,
+    P: Permission<Input: DeserializeOwned>,
+{
+    /// Checks the call, extracts the other parameters, spends, and runs the handler's body. The row
+    /// is loaded with a `State`.
+    pub async fn serve<State, Body: Future<Output: Responder> + 'static>(
+        &mut self,
+        handler: impl FnOnce(T, Rest) -> Body + 'static,
+    ) -> Answered<Body::Output>
+    where
+        P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
+    {
+        let Self { request, payload, .. } = self;
+        let mut passed = match authorize::<P, T, State>(Exchange { request, payload }).await {
+            Ok(passed) => passed,
+            Err(refused) => return rejection(refused),
+        };
+        if let Some(watch) = passed.watch() {
+            *payload = watched(payload.take(), watch);
+        }
+        let rest = match Rest::from_request(request, payload).await {
+            Ok(rest) => rest,
+            Err(error) => {
+                passed.rejected();
+                return rejection(error);
+            }
+        };
+        if passed.is_stale()
+            && let Err(refused) = refresh(&mut passed, request).await
+        {
+            return rejection(refused);
+        }
+        match passed.into_permit() {
+            Ok(permit) => Answered::Returned(handler(permit, rest).await),
+            Err(passed) => {
+                let handler = move |permit| handler(permit, rest);
+                Answered::Response(Box::new(spend_and_run(passed, request.clone(), handler).await))
+            }
+        }
+    }
+}
+
+/// The answer that actix-web gives for an extractor's error.
+#[cold]
+fn rejection<R>(error: impl Into<actix_web::Error>) -> Answered<R> {
+    Answered::Response(Box::new(HttpResponse::from_error(error)))
+}
+
+async fn authorize<P, T: PermitFor<P> + 'static, State>(
     exchange: Exchange<'_>,
 ) -> Result<Passed<P>, Refused>
 where
@@ -50,76 +134,27 @@ where
     check_request::<P, _, State>(wired.state.handle(), &mut wired, false).await.map_err(Refused)
 }
 
-/// A call that has passed the gate `G`, with the handler's other parameters.
-pub struct Protected<T: AnyPermit, Rest, G> {
-    passed: Passed<T::Permission>,
-    /// The other parameters.
-    pub rest: Rest,
-    request: HttpRequest,
-    gate: PhantomData<G>,
-}
-
-/// What a protected handler that is written to return `R` does return.
-pub type Answered<R> = Either<R, HttpResponse>;
-
-impl<T: AnyPermit + 'static, Rest: 'static, G> Protected<T, Rest, G> {
-    /// The handler's body, if the call has nothing to spend. Else a future that spends, and runs it.
-    #[inline]
-    pub fn start<Body: Future<Output: Responder> + 'static>(
-        self,
-        handler: impl FnOnce(T, Rest) -> Body + 'static,
-    ) -> Result<Body, impl Future<Output = HttpResponse>> {
-        let Self { passed, rest, request, .. } = self;
-        match passed.into_permit() {
-            Ok(permit) => Ok(handler(permit, rest)),
-            Err(passed) => Err(Finishing::new(
-                Commitment::default(),
-                on_this_thread,
-                async move |commitment| {
-                    let handler = async |permit| {
-                        handler(permit, rest).await.respond_to(&request).map_into_boxed_body()
-                    };
-                    let succeeded = |response: &HttpResponse| response.status().as_u16() < 400;
-                    let ran = passed.run(commitment, handler, succeeded).await;
-                    ran.unwrap_or_else(|reply| Refused(reply).error_response())
-                },
-            )),
-        }
-    }
-}
-
-impl<T: AnyPermit + 'static, Rest: FromRequest + 'static, G: Gate<T> + 'static> FromRequest
-    for Protected<T, Rest, G>
-{
-    type Error = actix_web::Error;
-    type Future = LocalBoxFuture<'static, Result<Self, Self::Error>>;
-
-    fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
-        let (request, mut payload) = (request.clone(), payload.take());
-        Box::pin(async move {
-            let mut passed = G::open(Exchange { request: &request, payload: &mut payload }).await?;
-            if let Some(watch) = passed.watch() {
-                payload = watched(payload, watch);
-            }
-            let rest = match Rest::from_request(&request, &mut payload).await {
-                Ok(rest) => rest,
-                Err(rejection) => {
-                    passed.rejected();
-                    return Err(rejection.into());
-                }
-            };
-            if passed.is_stale() {
-                refresh(&mut passed, &request).await?;
-            }
-            Ok(Self { passed, rest, request, gate: PhantomData })
-        })
-    }
-}
-
 async fn refresh<V: Policy>(
     passed: &mut Passed<impl Permission<Policy = V>>,
     request: &HttpRequest,
 ) -> Result<(), Refused> {
     let state = installed::<V>(request).map_err(|error| Refused::misconfigured(error, request))?;
     passed.refresh(state.handle()).await.map_err(Refused)
+}
+
+fn spend_and_run<P: Permission, T: PermitFor<P> + 'static, Body>(
+    passed: Passed<P>,
+    request: HttpRequest,
+    handler: impl FnOnce(T) -> Body + 'static,
+) -> impl Future<Output = HttpResponse>
+where
+    Body: Future<Output: Responder> + 'static,
+{
+    Finishing::new(Commitment::default(), on_this_thread, async move |commitment| {
+        let handler =
+            async |permit| handler(permit).await.respond_to(&request).map_into_boxed_body();
+        let succeeded = |response: &HttpResponse| response.status().as_u16() < 400;
+        let ran = passed.run(commitment, handler, succeeded).await;
+        ran.unwrap_or_else(|reply| Refused(reply).error_response())
+    })
 }

@@ -5,7 +5,7 @@ use std::pin::{Pin, pin};
 use std::task::Poll;
 use std::time::Duration;
 
-use tokio::time::{Sleep, sleep};
+use tokio::time::timeout;
 
 use crate::error::{BoxError, Outage};
 
@@ -16,15 +16,20 @@ pub(crate) async fn within<T>(
     work: impl Future<Output = Result<T, impl Into<BoxError>>>,
 ) -> Result<T, Outage> {
     let mut work = pin!(work);
-    let mut timer: Option<Pin<Box<Sleep>>> = None;
-    poll_fn(|context| match work.as_mut().poll(context) {
-        Poll::Ready(done) => {
-            Poll::Ready(done.map_err(|error| Outage::Failed { what, source: error.into() }))
+    let done = match at_once(work.as_mut()).await {
+        Some(done) => done,
+        None => {
+            Box::pin(timeout(deadline, work)).await.or(Err(Outage::TimedOut { what, deadline }))?
         }
-        Poll::Pending => {
-            let timer = timer.get_or_insert_with(|| Box::pin(sleep(deadline)));
-            timer.as_mut().poll(context).map(|()| Err(Outage::TimedOut { what, deadline }))
-        }
+    };
+    done.map_err(|error| Outage::Failed { what, source: error.into() })
+}
+
+/// The output of `work`, if it is ready now.
+#[inline(always)]
+pub(crate) fn at_once<F: Future>(mut work: Pin<&mut F>) -> impl Future<Output = Option<F::Output>> {
+    poll_fn(move |context| match work.as_mut().poll(context) {
+        Poll::Ready(output) => Poll::Ready(Some(output)),
+        Poll::Pending => Poll::Ready(None),
     })
-    .await
 }

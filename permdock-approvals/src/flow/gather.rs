@@ -10,8 +10,8 @@ use super::arrival::{Arrival, Envelope};
 use super::decide::{Decided, Known};
 use super::loader::Loader;
 use super::run::{Checked, More};
-use super::waiting::{aside, at_once};
-use crate::deadline::within;
+use super::waiting::aside;
+use crate::deadline::{at_once, within};
 use crate::error::{BoxError, Outage};
 use crate::handle::{PermDock, Refusal};
 

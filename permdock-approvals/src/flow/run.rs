@@ -110,7 +110,7 @@ impl<P: Permission> Checked<P> {
     }
 
     /// Private, since the grant must not be handed on before what is due has been spent.
-    #[inline]
+    #[inline(always)]
     fn split(self) -> (Authorized<P>, Option<Box<Due>>) {
         let Self { subject, row, input, more } = self;
         let (clearance, due) = more.map(|more| (more.clearance, more.due)).unwrap_or_default();
@@ -170,7 +170,7 @@ impl<P: Permission> Checked<P> {
     }
 
     /// The grant of a call that is not [due](Self::is_due).
-    #[inline]
+    #[inline(always)]
     pub fn into_granted(self) -> Result<Authorized<P>, Self> {
         if self.is_due() { Err(self) } else { Ok(self.split().0) }
     }

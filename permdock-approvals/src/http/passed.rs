@@ -92,7 +92,7 @@ impl<P: Permission> Passed<P> {
     }
 
     /// The permit of a call that has nothing to spend. Any other must be [`run`](Self::run).
-    #[inline]
+    #[inline(always)]
     pub fn into_permit<T: PermitFor<P>>(self) -> Result<T, Self> {
         let Self { checked, later } = self;
         match checked.into_granted() {

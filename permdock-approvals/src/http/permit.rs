@@ -145,6 +145,7 @@ macro_rules! __define_permit {
 
         #[diagnostic::do_not_recommend]
         impl<P: permdock_core::Permission> $crate::http::PermitFor<P> for Permit<P> {
+            #[inline(always)]
             fn from_authorized(
                 authorized: $crate::flow::Authorized<P>,
                 _: Option<&$crate::http::Responder>,

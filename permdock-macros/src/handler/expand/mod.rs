@@ -4,7 +4,7 @@ mod body;
 mod route_attributes;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 use syn::{Path, ReturnType, Type};
 
 use super::model::{Framework, Handler, Parameters};
@@ -16,7 +16,6 @@ pub struct Folded {
     parameter: TokenStream,
     /// What the route's manifest entry is read from.
     declaration: TokenStream,
-    beside: TokenStream,
     /// What takes the place of the body, and its type.
     runner: Option<(TokenStream, TokenStream)>,
 }
@@ -28,7 +27,7 @@ pub fn handler(
     mut errors: Errors,
 ) -> TokenStream {
     let adapter = framework.adapter();
-    let Folded { parameter, declaration, beside, runner } = folded;
+    let Folded { parameter, declaration, runner } = folded;
     let routes = (framework == Framework::Actix)
         .then(|| route_attributes::declare(&handler.attributes, &handler.signature, &declaration));
     // `#[debug_handler]` above this attribute calls the handler with as many arguments as it saw.
@@ -43,7 +42,7 @@ pub fn handler(
     if errors.count() > 0 {
         // The handler stays so that its routes still compile, without a body that could run.
         handler.body = quote!({ #errors });
-        return quote!(#[allow(unused_variables)] #handler #beside #routes);
+        return quote!(#[allow(unused_variables)] #handler #routes);
     }
     if let Some((running, output)) = runner {
         // A plain `fn` that returns a future does not name the future's output, so `impl Respond`
@@ -54,16 +53,16 @@ pub fn handler(
             ReturnType::Type(Default::default(), Box::new(Type::Verbatim(output)));
         handler.body = quote!({ #running });
     }
-    quote!(#handler #beside #routes)
+    quote!(#handler #routes)
 }
 
 pub fn as_public(framework: Framework, handler: &Handler, parameters: &Parameters) -> Folded {
     let adapter = framework.adapter();
     let Parameters { patterns, types, has_guard, .. } = parameters;
-    let (declaration, beside) = (quote!(#adapter::__private::Public), quote!());
+    let declaration = quote!(#adapter::__private::Public);
     if !has_guard {
         let parameter = quote!((_, #patterns): (#declaration, #types));
-        return Folded { parameter, declaration, beside, runner: None };
+        return Folded { parameter, declaration, runner: None };
     }
     let (folded, with_guard) = (body::folded(), quote!(#adapter::__private::WithGuard));
     let (parameter, closure) = match framework {
@@ -81,7 +80,7 @@ pub fn as_public(framework: Framework, handler: &Handler, parameters: &Parameter
         ),
     };
     let runner = Some((quote!(#folded.run((), #closure).await), body::output(handler)));
-    Folded { parameter, declaration, beside, runner }
+    Folded { parameter, declaration, runner }
 }
 
 pub fn as_protected(
@@ -102,49 +101,34 @@ pub fn as_protected(
     // If the check fails, this type is an error, so the compiler reports nothing further about it.
     let checked =
         quote!(#private::Checked<#permission, { #check<#permission, #permit, #inferred>() }>);
-    let (proof, beside) = match framework {
-        Framework::Axum => (checked, quote!()),
-        // The type of the loader's state must be inferred, which only happens in a function's body.
-        // So a marker type gets such a function.
-        Framework::Actix => {
-            let (marker, visibility) =
-                (format_ident!("__permdock_{}", handler.signature.ident), &handler.visibility);
-            let beside = quote! {
-                #[doc(hidden)]
-                #[allow(non_camel_case_types)]
-                #visibility struct #marker;
-
-                impl #private::Gate<#permit> for #marker {
-                    fn open(__exchange: #private::Exchange<'_>) -> impl #private::Opening<#permit> {
-                        #private::authorize::<#checked, #permit, _>(__exchange)
-                    }
-                }
-            };
-            (marker.to_token_stream(), beside)
-        }
-    };
     let closure = body::closure(handler, quote!(#permit_pattern: #permit), parameters);
-    let (types, rest, closure) = match has_guard {
+    let (types, others, closure) = match has_guard {
         true => (
             quote!(#private::WithGuard<#types>),
-            quote!(#folded.rest.rest),
+            quote!(__rest.rest),
             quote!(|__permit, __rest| __rest.run(__permit, #closure)),
         ),
-        false => (types.clone(), quote!(#folded.rest), closure),
+        false => (types.clone(), quote!(__rest), closure),
     };
     let (checks, output) =
-        (body::refuse_aliases(&private, permission, &rest, parameters), body::output(handler));
-    let running = quote! {
-        #checks
-        match #folded.start(#closure) {
-            ::core::result::Result::Ok(#folded) => #private::Answered::Left(#folded.await),
-            ::core::result::Result::Err(#folded) => #private::Answered::Right(#folded.await),
-        }
+        (body::refuse_aliases(&private, permission, &others, parameters), body::output(handler));
+    let running = match framework {
+        Framework::Axum => quote! {
+            { let __rest = &#folded.rest; #checks }
+            match #folded.start(#closure) {
+                ::core::result::Result::Ok(#folded) => #private::Answered::Left(#folded.await),
+                ::core::result::Result::Err(#folded) => #private::Answered::Right(#folded.await),
+            }
+        },
+        Framework::Actix => quote! {
+            #folded.type_check(|__rest| { #checks });
+            #folded.serve(#closure).await
+        },
     };
+    let binding = (framework == Framework::Actix).then(|| quote!(mut));
     Folded {
-        parameter: quote!(#folded: #private::Protected<#permit, #types, #proof>),
+        parameter: quote!(#binding #folded: #private::Protected<#permit, #types, #checked>),
         declaration: permit,
-        beside,
         runner: Some((running, quote!(#private::Answered<#output>))),
     }
 }
