@@ -1,11 +1,12 @@
 //! Mounts the approver routes.
 
-use actix_web::{HttpRequest, ResponseError, web};
+use actix_web::{HttpRequest, web};
 use permdock_approvals::Access;
 use permdock_approvals::http::{ENDPOINTS, serve};
 use permdock_core::Policy;
 
 use crate::exchange::Exchange;
+use crate::long_poll::respond;
 use crate::reply::Refused;
 use crate::router::Router;
 use crate::routing::{Endpoint, MethodRouter};
@@ -16,10 +17,14 @@ use crate::routing::{Endpoint, MethodRouter};
 pub fn approval_routes<V: Policy>() -> Router {
     ENDPOINTS.iter().fold(Router::new(), |router, &(method, path, endpoint)| {
         let handler = move |request: HttpRequest, payload: web::Payload| async move {
-            let mut payload = payload.into_inner();
-            let mut wired = Exchange { request: &request, payload: &mut payload }.wired::<V>()?;
-            let reply = serve(wired.state.handle(), &mut wired, endpoint).await;
-            Ok::<_, Refused>(Refused(Box::new(reply)).error_response())
+            let (own, mut payload) = (request.clone(), payload.into_inner());
+            let serving = async move {
+                match (Exchange { request: &own, payload: &mut payload }).wired::<V>() {
+                    Ok(mut wired) => serve(wired.state.handle(), &mut wired, endpoint).await,
+                    Err(Refused(reply)) => *reply,
+                }
+            };
+            respond(&request, Box::pin(serving)).await
         };
         router.route(path, MethodRouter(vec![Endpoint::new(method, Access::Approvals, handler)]))
     })

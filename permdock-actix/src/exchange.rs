@@ -7,12 +7,13 @@ use actix_web::web::{self, Bytes, Data, JsonBody};
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
 use percent_encoding::percent_decode_str;
 use permdock_approvals::flow::{Provide, may_spend};
-use permdock_approvals::http::{BodyError, Exchange as _, Passage};
+use permdock_approvals::http::{BodyError, Exchange as _, Passage, Reply};
 use permdock_approvals::{BoxError, ConfigError};
 use permdock_core::engine::{has_input, has_row};
 use permdock_core::{Permission, Policy, Subject};
 use serde_json::value::RawValue;
 
+use crate::long_poll::Held;
 use crate::reply::Refused;
 use crate::state::{AnyState, installed};
 
@@ -93,6 +94,10 @@ impl<V: Policy> permdock_approvals::http::Exchange for Wired<'_, V> {
             || self.header("content-length").or(self.header("transfer-encoding")).is_some();
         !matches!(self.payload, Payload::None)
             && (self.request.method() != Method::GET || is_framed())
+    }
+
+    fn is_held(&self, so_far: Reply) {
+        self.request.extensions_mut().insert(Held(so_far));
     }
 
     async fn parameters(&mut self) -> Option<Vec<(String, String)>> {

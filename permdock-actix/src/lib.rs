@@ -62,6 +62,7 @@ mod exchange;
 #[cfg(feature = "agents")]
 mod gate;
 mod guard;
+mod long_poll;
 mod middleware;
 mod permit;
 mod protected;

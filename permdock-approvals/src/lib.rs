@@ -66,7 +66,7 @@ pub mod testing;
 pub use async_trait::async_trait;
 pub use error::{BoxError, ConfigError, Outage};
 pub use events::{
-    ApprovalEvent, DecisionEvent, DecisionSink, Happening, Notifier, Outcome, TracingSink,
+    ApprovalEvent, DecisionEvent, DecisionSink, Happening, Notifier, Outcome, Retry, TracingSink,
 };
 #[cfg(feature = "webhook")]
 pub use events::{Webhook, WebhookError};
@@ -87,8 +87,8 @@ pub use request::{
     Ineligible, Leaver, PlanStep, Request, RequestId, RequestState, Requester, ResourceRef,
     Signature, Similar, Status, Verdict,
 };
-pub use store::MemoryStore;
 #[cfg(feature = "postgres")]
 pub use store::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use store::SqliteStore;
+pub use store::{Backlog, MemoryStore};

@@ -253,7 +253,10 @@ pub(crate) struct Verify {
     /// Require every chain to be signed by one of these Ed25519 keys (PEM); may be repeated
     #[arg(long, value_name = "FILE")]
     pub(crate) public_key: Vec<PathBuf>,
-    /// Accept a chain up to the record with this hash, which was written without a key; may be repeated
+    /// Require everything that this earlier export holds
+    #[arg(long, value_name = "OLD")]
+    pub(crate) since: Option<PathBuf>,
+    /// Accept the record with this hash, and that no key signed the chain up to it; may be repeated
     #[arg(long, value_name = "HASH", requires = "public_key", allow_hyphen_values = true)]
     pub(crate) trust: Vec<String>,
     /// Also require a seal by one of the keys

@@ -18,12 +18,12 @@ pub(crate) async fn open(url: &str) -> Result<Box<dyn Store>, Failure> {
         Some(("sqlite", _)) => {
             let options: SqliteConnectOptions = url.parse().or(Err(Failure::Url))?;
             let pool = SqlitePool::connect_with(options.create_if_missing(false).read_only(true));
-            Ok(Box::new(SqliteStore::migrated(pool.await?).await?))
+            Ok(Box::new(SqliteStore::for_export(pool.await?).await?))
         }
         Some(("postgres" | "postgresql", rest)) if is_unambiguous(rest) => {
             let options: PgConnectOptions = url.parse().or(Err(Failure::Url))?;
             let pool = PgPoolOptions::new().acquire_timeout(CONNECT_WITHIN).connect_with(options);
-            Ok(Box::new(PostgresStore::migrated(pool.await?).await?))
+            Ok(Box::new(PostgresStore::for_export(pool.await?).await?))
         }
         _ => Err(Failure::Url),
     }

@@ -6,7 +6,9 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Read, Write};
 use std::path::Path;
 
-use permdock_approvals::evidence::{self, InvalidKey, PublicKey, SigningKey, Totals, Verifier};
+use permdock_approvals::evidence::{
+    self, Baseline, InvalidKey, PublicKey, SigningKey, Totals, Verifier,
+};
 use permdock_approvals::store::Store;
 
 use crate::args::{Export, Verify};
@@ -22,15 +24,57 @@ pub(crate) async fn export(args: &Export) -> Result<(), Failure> {
     let totals = match &args.output {
         None => write(&*store, key, &args.tenant, io::stdout()).await?,
         Some(path) => {
-            // Never overwrite a file: an earlier export may be the only proof of what the database
-            // once held.
-            let file = File::create_new(path).map_err(unopened(path))?;
-            let written = write(&*store, key, &args.tenant, file).await;
-            written.inspect_err(|_| _ = std::fs::remove_file(path))?
+            let writing = async |file: &File| write(&*store, key, &args.tenant, file).await;
+            write_whole(path, writing).await?
         }
     };
     terminal::tell(&format!("Exported {}.", counted(totals)));
     Ok(())
+}
+
+/// Gives a file its name only once it is whole, and leaves nothing behind if it is interrupted.
+async fn write_whole<T>(
+    path: &Path,
+    write: impl AsyncFnOnce(&File) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    // Never overwrite a file: an earlier export may be the only proof of what the database once
+    // held. This only says so early.
+    if path.symlink_metadata().is_ok() {
+        return Err(unopened(path)(io::ErrorKind::AlreadyExists.into()));
+    }
+    let interrupted = interruption().map_err(Failure::Runtime)?;
+    let mut partial = tempfile::Builder::new();
+    let folder = path.parent().unwrap_or(Path::new(""));
+    // `File` gives it the permissions of any other new file.
+    let partial = partial.prefix(".permdock-").make_in(folder, |path| File::create_new(path));
+    let partial = partial.map_err(unopened(path))?;
+    let written = tokio::select! {
+        written = write(partial.as_file()) => written?,
+        () = interrupted => return Err(Failure::Interrupted),
+    };
+    partial.as_file().sync_all().map_err(Failure::Output)?;
+    partial.persist_noclobber(path).map_err(|failed| unopened(path)(failed.error))?;
+    Ok(written)
+}
+
+/// Catches the signals that ask a command to stop, from this call on.
+#[cfg(unix)]
+fn interruption() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn interruption() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { _ = interrupt.recv().await })
 }
 
 async fn write(
@@ -70,8 +114,15 @@ pub(crate) fn verify(args: &Verify) -> Result<(), Failure> {
     let bar = terminal::progress();
     let trust = Trust { keys, hashes: &args.trust };
     let verifier = (!trust.keys.is_empty()).then_some(&trust as &dyn Verifier);
-    let verified =
-        evidence::verify(input, verifier, move |totals| bar.set_position(totals.records))?;
+    let mut baseline = Baseline::default();
+    if let Some(path) = &args.since {
+        let earlier = BufReader::new(File::open(path).map_err(unopened(path))?);
+        evidence::verify_since(earlier, verifier, &mut baseline, |_| {})
+            .map_err(Failure::Earlier)?;
+    }
+    let progress = move |totals: Totals| bar.set_position(totals.records);
+    let verified = evidence::verify_since(input, verifier, &mut baseline, progress)?;
+    let since = if args.since.is_some() { "It holds all of the earlier export.\n" } else { "" };
     let strength = match (verified.signed, verified.sealed) {
         (true, true) => "Every chain is signed, and the export is sealed.",
         _ if args.sealed => return Err(Failure::Unsealed),
@@ -82,7 +133,7 @@ pub(crate) fn verify(args: &Verify) -> Result<(), Failure> {
             "No signature was checked, so a chain may be rewritten or cut short; pass --public-key."
         }
     };
-    terminal::print(&format!("Verified {}.\n{strength}\n", counted(verified.totals)))
+    terminal::print(&format!("Verified {}.\n{strength}\n{since}", counted(verified.totals)))
 }
 
 struct Trust<'a> {
@@ -113,7 +164,9 @@ fn unopened(path: &Path) -> impl FnOnce(io::Error) -> Failure {
     move |source| Failure::File { path: path.to_owned(), source }
 }
 
-fn counted(Totals { chains, records, .. }: Totals) -> String {
+fn counted(Totals { chains, records, unsealed, .. }: Totals) -> String {
     let plural = |count| if count == 1 { "" } else { "s" };
-    format!("{records} record{} in {chains} chain{}", plural(records), plural(chains))
+    let rest =
+        if unsealed == 0 { String::new() } else { format!(", and {unsealed} not yet sealed") };
+    format!("{records} record{} in {chains} chain{}{rest}", plural(records), plural(chains))
 }

@@ -17,6 +17,7 @@ const BLOCKED: u8 = 20;
 const PENDING: u8 = 75;
 const NOT_EXECUTABLE: u8 = 126;
 const NOT_FOUND: u8 = 127;
+const INTERRUPTED: u8 = 130;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
@@ -44,6 +45,10 @@ pub(crate) enum Failure {
     Export(#[from] ExportError),
     #[error(transparent)]
     Verify(#[from] VerifyError),
+    #[error("in the earlier export, {0}")]
+    Earlier(VerifyError),
+    #[error("interrupted, so no export was written")]
+    Interrupted,
     #[error("the export has no seal, so a whole chain may be missing")]
     Unsealed,
     #[error("{}: {source}", path.display())]
@@ -73,12 +78,17 @@ pub(crate) enum Failure {
 impl Failure {
     pub(crate) fn code(&self) -> u8 {
         match self {
-            Self::Verify(VerifyError::Record { .. } | VerifyError::File { .. })
+            Self::Verify(
+                VerifyError::Record { .. }
+                | VerifyError::File { .. }
+                | VerifyError::CutShort { .. },
+            )
             | Self::Unsealed
             | Self::Widened => BROKEN,
             Self::Call(CallError::Refused(problem)) if problem.status != 401 => REFUSED,
             Self::Blocked(_) => BLOCKED,
             Self::Pending(_) => PENDING,
+            Self::Interrupted => INTERRUPTED,
             Self::Program { source, .. } if source.kind() == io::ErrorKind::NotFound => NOT_FOUND,
             Self::Program { .. } => NOT_EXECUTABLE,
             _ => CANNOT_RUN,

@@ -2,7 +2,6 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use permdock_approvals::evidence::{Head, Link};
 use permdock_approvals::relations::{Holder, Lookup, MemoryRelations, RelationSource};
 use permdock_approvals::store::{
     Query, Record, Store, StoreError, Wake, Write, Written, async_trait,
@@ -99,26 +98,21 @@ pub struct FaultyStore<S = MemoryStore> {
     pub writes: Switch,
 }
 
-#[async_trait]
-impl<S: Store> Store for FaultyStore<S> {
+impl<S: Store> FaultyStore<S> {
+    async fn reading(&self) -> Result<&S, StoreError> {
+        self.reads.pass().await.map(|()| &self.inner).map_err(StoreError::Backend)
+    }
+
+    async fn writing(&self) -> Result<&S, StoreError> {
+        self.writes.pass().await.map(|()| &self.inner).map_err(StoreError::Backend)
+    }
+}
+
+crate::store_over_inner! {
+    FaultyStore<S>,
+
     async fn write(&self, write: Write<'_>) -> Result<Written, StoreError> {
-        self.writes.pass().await.map_err(StoreError::Backend)?;
-        self.inner.write(write).await
-    }
-
-    async fn heads(&self, after: Option<&Head>, limit: u32) -> Result<Vec<Head>, StoreError> {
-        self.reads.pass().await.map_err(StoreError::Backend)?;
-        self.inner.heads(after, limit).await
-    }
-
-    async fn links(
-        &self,
-        tenant: Option<&str>,
-        after: i64,
-        limit: u32,
-    ) -> Result<Vec<Link>, StoreError> {
-        self.reads.pass().await.map_err(StoreError::Backend)?;
-        self.inner.links(tenant, after, limit).await
+        self.writing().await?.write(write).await
     }
 
     async fn listen(&self, wake: Wake<'_>) {
@@ -126,22 +120,18 @@ impl<S: Store> Store for FaultyStore<S> {
     }
 
     async fn get(&self, id: &str) -> Result<Option<Record>, StoreError> {
-        self.reads.pass().await.map_err(StoreError::Backend)?;
-        self.inner.get(id).await
+        self.reading().await?.get(id).await
     }
 
     async fn latest(&self, token: &str) -> Result<Option<Record>, StoreError> {
-        self.reads.pass().await.map_err(StoreError::Backend)?;
-        self.inner.latest(token).await
+        self.reading().await?.latest(token).await
     }
 
     async fn usage(&self, counter: &str, resets_at: i64) -> Result<u64, StoreError> {
-        self.reads.pass().await.map_err(StoreError::Backend)?;
-        self.inner.usage(counter, resets_at).await
+        self.reading().await?.usage(counter, resets_at).await
     }
 
     async fn list(&self, query: Query<'_>) -> Result<Vec<Record>, StoreError> {
-        self.reads.pass().await.map_err(StoreError::Backend)?;
-        self.inner.list(query).await
+        self.reading().await?.list(query).await
     }
 }

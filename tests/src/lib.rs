@@ -7,6 +7,7 @@ pub mod lab;
 pub mod logs;
 mod payouts_app;
 mod server;
+pub mod stores;
 pub mod wiki;
 
 pub use client::{Answer, Ask, Call};

@@ -1,6 +1,8 @@
 //! Serves an app on a loopback socket, with either framework.
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use actix_web::web::ServiceConfig;
@@ -27,6 +29,11 @@ macro_rules! on_both {
 
 /// Runs a case with logs captured, and fails it rather than let it hang.
 pub fn run_case(case: impl Future<Output = ()>) {
+    run_boxed(Box::pin(case));
+}
+
+/// Not generic, so that Tokio's machinery is compiled once and not for every case.
+fn run_boxed(case: Pin<Box<dyn Future<Output = ()> + '_>>) {
     crate::logs::capture();
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap();
@@ -82,10 +89,19 @@ impl Server {
 
     /// Each of four workers calls `app`.
     pub fn actix(app: impl Fn(&mut ServiceConfig) + Clone + Send + 'static) -> Self {
+        let app = Mutex::new(app);
+        Self::actix_erased(Arc::new(move |config| {
+            let app = app.lock().unwrap().clone();
+            app(config);
+        }))
+    }
+
+    /// Not generic, so that the server is compiled once and not for every app.
+    fn actix_erased(app: Arc<dyn Fn(&mut ServiceConfig) + Send + Sync>) -> Self {
         let (server, listener, dropped) = Self::bind();
         std::thread::spawn(move || {
             actix_web::rt::System::new().block_on(async {
-                let serving = HttpServer::new(move || App::new().configure(&app))
+                let serving = HttpServer::new(move || App::new().configure(&*app))
                     .workers(4)
                     .disable_signals()
                     .listen(listener)

@@ -1,6 +1,5 @@
-//! Serves the payouts API on 127.0.0.1. `PORT` and `DATABASE_URL` configure it.
-
-use std::time::Duration;
+//! Serves the payouts API on 127.0.0.1. `PORT`, `DATABASE_URL`, `SIGNING_KEY`, `WEBHOOK_URL` and
+//! `WEBHOOK_SECRET` configure it.
 
 use payouts::{Db, demo};
 use permdock_axum::BoxError;
@@ -9,8 +8,11 @@ use permdock_axum::BoxError;
 async fn main() -> Result<(), BoxError> {
     tracing_subscriber::fmt().with_writer(std::io::stderr).init();
     let (db, builder) = Db::open(&demo::database_url()).await?;
-    let permdock = builder.build()?;
-    tokio::spawn(permdock.clone().sweep_every(Duration::from_secs(30)));
-    let app = payouts_axum::app(db, permdock)?;
-    Ok(axum::serve(tokio::net::TcpListener::from_std(demo::listen()?)?, app).await?)
+    let permdock = demo::configure(builder)?.build()?;
+    let (app, stopping) =
+        (payouts_axum::app(db, permdock.clone())?, demo::stopping(permdock.clone())?);
+    let listener = tokio::net::TcpListener::from_std(demo::listen()?)?;
+    axum::serve(listener, app).with_graceful_shutdown(stopping).await?;
+    permdock.shutdown().await;
+    Ok(())
 }

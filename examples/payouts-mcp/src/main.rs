@@ -1,9 +1,8 @@
 //! Serves the payouts tools on 127.0.0.1, beside the HTTP API with its inbox and approver routes.
-//! `PORT` and `DATABASE_URL` configure it.
+//! It takes the same variables as that API.
 
 use std::env;
 use std::net::Ipv4Addr;
-use std::time::Duration;
 
 use payouts::{Db, demo};
 use permdock_approvals::BoxError;
@@ -22,11 +21,16 @@ async fn main() -> Result<(), BoxError> {
     let address = listener.local_addr()?;
 
     let (db, builder) = Db::open(&demo::database_url()).await?;
-    let permdock = builder.inbox_url(format!("http://{address}/approvals")).build()?;
-    tokio::spawn(permdock.clone().sweep_every(Duration::from_secs(30)));
+    let permdock =
+        demo::configure(builder)?.inbox_url(format!("http://{address}/approvals")).build()?;
     let tools = payouts_mcp::tools(db.clone(), permdock.clone()).build()?;
-    let app = payouts_axum::app(db, permdock)?.merge(payouts_mcp::routes(tools));
+    let app = payouts_axum::app(db, permdock.clone())?.merge(payouts_mcp::routes(tools));
+    let stopping = demo::stopping(permdock)?;
 
     print!("{}", include_str!("tour.txt").replace("ADDRESS", &address.to_string()));
-    Ok(axum::serve(listener, app).await?)
+    // An MCP client keeps a stream open, for which a graceful shutdown would wait for ever.
+    tokio::select! {
+        served = axum::serve(listener, app) => Ok(served?),
+        () = stopping => Ok(()),
+    }
 }

@@ -14,7 +14,7 @@ use sea_query_sqlx::SqlxBinder;
 use sqlx::any::{AnyArguments, AnyPoolOptions, AnyRow};
 use sqlx::query::QueryAs;
 use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{Any, AnyPool, AssertSqlSafe, FromRow};
+use sqlx::{Any, AnyPool, AssertSqlSafe, FromRow, Row};
 
 use crate::model::{NewPayout, NewRefund, Payout, PayoutChange, Refund, User};
 use crate::policy::{All, Subject, payout};
@@ -57,6 +57,29 @@ pub struct Db(AnyPool, Dialect);
 
 /// An open transaction, which rolls back when it is dropped.
 pub type Transaction = sqlx::Transaction<'static, Any>;
+
+impl FromRow<'_, AnyRow> for Payout {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        // An integer is a boolean that both databases can store.
+        let flag = |column| row.try_get(column).map(|flag: i64| flag != 0);
+        Ok(Self {
+            id: row.try_get("id")?,
+            org: row.try_get("org")?,
+            author: row.try_get("author")?,
+            amount: row.try_get("amount")?,
+            payee: row.try_get("payee")?,
+            frozen: flag("frozen")?,
+            released: flag("released")?,
+            revision: row.try_get("revision")?,
+        })
+    }
+}
+
+impl FromRow<'_, AnyRow> for Refund {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        Ok(Self { id: row.try_get("id")?, amount: row.try_get("amount")?, to: row.try_get("to")? })
+    }
+}
 
 /// How `#[protect]` finds the payout that a route's id names.
 impl Load<Db> for Payout {

@@ -1,13 +1,15 @@
 //! For the demo only: sign-in without a password, settings, and a guided tour.
 
-use std::env;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::{env, fs, io};
 
-use permdock_approvals::BoxError;
+use permdock_approvals::evidence::SigningKey;
+use permdock_approvals::{BoxError, Builder, PermDock, Webhook};
 use permdock_core::Actor;
+use tokio::signal;
 
 use crate::model::User;
-use crate::policy::Subject;
+use crate::policy::{All, Subject};
 
 /// A page of buttons, each of which posts to `/sign-in/<name>`.
 pub const SIGN_IN_PAGE: &str = include_str!("sign_in.html");
@@ -60,6 +62,38 @@ fn named(name: &str) -> Subject {
 /// `DATABASE_URL`, or a file under `target/`.
 pub fn database_url() -> String {
     env::var("DATABASE_URL").unwrap_or_else(|_| "sqlite://target/payouts.db".to_owned())
+}
+
+/// Applies `SIGNING_KEY`, which names a PEM file, and `WEBHOOK_URL` with `WEBHOOK_SECRET`.
+pub fn configure(mut builder: Builder<All>) -> Result<Builder<All>, BoxError> {
+    if let Some(path) = env::var_os("SIGNING_KEY") {
+        let pem = fs::read_to_string(&path)
+            .map_err(|error| format!("cannot read the SIGNING_KEY {path:?}: {error}"))?;
+        let key = SigningKey::from_pem(&pem).map_err(|error| format!("SIGNING_KEY: {error}"))?;
+        builder = builder.signing_key(key);
+    }
+    match (env::var("WEBHOOK_URL"), env::var("WEBHOOK_SECRET")) {
+        (Ok(url), Ok(secret)) => {
+            Ok(builder.notifier(Webhook::new(&url, &secret).map_err(|error| error.to_string())?))
+        }
+        (Err(_), Err(_)) => Ok(builder),
+        _ => Err("set both WEBHOOK_URL and WEBHOOK_SECRET, or neither".into()),
+    }
+}
+
+/// Ends after Ctrl-C or SIGTERM, once the handle has answered those who wait on a request.
+pub fn stopping(permdock: PermDock<All>) -> io::Result<impl Future<Output = ()>> {
+    #[cfg(unix)]
+    let mut terminate = signal::unix::signal(signal::unix::SignalKind::terminate())?;
+    #[cfg(windows)]
+    let mut terminate = signal::windows::ctrl_close()?;
+    Ok(async move {
+        tokio::select! {
+            _ = signal::ctrl_c() => {}
+            _ = terminate.recv() => {}
+        }
+        permdock.shutdown().await;
+    })
 }
 
 /// Listens on 127.0.0.1 at `PORT` or 3000, and prints the tour.

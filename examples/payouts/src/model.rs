@@ -12,30 +12,17 @@ pub struct User {
     pub roles: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema, ToSchema, sqlx::FromRow)]
+#[derive(Clone, Debug, Serialize, JsonSchema, ToSchema)]
 pub struct Payout {
     pub id: i64,
     pub org: String,
     pub author: String,
     pub amount: i64,
     pub payee: String,
-    #[sqlx(try_from = "Flag")]
     pub frozen: bool,
-    #[sqlx(try_from = "Flag")]
     pub released: bool,
     /// Rises with every change.
     pub revision: i64,
-}
-
-/// A boolean column, as both databases can store it.
-#[derive(sqlx::Type)]
-#[sqlx(transparent)]
-struct Flag(i64);
-
-impl From<Flag> for bool {
-    fn from(flag: Flag) -> Self {
-        flag.0 != 0
-    }
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema, ToSchema)]
@@ -57,7 +44,7 @@ pub struct NewRefund {
     pub to: String,
 }
 
-#[derive(Debug, Serialize, JsonSchema, ToSchema, sqlx::FromRow)]
+#[derive(Debug, Serialize, JsonSchema, ToSchema)]
 pub struct Refund {
     pub id: i64,
     pub amount: i64,

@@ -1,21 +1,14 @@
 //! Events in the life of a request.
 
-use std::sync::{Mutex, PoisonError};
-use std::{future, io, thread};
-
-use async_trait::async_trait;
 use jiff::Timestamp;
 use permdock_core::Token;
-use serde::Serialize;
-use tokio::runtime::{Builder, Handle};
-use uuid::Uuid;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
-use super::queue::Queue;
-use crate::error::{BoxError, ConfigError};
 use crate::request::{Request, Status, is_withheld};
 
 /// What happened to a request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Happening {
     /// It was made.
@@ -30,10 +23,10 @@ pub enum Happening {
     /// Someone rejected it.
     #[serde(rename = "approval.rejected")]
     Rejected,
-    /// More people may now sign. The sweep notices this.
+    /// More people may now sign.
     #[serde(rename = "approval.escalated")]
     Escalated,
-    /// Its time ran out. The sweep notices this.
+    /// Its time ran out.
     #[serde(rename = "approval.expired")]
     Expired,
     /// Its call went ahead.
@@ -55,6 +48,7 @@ impl Happening {
     /// The events that a change from `before` to `after` amounts to.
     pub(crate) fn between(before: &Request, after: &Request) -> impl Iterator<Item = Self> {
         let ended = match after.status {
+            _ if before.state() == after.state() && !before.bookkeeping.lapsed => None,
             _ if after.consumed_at.is_some() => Some(Self::Resumed),
             _ if before.consumed_at.is_some() => Some(Self::Returned),
             Status::Pending => None,
@@ -78,7 +72,7 @@ impl Happening {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ApprovalEvent {
-    /// Unique, for telling a repeated delivery from a new event.
+    /// The same in each delivery of this event, on every instance, and in no other event.
     pub id: String,
     /// What happened.
     #[serde(rename = "type")]
@@ -99,47 +93,17 @@ pub struct ApprovalEvent {
 }
 
 impl ApprovalEvent {
+    /// `entry` is the change's entry of evidence, which no other change has.
     pub(crate) fn new(
         kind: Happening,
-        request: &Request,
-        link: Option<String>,
         at: Timestamp,
+        entry: &str,
+        request: Request,
+        link: Option<String>,
     ) -> Self {
-        let request = request.clone().previewed().for_others();
-        Self { id: Uuid::new_v4().to_string(), kind, at, token: request.token, request, link }
+        let bytes = Sha256::digest(entry).first_chunk().copied().unwrap_or_default();
+        let id = uuid::Builder::from_custom_bytes(bytes).into_uuid().to_string();
+        let request = request.for_others();
+        Self { id, kind, at, token: request.token, request, link }
     }
-}
-
-/// Tells people about requests, by chat or mail for instance.
-///
-/// Each notifier gets this process's events one at a time, on a thread of its own, so it never
-/// delays or fails a call. It may use the app's pools and clients. While it is more than 4,096
-/// events behind, new ones are dropped and counted. Those still queued when the process ends are
-/// lost.
-#[async_trait]
-pub trait Notifier: Send + Sync + 'static {
-    /// Handles one event. An error is logged, and the event is not offered again.
-    async fn notify(&self, event: &ApprovalEvent) -> Result<(), BoxError>;
-}
-
-pub(crate) fn start(notifier: Box<dyn Notifier>) -> Result<Queue<ApprovalEvent>, ConfigError> {
-    Queue::start(move |event| runtime()?.block_on(notifier.notify(event)))
-}
-
-/// The runtime that notifiers run on. It is shared, and lives until the process ends.
-///
-/// A connection that a notifier opens stays in the app's pool, and works only while the runtime
-/// that opened it is running. So this one must keep running between events, while a notifier
-/// blocks, and after the handle is dropped.
-fn runtime() -> io::Result<Handle> {
-    static RUNNING: Mutex<Option<Handle>> = Mutex::new(None);
-    let mut running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(handle) = &*running {
-        return Ok(handle.clone());
-    }
-    let runtime = Builder::new_current_thread().enable_all().build()?;
-    let handle = runtime.handle().clone();
-    let drive = move || runtime.block_on(future::pending::<()>());
-    thread::Builder::new().name("permdock-notifiers".to_owned()).spawn(drive)?;
-    Ok(running.insert(handle).clone())
 }

@@ -4,13 +4,17 @@
 
 mod approval;
 mod decision;
+mod notifier;
 mod queue;
+mod runtime;
 #[cfg(feature = "webhook")]
 mod webhook;
 
-pub(crate) use self::approval::start as start_notifier;
-pub use self::approval::{ApprovalEvent, Happening, Notifier};
+pub use self::approval::{ApprovalEvent, Happening};
 pub use self::decision::{DecisionEvent, DecisionSink, Outcome, TracingSink};
+pub(crate) use self::notifier::pause_after;
+pub use self::notifier::{Notifier, Retry};
 pub(crate) use self::queue::Queue;
+pub(crate) use self::runtime::runtime;
 #[cfg(feature = "webhook")]
 pub use self::webhook::{Webhook, WebhookError};

@@ -8,13 +8,16 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
 use sha2::Sha256;
 use ureq::Agent;
-use ureq::http::Uri;
+use ureq::http::{StatusCode, Uri};
 
-use super::approval::{ApprovalEvent, Notifier};
+use super::approval::ApprovalEvent;
+use super::notifier::{BACKOFF, Notifier, Retry};
 use crate::error::BoxError;
 use crate::loopback::is_loopback;
+use crate::store::chain::digest;
 
 /// Why a [`Webhook`] cannot be made. It never quotes the URL or the secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,7 +34,8 @@ pub enum WebhookError {
 /// A [`Notifier`] that posts each event as JSON, signed as
 /// [Standard Webhooks](https://www.standardwebhooks.com) specifies.
 ///
-/// It tries again after a network error, a timeout, a 5xx, a 408 or a 429, and follows no redirect.
+/// Any answer but a 2xx is a failure, and is retried unless it is `410 Gone`. It honours
+/// `Retry-After`, and follows no redirect.
 #[derive(Clone)]
 #[must_use]
 pub struct Webhook {
@@ -40,20 +44,6 @@ pub struct Webhook {
     agent: Agent,
     timeout: Duration,
     backoff: Vec<Duration>,
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Failure {
-    #[error("status {0}")]
-    Status(u16),
-    #[error(transparent)]
-    Network(#[from] ureq::Error),
-}
-
-impl Failure {
-    fn may_pass(&self) -> bool {
-        matches!(self, Self::Network(_) | Self::Status(408 | 429 | 500..=599))
-    }
 }
 
 impl Webhook {
@@ -74,7 +64,7 @@ impl Webhook {
             key,
             agent: config.build().into(),
             timeout: Duration::from_secs(15),
-            backoff: [1, 5, 30].map(Duration::from_secs).into(),
+            backoff: BACKOFF.into(),
         })
     }
 
@@ -83,14 +73,17 @@ impl Webhook {
         Self { timeout: timeout.clamp(Duration::from_millis(1), Duration::from_secs(300)), ..self }
     }
 
-    /// The pause before each retry, and so their number. The default is 1, 5 and 30 seconds.
-    /// Later events wait meanwhile, which keeps them in order.
+    /// The pause before each retry, and so their number. By default there are 10, over 26 hours.
+    /// Only the later events of the same request wait meanwhile.
     pub fn backoff(self, pauses: impl Into<Vec<Duration>>) -> Self {
         Self { backoff: pauses.into(), ..self }
     }
 
     /// Blocks. Each attempt is signed anew, because receivers refuse an old timestamp.
-    fn attempt(&self, id: &str, body: &str) -> Result<(), Failure> {
+    fn attempt(&self, id: &str, body: &str) -> Result<(), BoxError> {
+        let missed = |cause: &dyn fmt::Display| {
+            BoxError::from(format!("the webhook at {} missed event {id}: {cause}", self.host()))
+        };
         let timestamp = Timestamp::now().as_second();
         let signature = self.key.clone().chain_update(format!("{id}.{timestamp}.{body}"));
         let signature = STANDARD.encode(signature.finalize().into_bytes());
@@ -101,9 +94,24 @@ impl Webhook {
             .header("webhook-id", id)
             .header("webhook-timestamp", timestamp)
             .header("webhook-signature", format!("v1,{signature}"))
-            .send(body)?;
+            .send(body)
+            .map_err(|error| missed(&error))?;
         let status = response.status();
-        if status.is_success() { Ok(()) } else { Err(Failure::Status(status.as_u16())) }
+        if status.is_success() {
+            return Ok(());
+        }
+        let error = missed(&format_args!("status {}", status.as_u16()));
+        Err(
+            match response
+                .headers()
+                .get("retry-after")
+                .and_then(|it| retry_after(it.to_str().ok()?))
+            {
+                _ if status == StatusCode::GONE => Retry::Never(error).into(),
+                Some(pause) => Retry::After(pause, error).into(),
+                None => error,
+            },
+        )
     }
 
     /// The only part of the URL to print: a path or a query often holds a credential.
@@ -115,19 +123,27 @@ impl Webhook {
 #[async_trait]
 impl Notifier for Webhook {
     async fn notify(&self, event: &ApprovalEvent) -> Result<(), BoxError> {
-        let body = serde_json::to_string(event)?;
-        let mut pauses = self.backoff.iter();
-        loop {
-            let (webhook, id, body) = (self.clone(), event.id.clone(), body.clone());
-            let attempt = tokio::task::spawn_blocking(move || webhook.attempt(&id, &body));
-            let Err(failure) = attempt.await? else { return Ok(()) };
-            let Some(&pause) = pauses.next().filter(|_| failure.may_pass()) else {
-                let (host, id) = (self.host(), &event.id);
-                return Err(format!("the webhook at {host} missed event {id}: {failure}").into());
-            };
-            tokio::time::sleep(pause).await;
-        }
+        let (webhook, id, body) = (self.clone(), event.id.clone(), serde_json::to_string(event)?);
+        tokio::task::spawn_blocking(move || webhook.attempt(&id, &body)).await?
     }
+
+    /// It depends on the whole URL, and shows only the host.
+    fn name(&self) -> String {
+        format!("webhook {} {:.12}", self.host(), digest(&[self.url.to_string().as_bytes()]))
+    }
+
+    fn pauses(&self) -> &[Duration] {
+        &self.backoff
+    }
+}
+
+/// The header is a number of seconds or a date.
+fn retry_after(value: &str) -> Option<Duration> {
+    let until_date = || {
+        let date = DateTimeParser::new().parse_timestamp(value).ok()?;
+        date.duration_since(Timestamp::now()).try_into().ok()
+    };
+    value.parse().map(Duration::from_secs).ok().or_else(until_date)
 }
 
 impl fmt::Debug for Webhook {

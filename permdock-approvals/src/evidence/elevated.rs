@@ -3,10 +3,12 @@
 use std::any::Any;
 
 use jiff::Timestamp;
-use permdock_core::engine::{Evaluation, canonical_text};
+use permdock_core::engine::Evaluation;
 use permdock_core::{Activation, Membership, Obligation, Permission};
 use serde_json::{Value, json};
 
+use super::entry::{VERSION, written};
+use super::witness::Keyring;
 use crate::error::BoxError;
 use crate::request::Request;
 
@@ -38,7 +40,8 @@ impl Elevated {
             _ => None,
         });
         let entry = json!({
-            "v": 1,
+            "v": VERSION,
+            "id": uuid::Uuid::new_v4(),
             "type": if grant.breaks_glass { "access.break-glass" } else { "access.activated" },
             "tenant": tenant,
             "request": approval.map(|request| request.id),
@@ -51,10 +54,10 @@ impl Elevated {
         Some(Self { tenant, entry })
     }
 
-    /// The chain's entry for this use, as canonical JSON.
-    pub(crate) fn entry(&self, at: Timestamp) -> Result<String, BoxError> {
+    /// The entry for this use.
+    pub(crate) fn entry(&self, at: Timestamp, keys: Option<&Keyring>) -> Result<String, BoxError> {
         let mut entry = self.entry.clone();
         entry["at"] = json!(at);
-        Ok(String::from_utf8(canonical_text(&serde_json::to_vec(&entry)?)?)?)
+        written(&entry, keys)
     }
 }

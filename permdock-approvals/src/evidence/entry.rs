@@ -2,16 +2,68 @@
 
 use jiff::Timestamp;
 use permdock_core::engine::canonical_text;
+use serde::Deserialize;
+use serde::de::value::{Error, StrDeserializer};
 use serde_json::{Value, json};
 
+use super::witness::{ENTRY_TYPE, Keyring};
 use crate::error::BoxError;
 use crate::events::Happening;
-use crate::request::{Request, Signature, Status};
+use crate::request::{Request, RequestId, Signature, Status};
 use crate::store::chain::digest;
+
+/// The version of an entry that names its revision and its predecessor.
+pub(super) const VERSION: u32 = 2;
+
+/// What is read back from an entry. Which members it has depends on its type and its version.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Entry {
+    pub(super) v: u32,
+    #[serde(rename = "type")]
+    pub(super) kind: String,
+    pub(crate) at: Option<Timestamp>,
+    pub(super) tenant: Option<String>,
+    pub(crate) request: Option<RequestId>,
+    pub(crate) revision: Option<i64>,
+    pub(super) previous: Option<String>,
+    pub(super) permission: Option<String>,
+    pub(super) commitment: Option<String>,
+    pub(super) by: Option<Someone>,
+    pub(super) vouched: Option<String>,
+    /// The head's signature that a `chain.adopted` found.
+    pub(super) signature: Option<String>,
+    /// The text that a `chain.rejected` holds.
+    pub(super) entry: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Deserialize)]
+pub(super) struct Someone {
+    pub(super) id: String,
+    pub(super) issuer: Option<String>,
+}
+
+impl Entry {
+    pub(crate) fn read(text: &str) -> Option<Self> {
+        serde_json::from_str(text).ok()
+    }
+
+    /// What happened, if it is about a request.
+    pub(crate) fn happening(&self) -> Option<Happening> {
+        Happening::deserialize(StrDeserializer::<Error>::new(&self.kind)).ok()
+    }
+}
+
+/// An entry as it is stored: canonical JSON, signed if there is a key.
+pub(super) fn written(entry: &Value, keys: Option<&Keyring>) -> Result<String, BoxError> {
+    let mut text = String::from_utf8(canonical_text(&serde_json::to_vec(entry)?)?)?;
+    keys.iter().for_each(|keys| keys.witness(ENTRY_TYPE, &mut text));
+    Ok(text)
+}
 
 /// A salted digest of the token. The chain never holds the token itself, against which a reader
 /// could test guesses at the call.
-fn commitment(request: &Request) -> String {
+pub(super) fn commitment(request: &Request) -> String {
     digest(&[format!("{}\n{}", request.bookkeeping.salt, request.token).as_bytes()])
 }
 
@@ -19,24 +71,26 @@ fn person(signature: &Signature) -> Value {
     json!({ "id": signature.by, "issuer": signature.issuer })
 }
 
-/// The chain's entry for each happening, as canonical JSON. None holds a token, a row's id, a shown
-/// field or a note.
+/// The entry for each happening, none of which holds a token, a row's id, a shown field or a note.
+/// The request remembers the last one.
 pub(crate) fn entries(
     happenings: &[Happening],
-    request: &Request,
+    request: &mut Request,
     at: Timestamp,
+    keys: Option<&Keyring>,
 ) -> Result<Vec<String>, BoxError> {
-    let count = happenings.iter().filter(|&&kind| kind == Happening::Voided).count();
-    let mut voided = request.voided.iter().skip(request.voided.len().saturating_sub(count));
-    happenings.iter().map(|&kind| entry(kind, request, &mut voided, at)).collect()
+    let mut voided = happenings.iter().filter(|&&kind| kind == Happening::Voided).count();
+    let entries = happenings.iter().map(|&kind| {
+        let signature = request.voided.get(request.voided.len().saturating_sub(voided));
+        voided -= usize::from(kind == Happening::Voided);
+        let text = written(&entry(kind, request, signature, at), keys)?;
+        request.bookkeeping.last_entry = Some(digest(&[text.as_bytes()]));
+        Ok(text)
+    });
+    entries.collect()
 }
 
-fn entry<'a>(
-    kind: Happening,
-    request: &Request,
-    voided: &mut impl Iterator<Item = &'a Signature>,
-    at: Timestamp,
-) -> Result<String, BoxError> {
+fn entry(kind: Happening, request: &Request, voided: Option<&Signature>, at: Timestamp) -> Value {
     let principal = &request.subject.principal;
     let resolver =
         |issuer| request.resolved_by.as_ref().map(|id| json!({ "id": id, "issuer": issuer }));
@@ -45,13 +99,15 @@ fn entry<'a>(
             json!({ "id": principal.id, "issuer": principal.issuer, "actor": request.subject.actor }),
         ),
         Happening::Signed | Happening::Approved => request.approvals.last().map(person),
-        Happening::Voided => voided.next().map(person),
+        Happening::Voided => voided.map(person),
         Happening::Rejected => resolver(&request.bookkeeping.resolver_issuer),
         Happening::Cancelled => resolver(&principal.issuer),
         _ => None,
     };
-    let entry = json!({
-        "v": 1,
+    json!({
+        "v": VERSION,
+        "revision": request.bookkeeping.revision,
+        "previous": request.bookkeeping.last_entry,
         "type": kind,
         "at": at,
         "tenant": request.tenant(),
@@ -60,8 +116,17 @@ fn entry<'a>(
         "commitment": commitment(request),
         "by": by,
         "vouched": request.vouched,
-    });
-    Ok(String::from_utf8(canonical_text(&serde_json::to_vec(&entry)?)?)?)
+    })
+}
+
+/// The verdict that a request got, unless it was cancelled since.
+pub(super) fn verdict(request: &Request) -> Option<Status> {
+    request.resolved_at.and(match request.status {
+        // An expired request that has a `resolved_at` was approved, and then not used in time.
+        Status::Approved | Status::Expired => Some(Status::Approved),
+        Status::Rejected => Some(Status::Rejected),
+        Status::Pending | Status::Cancelled => None,
+    })
 }
 
 /// The claims of a receipt, if the request got a verdict that still stands.
@@ -69,13 +134,7 @@ fn entry<'a>(
 /// Without `with_token` the salt is left out too, since with it the commitment could be used to
 /// test guesses at the call.
 pub(crate) fn receipt(request: &Request, with_token: bool) -> Option<Value> {
-    let resolved_at = request.resolved_at?;
-    let verdict = match request.status {
-        // An expired request that has a `resolved_at` was approved, and then not used in time.
-        Status::Approved | Status::Expired => Status::Approved,
-        Status::Rejected => Status::Rejected,
-        Status::Pending | Status::Cancelled => return None,
-    };
+    let (verdict, resolved_at) = verdict(request).zip(request.resolved_at)?;
     let mut claims = json!({
         "jti": request.id,
         "iat": resolved_at.as_second(),

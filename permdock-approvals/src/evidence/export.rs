@@ -1,12 +1,14 @@
 //! Writes the chains as JSON Lines.
 
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
 use serde_json::value::RawValue;
 
 use super::lines::{FORMAT, Line, SEAL_TYPE, Seal, Totals};
-use crate::store::chain::{Head, Link, Signer};
-use crate::store::{Store, StoreError};
+use super::witness::Signer;
+use crate::store::chain::{Head, Link, digest};
+use crate::store::{Store, StoreError, Unsealed};
 
 const BATCH: u32 = 1_000;
 
@@ -22,7 +24,8 @@ pub enum ExportError {
     Output(#[from] io::Error),
 }
 
-/// Writes the chains whose tenant is `wanted`, in constant memory, while the app goes on writing.
+/// Writes the chains whose tenant is `wanted`, while the app goes on writing. The file holds all
+/// that was committed before the call, and only the unsealed entries are ever in memory at once.
 ///
 /// `progress` hears the totals so far after each batch. Nothing is checked: a damaged chain is
 /// written as it is, for [`verify`](super::verify) to name the damage.
@@ -56,47 +59,93 @@ async fn write_chains(
     store: &dyn Store,
     signer: Option<&Signer>,
     wanted: impl Fn(Option<&str>) -> bool,
-    mut out: impl Write,
-    mut progress: impl FnMut(Totals),
+    out: impl Write,
+    progress: impl FnMut(Totals),
 ) -> Result<Totals, ExportError> {
-    let mut write = |line: &Line| {
-        serde_json::to_writer(&mut out, line)
-            .map_err(io::Error::from)
-            .and_then(|()| out.write_all(b"\n"))
-    };
-    write(&Line::PermdockEvidence { v: FORMAT })?;
-    let (mut totals, mut seal, mut last) = (Totals::default(), Seal::default(), None::<Head>);
-    loop {
-        let heads = store.heads(last.as_ref(), BATCH).await?;
-        for head in heads.iter().filter(|head| wanted(head.tenant.as_deref())) {
-            write(&Line::Head(head.clone()))?;
-            seal.add(head);
-            totals.chains += 1;
-            let mut position = 0;
-            // Links past the head that was read belong to a later export.
-            while position < head.length {
-                let links = store.links(head.tenant.as_deref(), position, BATCH).await?;
-                position = links.last().map_or(head.length, |last| last.position.max(position + 1));
-                for link in links.into_iter().filter(|link| link.position <= head.length) {
-                    write(&record(link)?)?;
-                    totals.records += 1;
-                }
-                progress(totals);
+    let mut file = File { out, progress, totals: Totals::default(), seal: Seal::default() };
+    file.write(&Line::PermdockEvidence { v: FORMAT })?;
+    // Before the heads. An entry that is sealed meanwhile is then read twice, and not missed.
+    let mut journals = BTreeMap::new();
+    for tenant in store.unsealed_tenants().await? {
+        let entries = match wanted(tenant.as_deref()) {
+            true => Some(store.unsealed(tenant.as_deref(), u32::MAX).await?),
+            false => None,
+        };
+        journals.insert(tenant, entries);
+    }
+    let mut heads = store.heads(None, BATCH).await?;
+    while let Some(last) = heads.last().cloned() {
+        for head in heads {
+            let journal = journals.remove(&head.tenant);
+            if let Some(unsealed) =
+                journal.unwrap_or_else(|| wanted(head.tenant.as_deref()).then(Vec::new))
+            {
+                file.chain(store, head, unsealed).await?;
             }
         }
-        last = heads.into_iter().next_back();
-        if last.is_none() {
-            let seal = signer.map(|sign| sign(SEAL_TYPE, &seal.claims(totals)));
-            write(&Line::End { chains: totals.chains, records: totals.records, seal })?;
-            return Ok(out.flush().map(|()| totals)?);
+        heads = store.heads(Some(&last), BATCH).await?;
+    }
+    for (tenant, unsealed) in journals {
+        if let Some(unsealed) = unsealed {
+            // It may have got its chain since, at a place that the pages had passed.
+            let head = store.head(tenant.as_deref()).await?;
+            file.chain(store, head.unwrap_or(Head { tenant, ..Head::default() }), unsealed).await?;
         }
+    }
+    let totals @ Totals { chains, records, unsealed } = file.totals;
+    let seal = signer.map(|sign| sign(SEAL_TYPE, &file.seal.claims(totals)));
+    file.write(&Line::End { chains, records, unsealed, seal })?;
+    Ok(file.out.flush().map(|()| totals)?)
+}
+
+struct File<Out, Progress> {
+    out: Out,
+    progress: Progress,
+    totals: Totals,
+    seal: Seal,
+}
+
+impl<Out: Write, Progress: FnMut(Totals)> File<Out, Progress> {
+    fn write(&mut self, line: &Line) -> io::Result<()> {
+        serde_json::to_writer(&mut self.out, line)?;
+        self.out.write_all(b"\n")
+    }
+
+    async fn chain(
+        &mut self,
+        store: &dyn Store,
+        head: Head,
+        journal: Vec<Unsealed>,
+    ) -> Result<(), ExportError> {
+        self.write(&Line::Head(head.clone()))?;
+        self.seal.add(&head.hash);
+        self.totals.chains += 1;
+        let mut unsealed: HashSet<&str> = journal.iter().map(|it| it.entry.as_str()).collect();
+        let mut reached = 0;
+        // Links past the head that was read belong to a later export.
+        while reached < head.length {
+            let links = store.links(head.tenant.as_deref(), reached, BATCH).await?;
+            reached = links.last().map_or(head.length, |last| last.position.max(reached + 1));
+            let links = links.into_iter().filter(|link| link.position <= head.length);
+            for Link { position, previous, entry, hash } in links {
+                unsealed.remove(entry.as_str());
+                self.write(&Line::Record { position, previous, entry: as_json(&entry)?, hash })?;
+                self.totals.records += 1;
+            }
+            (self.progress)(self.totals);
+        }
+        for Unsealed { entry, .. } in journal.iter().filter(|it| unsealed.contains(&*it.entry)) {
+            self.write(&Line::Unsealed { entry: as_json(entry)? })?;
+            self.seal.add(&digest(&[entry.as_bytes()]));
+            self.totals.unsealed += 1;
+        }
+        Ok(())
     }
 }
 
-fn record(Link { position, previous, entry, hash }: Link) -> io::Result<Line> {
-    // An entry that was damaged so that it is no longer one line of JSON is written as a string.
-    // `verify` then reports it as edited.
-    let raw = RawValue::from_string(entry.clone()).ok().filter(|_| !entry.contains('\n'));
-    let entry = raw.map_or_else(|| serde_json::value::to_raw_value(&entry), Ok)?;
-    Ok(Line::Record { position, previous, entry, hash })
+/// An entry that was damaged so that it is no longer one line of JSON is written as a string.
+/// `verify` then reports it as edited.
+fn as_json(entry: &str) -> io::Result<Box<RawValue>> {
+    let raw = RawValue::from_string(entry.to_owned()).ok().filter(|_| !entry.contains('\n'));
+    Ok(raw.map_or_else(|| serde_json::value::to_raw_value(entry), Ok)?)
 }

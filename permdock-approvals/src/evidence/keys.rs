@@ -7,6 +7,7 @@ use ed25519_dalek::{Signature, Signer};
 use serde_json::{Value, json};
 
 use super::verifier::Verifier;
+use super::witness::Keyring;
 use crate::store::chain::digest;
 
 /// The text is not the kind of key that was asked for.
@@ -23,7 +24,7 @@ pub enum InvalidKey {
     Public,
 }
 
-/// Signs chain heads and receipts.
+/// Signs requests, evidence and receipts.
 #[derive(Clone)]
 pub struct SigningKey(ed25519_dalek::SigningKey);
 
@@ -42,7 +43,17 @@ impl SigningKey {
         PublicKey(self.0.verifying_key())
     }
 
-    pub(crate) fn sign(&self, kind: &str, claims: &Value) -> String {
+    /// A ring that signs with this key, and also accepts the `others`.
+    pub(crate) fn on_ring_with(self, others: Vec<PublicKey>) -> Keyring {
+        let accepted = [vec![self.public_key()], others].concat();
+        Keyring {
+            accepted_ids: accepted.iter().map(PublicKey::id).collect(),
+            accepted: Box::new(accepted),
+            sign: Box::new(move |kind, claims| self.sign(kind, claims)),
+        }
+    }
+
+    pub(super) fn sign(&self, kind: &str, claims: &Value) -> String {
         let header = json!({ "alg": "EdDSA", "typ": kind, "kid": self.public_key().id() });
         let signed =
             [&header, claims].map(|part| URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
@@ -97,7 +108,7 @@ impl Verifier for PublicKey {
 }
 
 /// Accepts a signature by any of the keys. After a key is rotated, each chain keeps the signature
-/// of the key that last wrote to it.
+/// of the key that last sealed it.
 impl Verifier for Vec<PublicKey> {
     fn claims(&self, jws: &str, kind: &str) -> Option<Value> {
         self.iter().find_map(|key| key.claims(jws, kind))

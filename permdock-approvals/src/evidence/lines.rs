@@ -1,4 +1,5 @@
 //! The lines of an export: a header, then each chain's head and its records, then an end.
+//! A chain's entries that were not yet sealed follow its records.
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -6,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::store::chain::{Head, digest};
 
-pub(super) const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 2;
 pub(super) const SEAL_TYPE: &str = "permdock-export+jwt";
 
 /// How much an export holds.
@@ -17,6 +18,8 @@ pub struct Totals {
     pub chains: u64,
     /// In all of them.
     pub records: u64,
+    /// The entries that were committed and not yet in their chain. They are not among the records.
+    pub unsealed: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -32,22 +35,28 @@ pub(super) enum Line {
         entry: Box<RawValue>,
         hash: String,
     },
+    Unsealed {
+        entry: Box<RawValue>,
+    },
     End {
         chains: u64,
         records: u64,
+        #[serde(default)]
+        unsealed: u64,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         seal: Option<String>,
     },
 }
 
-/// A running hash of an export's heads. Each head is signed alone, so only this shows that a whole
+/// A running hash of an export's heads and unsealed entries. Each head is signed alone, so only this shows that a whole
 /// chain was dropped from the file or swapped for an older one.
 #[derive(Default)]
 pub(super) struct Seal(String);
 
 impl Seal {
-    pub(super) fn add(&mut self, head: &Head) {
-        self.0 = digest(&[format!("{}\n{}", self.0, head.hash).as_bytes()]);
+    /// Takes a head's hash, or the digest of an unsealed entry.
+    pub(super) fn add(&mut self, hash: &str) {
+        self.0 = digest(&[format!("{}\n{hash}", self.0).as_bytes()]);
     }
 
     pub(super) fn claims(&self, totals: Totals) -> Value {

@@ -7,7 +7,8 @@ pub trait Verifier {
     /// The claims of a compact JWS of this type, if it has a good signature.
     fn claims(&self, jws: &str, kind: &str) -> Option<Value>;
 
-    /// Whether to accept a chain up to the record with this hash, although no key signed it.
+    /// Whether to accept a chain up to the record with this hash although no key signed it, and
+    /// that record although it is forged or impossible.
     fn trusts(&self, _hash: &str) -> bool {
         false
     }

@@ -91,8 +91,7 @@ impl Shared {
         let unspent = |request: &Request, _| {
             request.consumed_at.map(|_| Request { consumed_at: None, ..request.clone() })
         };
-        let given = async { self.ledger.change(self.ledger.get(id).await?, unspent).await };
-        if let Err(outage) = given.await {
+        if let Err(outage) = self.ledger.change(id, &unspent).await {
             tracing::error!(request = %id, cause = ?outage.to_string(), "PermDock could not give back the approval of a call that never started");
         }
     }

@@ -42,8 +42,8 @@ impl<P: Permission> Claim<'_, P> {
     /// Spends the approval and the quota in `transaction`, which must be on the store's database.
     /// They commit or roll back with your own writes.
     ///
-    /// Do this first, and commit soon: the tenant's other approvals wait for the transaction.
-    /// Events are sent now, so only the evidence shows whether it committed.
+    /// Notifiers hear of it only if it commits. Commit soon: other calls on the same quota wait for
+    /// the transaction, and on SQLite all writers do.
     /// After [`Refusal::Unavailable`], roll back: the transaction may be in any state.
     pub async fn consume(self, transaction: &mut impl Transaction) -> Result<Clearance, Refusal> {
         match self.due {

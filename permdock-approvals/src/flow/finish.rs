@@ -8,17 +8,16 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll};
 
-use permdock_core::Policy;
 use tokio::sync::watch;
 
 use super::waiting::aside;
-use crate::handle::{PermDock, Shared};
+use crate::handle::Shared;
 
 /// Made once a call is about to spend an approval. Clones share it.
 #[derive(Clone, Debug, Default)]
 pub struct Commitment(Arc<Mutex<Option<Running>>>);
 
-/// [`PermDock::shutdown`] waits until every one of these is dropped.
+/// `PermDock::shutdown` waits until every one of these is dropped.
 type Running = watch::Receiver<()>;
 
 impl Commitment {
@@ -93,15 +92,5 @@ impl<F> Drop for Finishing<F> {
         if let Some((work, running)) = self.work.take().zip(running) {
             (self.detach)(work, running);
         }
-    }
-}
-
-impl<V: Policy> PermDock<V> {
-    /// Waits for the calls that have spent an approval and are still running.
-    ///
-    /// A server's own graceful shutdown waits only for calls whose clients are still connected. Await
-    /// this before the runtime stops, so that the others finish too.
-    pub async fn shutdown(&self) {
-        self.shared.running.closed().await;
     }
 }

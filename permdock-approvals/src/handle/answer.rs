@@ -13,7 +13,7 @@ use crate::request::{Ballot, BallotError, Request, RequestId, Status, Verdict};
 
 const MAX_NOTE_CHARACTERS: usize = 2_000;
 const MAX_ANSWERED_AT_ONCE: usize = 100;
-const LONGEST_WAIT: Duration = Duration::from_secs(900);
+pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(900);
 /// How often a waiter reads its request again. A verdict given through this handle wakes it at
 /// once, so this matters only for one given in another process.
 const RECHECK: Duration = Duration::from_secs(2);
@@ -29,7 +29,8 @@ impl<V: Policy> PermDock<V> {
     }
 
     /// Like [`request`](Self::request), but holds while it is pending, for at most `longest` and
-    /// never over 15 minutes. If the time runs out, the request is returned still pending.
+    /// never over 15 minutes. If the time runs out or the handle [shuts down](Self::shutdown),
+    /// the request is returned still pending.
     pub async fn wait(
         &self,
         subject: &Subject<V>,
@@ -43,8 +44,8 @@ impl<V: Policy> PermDock<V> {
         if !request.is_visible_to(&person) {
             return Err(RequestError::NotFound);
         }
-        while request.status == Status::Pending && Instant::now() < end {
-            ledger.listen();
+        while request.status == Status::Pending && Instant::now() < end && ledger.waiters.may_wait()
+        {
             let expiry = request.expires_at.duration_since(ledger.now()).unsigned_abs();
             _ = timeout_at(end.min(Instant::now() + expiry.min(RECHECK)), changes.next()).await;
             request = ledger.get(id).await?.ok_or(RequestError::NotFound)?;

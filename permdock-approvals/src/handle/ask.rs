@@ -26,9 +26,8 @@ impl Shared {
         retry_on_conflict(|| async {
             let latest = self.ledger.latest(proposal.token).await?;
             if let Some(lapsed) = latest.as_ref().filter(|latest| latest.bookkeeping.lapsed) {
-                // Store the expiry of the old request, so that the evidence shows it even where no
-                // sweep runs.
-                self.ledger.change(Some(lapsed.clone()), Request::swept).await?;
+                // The old request's expiry is stored first, so that its events come before the new one's.
+                self.ledger.change(lapsed.id, &Request::swept).await?;
             }
             let now = self.ledger.now();
             let mut request = match latest {
@@ -46,7 +45,7 @@ impl Shared {
             };
             self.check_size(&request)?;
             request.bookkeeping.always_distinct = self.always_distinct;
-            match self.ledger.create(&request, self.max_pending).await? {
+            match self.ledger.create(&mut request, self.max_pending).await? {
                 Written::Done(_) => {
                     self.supersede(&request).await;
                     Ok(Some(request))
@@ -91,7 +90,7 @@ impl Shared {
         let cancelled = async {
             let previews = self.ledger.previews(earlier).await?.into_iter().filter_map(|it| it.1);
             for old in previews.filter(|old| old.is_open() && old.is_superseded_by(newer)) {
-                self.ledger.change(self.ledger.get(old.id).await?, cancel).await?;
+                self.ledger.change(old.id, &cancel).await?;
             }
             Ok::<_, Outage>(())
         };

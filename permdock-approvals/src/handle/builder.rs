@@ -1,7 +1,7 @@
 //! Builds the handle, and refuses settings that cannot work.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use permdock_core::engine::{
@@ -14,8 +14,11 @@ use super::auditors::{Auditors, holders_of};
 use super::ledger::Ledger;
 use super::permdock::{PermDock, Shared};
 use super::rule_source::ApprovalRuleSource;
-use crate::error::ConfigError;
-use crate::events::{DecisionSink, Notifier, Queue, start_notifier};
+use super::upkeep::Courier;
+use crate::error::{BoxError, ConfigError};
+use crate::events::{DecisionEvent, DecisionSink, Notifier, Queue, runtime};
+#[cfg(feature = "signing")]
+use crate::evidence::{PublicKey, SigningKey};
 use crate::http_settings::HttpSettings;
 use crate::relations::{RelationSource, Relations};
 use crate::store::Store;
@@ -23,7 +26,11 @@ use crate::store::Store;
 /// The settings of a [`PermDock`].
 #[must_use]
 pub struct Builder<V: Policy> {
+    /// Its ledger is a placeholder for the next field.
     pub(crate) shared: Shared,
+    ledger: Ledger,
+    #[cfg(feature = "signing")]
+    keys: (Option<SigningKey>, Vec<PublicKey>),
     sinks: Vec<Box<dyn DecisionSink>>,
     notifiers: Vec<Box<dyn Notifier>>,
     auditors: Option<Auditors<V>>,
@@ -49,7 +56,7 @@ impl<V: Policy> PermDock<V> {
     /// For other settings, or for a policy without approvals or quotas, which needs no store.
     pub fn builder() -> Builder<V> {
         let shared = Shared {
-            ledger: Ledger::default(),
+            ledger: Arc::default(),
             relations: Relations::of::<V>(),
             sinks: Vec::new(),
             approval_rules: None,
@@ -59,14 +66,22 @@ impl<V: Policy> PermDock<V> {
             running: tokio::sync::watch::Sender::new(()),
             http: HttpSettings::default(),
         };
-        Builder { shared, sinks: Vec::new(), notifiers: Vec::new(), auditors: None }
+        Builder {
+            shared,
+            ledger: Ledger::default(),
+            #[cfg(feature = "signing")]
+            keys: Default::default(),
+            sinks: Vec::new(),
+            notifiers: Vec::new(),
+            auditors: None,
+        }
     }
 }
 
 impl<V: Policy> Builder<V> {
     /// Where requests are kept. There is no default.
     pub fn store(mut self, store: impl Store) -> Self {
-        self.shared.ledger.store = Some(Arc::new(store));
+        self.ledger.store = Some(Arc::new(store));
         self
     }
 
@@ -88,6 +103,15 @@ impl<V: Policy> Builder<V> {
         self
     }
 
+    /// Adds a receiver of decision events that awaits, such as one that inserts them through the
+    /// app's pool. It gets one event at a time, as any [sink](DecisionSink) does.
+    pub fn async_sink(
+        self,
+        mut record: impl AsyncFnMut(&DecisionEvent) -> Result<(), BoxError> + Send + 'static,
+    ) -> Self {
+        self.sink(move |event: &DecisionEvent| runtime()?.block_on(record(event)))
+    }
+
     /// Adds a receiver of the events in a request's life.
     pub fn notifier(mut self, notifier: impl Notifier) -> Self {
         self.notifiers.push(Box::new(notifier));
@@ -97,7 +121,7 @@ impl<V: Policy> Builder<V> {
     /// Where the approver routes are mounted, such as `https://app.example.com/approvals`. Events
     /// and problems then link to their request in the inbox.
     pub fn inbox_url(mut self, url: impl Into<String>) -> Self {
-        self.shared.ledger.inbox_url = Some(url.into().trim_end_matches('/').to_owned());
+        self.ledger.inbox_url = Some(url.into().trim_end_matches('/').to_owned());
         self
     }
 
@@ -122,17 +146,31 @@ impl<V: Policy> Builder<V> {
         self
     }
 
-    /// Signs the head of each evidence chain, and [receipts](PermDock::receipt). Give every
-    /// instance a key, or a chain's head is unsigned after it writes.
+    /// Signs each request, its evidence and its [receipts](PermDock::receipt). A verdict that no
+    /// holder of the key recorded then never runs. Give every instance the key.
     #[cfg(feature = "signing")]
-    pub fn signing_key(mut self, key: crate::evidence::SigningKey) -> Self {
-        self.shared.ledger.signer = Some(Box::new(move |kind, claims| key.sign(kind, claims)));
+    pub fn signing_key(mut self, key: SigningKey) -> Self {
+        self.keys.0 = Some(key);
+        self
+    }
+
+    /// Also accepts what another key signed, so that changing the signing key ends no approval.
+    #[cfg(feature = "signing")]
+    pub fn accept_key(mut self, key: PublicKey) -> Self {
+        self.keys.1.push(key);
+        self
+    }
+
+    /// Erases the shown values, the address and the notes of a request this long after it has
+    /// ended. Its evidence still verifies. By default nothing is erased.
+    pub fn retention(mut self, kept: Duration) -> Self {
+        self.ledger.upkeep.retention = Some(kept);
         self
     }
 
     /// How long authentication, a loader, the store or one search of relations may take to answer. The default is 5 seconds.
     pub fn deadline(mut self, deadline: Duration) -> Self {
-        self.shared.ledger.deadline = deadline;
+        self.ledger.deadline = deadline;
         self
     }
 
@@ -144,14 +182,23 @@ impl<V: Policy> Builder<V> {
 
     /// Replaces the system clock, for tests.
     pub fn clock(mut self, now: impl Fn() -> Timestamp + Send + Sync + 'static) -> Self {
-        self.shared.ledger.clock = Box::new(now);
+        self.ledger.clock = Box::new(now);
+        self.ledger.upkeep.own_clock_since = Some(Instant::now());
         self
     }
 
     /// Fails if the policy needs a store or a relation source that was not given, or if a setting
     /// cannot work.
     pub fn build(mut self) -> Result<PermDock<V>, ConfigError> {
-        let Shared { ledger, max_pending, http, .. } = &self.shared;
+        #[cfg(feature = "signing")]
+        match std::mem::take(&mut self.keys) {
+            (Some(key), others) => self.ledger.keys = Some(key.on_ring_with(others)),
+            (None, others) if others.is_empty() => {}
+            (None, _) => {
+                return Err(ConfigError::Setting("`accept_key` needs a `signing_key` too"));
+            }
+        }
+        let (ledger, Shared { max_pending, http, .. }) = (&self.ledger, &self.shared);
         let asking = permissions::<V>().find(|(_, tables)| {
             let has = Features::of(*tables);
             has.approvals || has.quotas
@@ -180,17 +227,43 @@ impl<V: Policy> Builder<V> {
             flaw
         } else {
             self.shared.relations.check_source::<V>()?;
-            for mut sink in self.sinks.drain(..) {
-                self.shared.sinks.push(Queue::start(move |event| sink.record(event))?);
-            }
-            self.shared.ledger.notifiers =
-                self.notifiers.drain(..).map(start_notifier).collect::<Result<_, _>>()?;
+            self.shared.sinks = self.sinks.drain(..).map(Queue::start).collect::<Result<_, _>>()?;
+            self.hire_couriers()?;
             return Ok(self.finish());
         };
         Err(ConfigError::Setting(flaw))
     }
 
-    fn finish(self) -> PermDock<V> {
-        PermDock { shared: Arc::new(self.shared), window: V::WINDOW, auditors: self.auditors }
+    fn hire_couriers(&mut self) -> Result<(), ConfigError> {
+        let upkeep = &mut self.ledger.upkeep;
+        // Without a store there are no requests to tell of.
+        for notifier in self.notifiers.drain(..).filter(|_| self.ledger.store.is_some()) {
+            // Each of two that have one name must get every event, so they go by their order.
+            let own = notifier.name();
+            let mut names =
+                [own.clone()].into_iter().chain((2..).map(|nth| format!("{own} #{nth}")));
+            let name = names.find(|name| !upkeep.notifier_names.contains(name)).unwrap_or_default();
+            upkeep.notifier_names.push(name.clone());
+            upkeep.couriers.push(Courier::new(name, notifier, runtime()?));
+        }
+        Ok(())
     }
+
+    fn finish(self) -> PermDock<V> {
+        PermDock {
+            shared: started(self.shared, self.ledger),
+            window: V::WINDOW,
+            auditors: self.auditors,
+        }
+    }
+}
+
+fn started(mut shared: Shared, mut ledger: Ledger) -> Arc<Shared> {
+    ledger.store.iter().for_each(|store| store.set_deadline(ledger.deadline));
+    shared.ledger = Arc::new_cyclic(|own| {
+        ledger.upkeep.ledger = own.clone();
+        ledger
+    });
+    shared.ledger.upkeep.keep_running();
+    Arc::new(shared)
 }

@@ -1,23 +1,30 @@
 //! The store as the handle sees it: whole requests, as of now, within a deadline. Each change
-//! that is stored here gets its evidence here, and is told of here.
+//! that is stored here gets its evidence and its events here.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use jiff::Timestamp;
 use permdock_core::Token;
 use permdock_core::engine::Counter;
-use tokio::task::JoinHandle;
 
+use super::upkeep::Upkeep;
 use super::waiters::Waiters;
 use crate::deadline::within;
 use crate::error::{BoxError, Outage, QUOTA_STORE};
-use crate::events::{ApprovalEvent, Happening, Queue};
-use crate::evidence::{Append, Elevated, Signer, entries};
-use crate::request::{Request, RequestId};
-use crate::store::{Cap, Charge, Put, Query, Record, Store, Transaction, Write, Written};
+use crate::events::Happening;
+use crate::evidence::witness::{EVENT_TYPE, Keyring, RECORD_TYPE};
+use crate::evidence::{Append, Elevated, entries};
+use crate::request::{Proof, Request, RequestId};
+use crate::store::{
+    Cap, Charge, Notice, Put, Query, Record, Store, StoreError, Transaction, Write, Written,
+};
 
 const STORE: &str = "the approval store";
+/// How many damaged records are remembered, so that each is logged once and not at every sweep.
+const MOST_REMEMBERED: usize = 1_000;
 
 /// The app's own transaction, where it wants a write to be part of one.
 pub(crate) type Via<'a> = Option<&'a mut dyn Transaction>;
@@ -26,16 +33,16 @@ pub(crate) struct Ledger {
     pub(super) store: Option<Arc<dyn Store>>,
     pub(super) clock: Box<dyn Fn() -> Timestamp + Send + Sync>,
     pub(crate) deadline: Duration,
-    pub(super) waiters: Arc<Waiters>,
-    pub(super) notifiers: Vec<Queue<ApprovalEvent>>,
+    pub(super) waiters: Waiters,
     pub(super) inbox_url: Option<String>,
-    pub(super) signer: Option<Box<Signer>>,
-    listener: Mutex<Option<JoinHandle<()>>>,
+    pub(super) keys: Option<Keyring>,
+    pub(super) upkeep: Upkeep,
+    damaged: Mutex<HashSet<String>>,
 }
 
 /// What to do to a request.
 pub(crate) enum Change<'a> {
-    Create { request: &'a Request, cap: u32 },
+    Create { request: &'a mut Request, cap: u32 },
     Replace { before: &'a Request, next: &'a mut Request },
 }
 
@@ -53,22 +60,12 @@ impl Default for Ledger {
             store: None,
             clock: Box::new(Timestamp::now),
             deadline: Duration::from_secs(5),
-            waiters: Arc::default(),
-            notifiers: Vec::new(),
+            waiters: Waiters::default(),
             inbox_url: None,
-            signer: None,
-            listener: Mutex::default(),
+            keys: None,
+            upkeep: Upkeep::default(),
+            damaged: Mutex::default(),
         }
-    }
-}
-
-impl Drop for Ledger {
-    fn drop(&mut self) {
-        self.listener
-            .get_mut()
-            .unwrap_or_else(PoisonError::into_inner)
-            .iter()
-            .for_each(JoinHandle::abort);
     }
 }
 
@@ -79,12 +76,24 @@ impl Ledger {
         Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
     }
 
-    fn store(&self) -> Result<&dyn Store, Outage> {
+    pub(super) fn store(&self) -> Result<&dyn Store, Outage> {
+        self.upkeep.keep_running();
         self.store.as_deref().ok_or_else(|| failed("the handle was built without one"))
     }
 
+    /// Awaits a call to the store, within the deadline.
+    pub(super) async fn in_time<T>(
+        &self,
+        call: impl Future<Output = Result<T, StoreError>>,
+    ) -> Result<T, Outage> {
+        within(self.deadline, STORE, call).await
+    }
+
+    /// Its proof is left unchecked.
     fn read(&self, record: &Record) -> Result<Request, Outage> {
-        Ok(Request::from_record(record).map_err(failed)?.read_at(self.now()))
+        let mut request = Request::from_record(record).map_err(failed)?.read_at(self.now());
+        request.bookkeeping.proof = self.proof_offered_by(&record.document);
+        Ok(request)
     }
 
     /// Reads the record that a lookup found, and fails if it is not the one that was asked for. A
@@ -102,9 +111,10 @@ impl Ledger {
     }
 
     pub(crate) async fn get(&self, id: RequestId) -> Result<Option<Request>, Outage> {
-        self.get_via(id, &mut None).await
+        self.proven(self.get_via(id, &mut None).await?).await
     }
 
+    /// The request as it is stored, which may be forged.
     pub(crate) async fn get_via(
         &self,
         id: RequestId,
@@ -115,29 +125,38 @@ impl Ledger {
             Some(transaction) => transaction.get(&id),
             None => self.store()?.get(&id),
         };
-        self.read_found(within(self.deadline, STORE, reading).await?, |record| record.id == id)
+        self.read_found(self.in_time(reading).await?, |record| record.id == id)
     }
 
     pub(crate) async fn latest(&self, token: Token) -> Result<Option<Request>, Outage> {
         let token = token.to_string();
-        let record = within(self.deadline, STORE, self.store()?.latest(&token)).await?;
-        self.read_found(record, |record| record.token == token)
+        let record = self.in_time(self.store()?.latest(&token)).await?;
+        self.proven(self.read_found(record, |record| record.token == token)?).await
     }
 
-    /// Each record's id and request. A damaged record has no request, so that it does not fail the
-    /// list.
+    /// Each record's id and request, which may be forged. A damaged record has no request, so that
+    /// it does not fail the list.
     pub(crate) async fn list(
         &self,
         query: Query<'_>,
     ) -> Result<Vec<(String, Option<Request>)>, Outage> {
-        let records = within(self.deadline, STORE, self.store()?.list(query)).await?;
+        let records = self.in_time(self.store()?.list(query)).await?;
         let read = records.into_iter().map(|record| {
-            let request = self
-                .read(&record)
-                .inspect_err(|error| tracing::error!(%error, "left out of a list"));
+            let request = self.read(&record).inspect_err(|error| self.report(&record.id, error));
             (record.id, request.ok())
         });
         Ok(read.collect())
+    }
+
+    /// Logs what is wrong with a record, once.
+    pub(super) fn report(&self, id: &str, cause: &dyn std::fmt::Display) {
+        let mut damaged = self.damaged.lock().unwrap_or_else(PoisonError::into_inner);
+        if damaged.len() == MOST_REMEMBERED {
+            damaged.clear();
+        }
+        if damaged.insert(id.to_owned()) {
+            tracing::error!(request = ?id, cause = ?cause.to_string(), "PermDock passes over a request");
+        }
     }
 
     pub(super) async fn usage(&self, counter: &Counter) -> Result<u64, Outage> {
@@ -145,7 +164,7 @@ impl Ledger {
             .await
     }
 
-    pub(super) async fn create(&self, request: &Request, cap: u32) -> Result<Written, Outage> {
+    pub(super) async fn create(&self, request: &mut Request, cap: u32) -> Result<Written, Outage> {
         self.write(Some(Change::Create { request, cap }), None, None, &mut None).await
     }
 
@@ -170,28 +189,43 @@ impl Ledger {
         via: &mut Via<'_>,
     ) -> Result<Written, Outage> {
         let now = self.now();
-        let (request, cap, happenings): (Option<&Request>, _, Vec<Happening>) = match change {
+        let (mut request, cap, happenings) = match change {
             Some(Change::Create { request, cap }) => (
                 Some(request),
                 Some(Cap { pending: cap, now: now.as_millisecond() }),
                 vec![Happening::Asked],
             ),
             Some(Change::Replace { before, next }) => {
+                self.refuse_other_key(before)?;
                 next.bookkeeping.revision = next.bookkeeping.revision.saturating_add(1);
-                (Some(&*next), None, Happening::between(before, next).collect())
+                next.bookkeeping.lapsed = false;
+                let happenings = Happening::between(before, next).collect();
+                (Some(next), None, happenings)
             }
             None => (None, None, Vec::new()),
         };
-        let record = request.map(Request::to_record).transpose().map_err(failed)?;
-        let entries = request.map(|request| entries(&happenings, request, now));
+        let keys = self.keys.as_ref();
+        let entries = request.as_deref_mut().map(|it| entries(&happenings, it, now, keys));
         let mut entries = entries.transpose().map_err(failed)?.unwrap_or_default();
-        entries.extend(elevated.map(|elevated| elevated.entry(now)).transpose().map_err(failed)?);
-        let chain =
-            request.map(Request::tenant).or(elevated.map(|elevated| elevated.tenant.as_deref()));
+        entries.extend(elevated.map(|it| it.entry(now, keys)).transpose().map_err(failed)?);
+        let request = request.as_deref();
+        let stored = request.map(|it| self.to_store(it)).transpose().map_err(failed)?;
+        let chain = request.map(Request::tenant).or(elevated.map(|it| it.tenant.as_deref()));
+        let notice = stored.as_ref().map(|(record, told)| Notice {
+            request: &record.id,
+            entries: &entries[..happenings.len()],
+            document: told.as_ref().unwrap_or(&record.document),
+            notifiers: &self.upkeep.notifier_names,
+            now: now.as_millisecond(),
+        });
         let write = Write {
-            put: record.as_ref().map(|record| Put { record, cap }),
+            put: stored.as_ref().map(|(record, _)| Put { record, cap }),
             charge,
-            evidence: chain.map(|tenant| Append::new(tenant, &entries, self.signer.as_deref())),
+            evidence: chain
+                .map(|tenant| Append { tenant, entries: &entries })
+                .filter(|_| !entries.is_empty()),
+            notice: notice.filter(|_| !happenings.is_empty()),
+            deadline: Some(self.deadline),
         };
         let writing = match via {
             Some(transaction) => transaction.write(write),
@@ -201,37 +235,30 @@ impl Ledger {
             within(self.deadline, if charge.is_some() { QUOTA_STORE } else { STORE }, writing)
                 .await?;
         if let (Written::Done(_), Some(request)) = (written, request) {
-            self.tell(&happenings, request, now);
+            self.waiters.wake(request.id);
+            self.upkeep.wake_couriers();
         }
         Ok(written)
+    }
+
+    /// The request's record, and the document for its events where that must be another.
+    fn to_store(&self, request: &Request) -> Result<(Record, Option<String>), BoxError> {
+        let mut record = request.to_record()?;
+        // Signing a record that had no proof would make a forgery true.
+        let is_sound = request.bookkeeping.proof == Proof::Sound;
+        let is_own = is_sound && !Request::may_be_previewed(record.document.len());
+        let mut told = (!is_own).then(|| request.clone().previewed().to_document()).transpose()?;
+        if let Some(keys) = &self.keys {
+            told.iter_mut().for_each(|document| keys.witness(EVENT_TYPE, document));
+            if is_sound {
+                keys.witness(RECORD_TYPE, &mut record.document);
+            }
+        }
+        Ok((record, told))
     }
 
     /// Where a person opens this request.
     pub(crate) fn link(&self, id: RequestId) -> Option<String> {
         self.inbox_url.as_ref().map(|url| format!("{url}?request={id}"))
-    }
-
-    fn tell(&self, happenings: &[Happening], request: &Request, now: Timestamp) {
-        self.waiters.wake(request.id);
-        for &kind in happenings.iter().filter(|_| !self.notifiers.is_empty()) {
-            let event = Arc::new(ApprovalEvent::new(kind, request, self.link(request.id), now));
-            self.notifiers.iter().for_each(|notifier| notifier.send(&event));
-        }
-    }
-
-    /// Has the store wake waiters for changes that other processes make, if it can.
-    pub(super) fn listen(&self) {
-        let mut listener = self.listener.lock().unwrap_or_else(PoisonError::into_inner);
-        // The task ends with the runtime that spawned it, so it may have to be started again.
-        if let Some(store) =
-            self.store.clone().filter(|_| listener.as_ref().is_none_or(JoinHandle::is_finished))
-        {
-            let waiters = Arc::clone(&self.waiters);
-            let wake = move |id: Option<&str>| match id.and_then(|id| id.parse().ok()) {
-                Some(id) => waiters.wake(id),
-                None => waiters.wake_all(),
-            };
-            *listener = Some(tokio::spawn(async move { store.listen(&wake).await }));
-        }
     }
 }

@@ -139,13 +139,24 @@ impl Shared {
             let requests: Vec<Request> =
                 read.into_iter().filter_map(|(_, request)| request).collect();
             let people = self.people(subject, &requests, purpose).await?;
-            for (request, _) in
-                requests.into_iter().zip(people).filter(|(request, person)| wanted(request, person))
-            {
-                if items.len() == limit as usize {
+            let mut found: Vec<_> = requests.into_iter().zip(people).collect();
+            found.retain(|(request, person)| wanted(request, person));
+            let mut found = found.into_iter();
+            loop {
+                // Only those that are returned are proven, and one more to know of a next page.
+                let room = limit as usize + 1 - items.len();
+                let (mut requests, people): (Vec<_>, Vec<_>) = found.by_ref().take(room).unzip();
+                if requests.is_empty() {
+                    break;
+                }
+                self.ledger.prove_open(&mut requests).await?;
+                let proven =
+                    requests.into_iter().zip(people).filter(|(it, person)| wanted(it, person));
+                items.extend(proven.map(|(request, _)| request));
+                if items.len() > limit as usize {
+                    items.pop();
                     return Ok(Page { next: items.last().map(|last| last.id), items });
                 }
-                items.push(request);
             }
             if is_last {
                 return Ok(Page { items, next: None });

@@ -1,17 +1,20 @@
 //! The handle: its settings, and all that it does to stored requests, such as asking, answering,
-//! listing and sweeping. It may use every folder but `flow` and `http`.
+//! listing and the upkeep. It may use every folder but `flow` and `http`.
 
 mod answer;
 mod ask;
 mod auditors;
 mod builder;
+mod changes;
 mod inform;
+mod leavers;
 mod ledger;
 mod listing;
 mod people;
 mod permdock;
 mod plan;
 mod previews;
+mod proof;
 mod receipt;
 mod refusal;
 mod retry;
@@ -21,6 +24,7 @@ mod upkeep;
 mod waiters;
 mod withdraw;
 
+pub(crate) use self::answer::LONGEST_WAIT;
 pub(crate) use self::ask::MAX_SHOWN;
 pub use self::builder::Builder;
 pub(crate) use self::ledger::{Change, Via, contended, failed};

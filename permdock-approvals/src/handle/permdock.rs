@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use super::auditors::Auditors;
 use super::ledger::Ledger;
 use super::rule_source::ApprovalRuleSource;
-use crate::events::{DecisionEvent, Queue};
+use crate::events::Queue;
 use crate::http_settings::HttpSettings;
 use crate::relations::Relations;
 use crate::store::Store;
@@ -19,7 +19,8 @@ use crate::store::Store;
 /// Enforces the policy `V`, which is the `All` that `define_permissions!` generated.
 ///
 /// Only the handle asks, spends and records. Build one at start-up and clone it; clones are cheap.
-/// Its methods run on a Tokio runtime that has timers enabled.
+/// Its methods run on a Tokio runtime that has timers enabled. So does its upkeep, which starts when
+/// it is built, or outside a runtime when it first uses its store.
 pub struct PermDock<V: Policy> {
     pub(crate) shared: Arc<Shared>,
     /// The longest that a new request stays open, in seconds.
@@ -28,9 +29,9 @@ pub struct PermDock<V: Policy> {
 }
 
 pub(crate) struct Shared {
-    pub(crate) ledger: Ledger,
+    pub(crate) ledger: Arc<Ledger>,
     pub(crate) relations: Relations,
-    pub(crate) sinks: Vec<Queue<DecisionEvent>>,
+    pub(crate) sinks: Vec<Queue>,
     pub(super) approval_rules: Option<Box<dyn ApprovalRuleSource>>,
     pub(super) always_distinct: bool,
     pub(crate) max_pending: u32,
@@ -39,6 +40,12 @@ pub(crate) struct Shared {
     /// Has a receiver for each call that is running on a spent approval.
     pub(crate) running: watch::Sender<()>,
     pub(crate) http: HttpSettings,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.ledger.upkeep.end();
+    }
 }
 
 impl<V: Policy> PermDock<V> {
@@ -50,16 +57,6 @@ impl<V: Policy> PermDock<V> {
     pub fn with_window(&self, window: Duration) -> Self {
         let seconds = u32::try_from(window.as_secs()).unwrap_or(u32::MAX).max(1);
         Self { window: self.window.min(seconds), ..self.clone() }
-    }
-
-    /// How many events were dropped because a sink or a notifier was too far behind.
-    pub fn dropped_events(&self) -> u64 {
-        self.shared
-            .sinks
-            .iter()
-            .map(Queue::dropped)
-            .chain(self.shared.ledger.notifiers.iter().map(Queue::dropped))
-            .sum()
     }
 
     /// On this handle's clock.

@@ -1,6 +1,7 @@
 //! Wakes those who wait on a request when this process changes it.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::watch;
@@ -8,7 +9,11 @@ use tokio::sync::watch;
 use crate::request::RequestId;
 
 #[derive(Default)]
-pub(super) struct Waiters(Mutex<HashMap<RequestId, watch::Sender<()>>>);
+pub(super) struct Waiters {
+    senders: Mutex<HashMap<RequestId, watch::Sender<()>>>,
+    has_had_one: watch::Sender<bool>,
+    are_dismissed: AtomicBool,
+}
 
 pub(super) struct Changes<'a> {
     waiters: &'a Waiters,
@@ -35,8 +40,24 @@ impl Waiters {
         self.senders().values().for_each(|sender| sender.send_replace(()));
     }
 
+    /// Whether a waiter may go on waiting.
+    pub(super) fn may_wait(&self) -> bool {
+        self.has_had_one.send_if_modified(|had| !std::mem::replace(had, true));
+        !self.are_dismissed.load(Ordering::SeqCst)
+    }
+
+    /// Returns once anyone has waited.
+    pub(super) async fn are_wanted(&self) {
+        _ = self.has_had_one.subscribe().wait_for(|&had| had).await;
+    }
+
+    pub(super) fn dismiss(&self) {
+        self.are_dismissed.store(true, Ordering::SeqCst);
+        self.wake_all();
+    }
+
     fn senders(&self) -> MutexGuard<'_, HashMap<RequestId, watch::Sender<()>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.senders.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -34,8 +34,9 @@ impl<V: Policy> PermDock<V> {
         requester: &Subject<V>,
         id: RequestId,
     ) -> Result<Request, RequestError> {
-        let (ledger, request) = (&self.shared.ledger, self.own(requester, id).await?);
-        if !request.is_repeatable() {
+        let (ledger, mut request) = (&self.shared.ledger, self.own(requester, id).await?);
+        // Approvers would be shown nothing of an erased request, and anything of a forged one.
+        if !request.is_repeatable() || request.erased || !ledger.is_sound(&mut request).await? {
             return Err(RequestError::WrongState(request.state()));
         }
         retry_on_conflict(|| async {
@@ -47,7 +48,7 @@ impl<V: Policy> PermDock<V> {
             }
             let mut again = request.repeated(&latest, ledger.now());
             again.bookkeeping.always_distinct = self.shared.always_distinct;
-            match ledger.create(&again, self.shared.max_pending).await? {
+            match ledger.create(&mut again, self.shared.max_pending).await? {
                 Written::Done(_) => Ok(Some(again)),
                 Written::OverCap => Err(RequestError::TooManyPending),
                 Written::Conflict | Written::Exhausted => Ok(None),

@@ -15,8 +15,13 @@ use super::problems;
 use super::query::{paging, wait};
 use super::reply::Reply;
 use crate::flow::authenticate;
+use crate::handle::LONGEST_WAIT;
 use crate::handle::{PermDock, RequestError};
 use crate::request::RequestId;
+use crate::request::Status;
+
+/// A wait that lasts longer is a long poll, whose client may well hang up.
+const SHORT_WAIT: Duration = Duration::from_secs(3);
 
 /// An unknown member is refused, or a misnamed note would be lost from a verdict that stands.
 #[derive(Deserialize)]
@@ -92,7 +97,14 @@ async fn answer<X: Exchange>(
         Endpoint::Get => {
             let (id, longest) =
                 (request_id(exchange).await?, wait(exchange.query()).map_err(refuse)?);
-            permdock.wait(subject, id, longest.unwrap_or(Duration::ZERO)).await.map(ok)
+            let longest = longest.unwrap_or(Duration::ZERO);
+            match permdock.wait(subject, id, longest.min(SHORT_WAIT)).await {
+                Ok(request) if request.status == Status::Pending && longest > SHORT_WAIT => {
+                    exchange.is_held(ok(request));
+                    permdock.wait(subject, id, longest.min(LONGEST_WAIT) - SHORT_WAIT).await.map(ok)
+                }
+                ended => ended.map(ok),
+            }
         }
         Endpoint::Receipt => permdock
             .receipt(subject, request_id(exchange).await?)

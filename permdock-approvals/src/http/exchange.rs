@@ -3,6 +3,7 @@
 use bytes::Bytes;
 use permdock_core::{Policy, Subject};
 
+use super::reply::Reply;
 use super::stacking::Passage;
 use crate::error::BoxError;
 
@@ -50,6 +51,10 @@ pub trait Exchange {
     fn decoded_body(&mut self, limit: usize) -> impl Future<Output = Result<Bytes, BodyError>> {
         self.body(limit)
     }
+
+    /// Says that a long poll goes on, and that `so_far` would be a true answer to it. This is for a
+    /// server that notices a lost client only when it writes to it.
+    fn is_held(&self, _so_far: Reply) {}
 
     /// Its first value.
     fn header(&self, name: &'static str) -> Option<&[u8]> {

@@ -43,6 +43,7 @@ impl Request {
             tool: None,
             unshown: Vec::new(),
             preview: false,
+            erased: false,
             cut: Vec::new(),
             similar: Vec::new(),
             detail: format!(
@@ -166,6 +167,9 @@ impl Request {
     pub(crate) fn swept(&self, now: Timestamp) -> Option<Self> {
         let mut next = self.clone().read_at(now);
         if next.bookkeeping.lapsed {
+            if next.status == Status::Cancelled {
+                next.resolved_at = Some(now);
+            }
             return Some(next);
         }
         next.bookkeeping.escalated = self
@@ -183,6 +187,27 @@ impl Request {
             self.bookkeeping.lapsed = true;
         }
         self
+    }
+
+    /// When it ended, if it has and is not yet erased.
+    pub(super) fn erasable_since(&self) -> Option<Timestamp> {
+        let ended = match self.status {
+            Status::Expired => Some(self.expires_at),
+            _ => self.consumed_at.or(self.resolved_at),
+        };
+        ended.filter(|_| !self.is_open() && !self.erased)
+    }
+
+    /// The request without its shown values, address and notes, if it has ended and still has them.
+    pub(crate) fn erased(&self) -> Option<Self> {
+        self.erasable_since().filter(|_| !self.bookkeeping.lapsed)?;
+        let mut next = Self { erased: true, address: None, note: None, ..self.clone() };
+        next.summary.clear();
+        next.cut.clear();
+        next.approvals.iter_mut().chain(&mut next.voided).for_each(|it| it.note = None);
+        // It is an unsalted digest of the shown values. A stored record always has one.
+        next.bookkeeping.likeness = Some(self.id.to_string());
+        Some(next)
     }
 
     /// Whether its call could still come to run.

@@ -14,8 +14,8 @@ mod unshown;
 mod verdict;
 mod withdrawal;
 
-pub(crate) use self::model::is_withheld;
 pub use self::model::{PlanStep, Request, RequestId, Requester, ResourceRef, Signature, Status};
+pub(crate) use self::model::{Proof, is_withheld};
 #[cfg(feature = "utoipa")]
 pub(crate) use self::person::ANSWER_SCOPE;
 pub(crate) use self::person::{Person, key};

@@ -57,6 +57,10 @@ pub struct Request {
     /// a batch or an event. [`PermDock::request`](crate::PermDock::request) reads all of it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub preview: bool,
+    /// Whether its shown values, address and notes are gone, because its
+    /// [retention](crate::Builder::retention) has passed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub erased: bool,
     /// The shown fields of which an earlier version of PermDock stored only the start.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cut: Vec<String>,
@@ -176,12 +180,33 @@ pub(crate) struct Bookkeeping {
     /// Whether the handle that opened it bars requesters from signing, whatever the terms say.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) always_distinct: bool,
-    /// Whether it has expired by the clock, while the store still has it as open.
+    /// The digest of its latest entry of evidence, which the next one names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) last_entry: Option<String>,
+    #[serde(skip)]
+    pub(crate) proof: Proof,
+    /// Whether it has expired by the clock or was revoked, and that has yet to be recorded.
     #[serde(skip)]
     pub(crate) lapsed: bool,
     /// Its address in the inbox. It is not stored, since each handle has its own `inbox_url`.
     #[serde(skip)]
     pub(crate) link: Option<String>,
+}
+
+/// Whether a holder of the handle's key wrote a request as it was read.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Proof {
+    /// One did, or neither the handle nor the record has a key.
+    #[default]
+    Sound,
+    /// It has a signature that has yet to be checked, over the text with this digest.
+    Unchecked { jws: String, digest: String },
+    /// It has no signature, and the chain has yet to be searched for it.
+    Unsigned,
+    /// It is signed with a key that the handle does not know.
+    OtherKey,
+    /// None did.
+    Forged,
 }
 
 /// A [`Request`]'s place in a plan.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::model::{Bookkeeping, FORMAT, Request, Status, is_withheld};
 use crate::error::BoxError;
-use crate::store::Record;
+use crate::store::{REVOKED, Record};
 
 #[derive(Serialize, Deserialize)]
 struct Document<R, B> {
@@ -30,20 +30,18 @@ impl Request {
             status: self.state().as_str().to_owned(),
             due_at: self.due_at().map(|due| due.as_millisecond()),
             expires_at: self.expires_at.as_millisecond(),
-            document: serde_json::to_string(&Document {
-                request: self,
-                bookkeeping: &self.bookkeeping,
-            })?,
+            ended_at: self.erasable_since().map(|ended| ended.as_millisecond()),
+            document: self.to_document()?,
         })
     }
 
-    /// Refuses a record that this version did not write whole, so that damage never grants.
-    pub(crate) fn from_record(record: &Record) -> Result<Self, BoxError> {
-        let damaged = |cause: &dyn std::fmt::Display| {
-            format!("request {:?} is unreadable: {cause}", record.id)
-        };
+    pub(crate) fn to_document(&self) -> serde_json::Result<String> {
+        serde_json::to_string(&Document { request: self, bookkeeping: &self.bookkeeping })
+    }
+
+    pub(crate) fn from_document(document: &str) -> serde_json::Result<Self> {
         let Document::<Self, Bookkeeping> { mut request, bookkeeping } =
-            serde_json::from_str(&record.document).map_err(|error| damaged(&error))?;
+            serde_json::from_str(document)?;
         // The tenant is taken from the bookkeeping: every stored format has it there, and that copy
         // is checked against the record's columns.
         request.tenant.clone_from(&bookkeeping.tenant);
@@ -51,22 +49,41 @@ impl Request {
         if request.bookkeeping.likeness.is_none() {
             request.mark_first_release();
         }
-        match request.flaw(record) {
-            Some(flaw) => Err(damaged(&flaw).into()),
-            None => Ok(request),
+        Ok(request)
+    }
+
+    /// Refuses a record that this version did not write whole, so that damage never grants.
+    pub(crate) fn from_record(record: &Record) -> Result<Self, BoxError> {
+        let damaged = |cause: &dyn std::fmt::Display| {
+            format!("request {:?} is unreadable: {cause}", record.id)
+        };
+        let mut request = Self::from_document(&record.document).map_err(|error| damaged(&error))?;
+        if let Some(flaw) = request.flaw(record) {
+            return Err(damaged(&flaw).into());
         }
+        if record.status == REVOKED {
+            request.status = Status::Cancelled;
+            request.resolve(
+                None,
+                Some("Every open request was cancelled.".into()),
+                request.created_at,
+            );
+            (request.bookkeeping.revision, request.bookkeeping.lapsed) = (record.revision, true);
+        }
+        Ok(request)
     }
 
     fn flaw(&self, record: &Record) -> Option<&'static str> {
         let stages = &self.approvers.stages;
         let eligible = &self.bookkeeping.eligible;
+        let is_revoked = record.status == REVOKED && self.is_open();
         let matches_columns = record.id == self.id.to_string()
             && record.token == self.token.to_string()
             && record.generation == self.bookkeeping.generation
-            && record.revision == self.bookkeeping.revision
+            && record.revision == self.bookkeeping.revision.saturating_add(is_revoked.into())
             && record.tenant == self.bookkeeping.tenant
             && record.requester == super::person::key(&self.subject.principal)
-            && record.status == self.state().as_str()
+            && (is_revoked || record.status == self.state().as_str())
             && record.expires_at == self.expires_at.as_millisecond();
         if self.v != FORMAT {
             Some("a newer version of PermDock wrote it")

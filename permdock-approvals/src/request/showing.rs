@@ -11,6 +11,8 @@ use super::unshown::Members;
 use crate::secrets::{REDACTED, is_secret_name, redact_url};
 use crate::store::chain::digest;
 
+const WHOLE_UP_TO_BYTES: usize = 8 << 10;
+
 impl Request {
     /// Records the shown values, where the call was sent, and the names of all else that it holds.
     pub(super) fn showing(mut self, proposal: &Proposal) -> Self {
@@ -54,9 +56,13 @@ impl Request {
             .then(|| Self { cut: Vec::new(), ..self.clone() }.showing(proposal))
     }
 
+    /// Whether a request whose document has this many bytes could differ from its preview.
+    pub(crate) fn may_be_previewed(bytes: usize) -> bool {
+        bytes > WHOLE_UP_TO_BYTES
+    }
+
     /// A copy for a list or an event, which must stay small however large its requests are.
     pub(crate) fn previewed(mut self) -> Self {
-        const WHOLE_UP_TO_BYTES: usize = 8 << 10;
         // Each cut value starts with a notice, so that it misleads nobody in a client that ignores
         // `preview`.
         let start = |text: &str| cut(text).map(|start| format!("[only the start] {start}"));

@@ -113,6 +113,7 @@ impl Request {
             eligible: Vec::new(),
             escalated: 0,
             resolver_issuer: None,
+            last_entry: None,
             follows: Some(self.id),
             ..self.bookkeeping.clone()
         };

@@ -1,16 +1,10 @@
-//! The hash chain.
+//! Each tenant's hash chain, and the journal in which entries wait to be sealed into it.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-
-pub(crate) const HEAD_TYPE: &str = "permdock-head+jwt";
-pub(crate) const ADOPTED: &str = "chain.adopted";
-
-/// Makes a compact JWS of this type over these claims.
-pub(crate) type Signer = dyn Fn(&str, &Value) -> String + Send + Sync;
 
 /// One record of a tenant's chain.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +29,7 @@ pub struct Head {
     pub length: i64,
     /// The last link's hash.
     pub hash: String,
-    /// A JWS over the three above, if the handle that last wrote had a key.
+    /// A JWS over the three above, if the handle that last sealed had a key.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signature: Option<String>,
 }
@@ -44,66 +38,49 @@ impl Head {
     pub(crate) fn claims(&self) -> Value {
         json!({ "tenant": self.tenant, "length": self.length, "hash": self.hash })
     }
+
+    /// Moves this head past one more entry, and leaves it unsigned.
+    pub(crate) fn extend(&mut self, entry: String) -> Link {
+        (self.length, self.signature) = (self.length.saturating_add(1), None);
+        let hash = link_hash(self.length, &self.hash, entry.as_bytes());
+        let previous = std::mem::replace(&mut self.hash, hash.clone());
+        Link { position: self.length, previous, entry, hash }
+    }
 }
 
-/// Entries for a store to add to a chain.
-#[derive(Clone, Copy)]
+/// Entries for a store to add to its journal, in order.
+#[derive(Clone, Copy, Debug)]
 pub struct Append<'a> {
-    /// Whose chain.
+    /// Whose chain they are for.
     pub tenant: Option<&'a str>,
-    entries: &'a [String],
-    signer: Option<&'a Signer>,
+    /// Each is kept byte for byte.
+    pub entries: &'a [String],
 }
 
-impl<'a> Append<'a> {
-    pub(crate) fn new(
-        tenant: Option<&'a str>,
-        entries: &'a [String],
-        signer: Option<&'a Signer>,
-    ) -> Self {
-        Self { tenant, entries, signer }
-    }
-
-    /// The links to insert and the new head, given the head that the store has locked, with its
-    /// signature. For a chain that does not exist yet, pass `Head::default()`.
-    pub fn after(&self, head: &Head) -> (Vec<Link>, Head) {
-        let mut next =
-            Head { tenant: self.tenant.map(str::to_owned), signature: None, ..head.clone() };
-        let adoption = self.adoption(&next.claims(), head);
-        let links = adoption.iter().chain(self.entries).map(|entry| {
-            next.length = next.length.saturating_add(1);
-            let hash = link_hash(next.length, &next.hash, entry.as_bytes());
-            Link {
-                position: next.length,
-                previous: std::mem::replace(&mut next.hash, hash.clone()),
-                entry: entry.clone(),
-                hash,
-            }
-        });
-        let links = links.collect();
-        next.signature = self.signer.map(|sign| sign(HEAD_TYPE, &next.claims()));
-        (links, next)
-    }
-
-    /// Signing on top of a head that this key did not sign would vouch for a forged past. So the
-    /// chain keeps the signature that was found, and the auditor judges it.
-    fn adoption(&self, claims: &Value, found: &Head) -> Option<String> {
-        let sign = self.signer.filter(|_| found.length != 0)?;
-        // Ed25519 is deterministic, and signing is cheaper than verifying.
-        (found.signature != Some(sign(HEAD_TYPE, claims))).then(|| {
-            // The keys are in canonical order.
-            json!({ "signature": found.signature, "tenant": self.tenant, "type": ADOPTED, "v": 1 })
-                .to_string()
-        })
-    }
+/// An entry in the journal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unsealed {
+    /// The store's number for it.
+    pub sequence: i64,
+    /// What happened, as JSON.
+    pub entry: String,
 }
 
-impl std::fmt::Debug for Append<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Append")
-            .field("tenant", &self.tenant)
-            .field("entries", &self.entries)
-            .finish_non_exhaustive()
+/// One atomic step from the journal to a chain.
+#[derive(Clone, Copy, Debug)]
+pub struct Sealing<'a> {
+    /// The chain's new end.
+    pub head: &'a Head,
+    /// The links that lead up to it from the old one.
+    pub links: &'a [Link],
+    /// The [`sequence`](Unsealed::sequence) of each entry to delete from the journal.
+    pub sealed: &'a [i64],
+}
+
+impl Sealing<'_> {
+    /// The length that the chain must still have, which is 0 for one that does not exist yet.
+    pub fn follows(&self) -> i64 {
+        self.head.length.saturating_sub(self.links.len() as i64)
     }
 }
 

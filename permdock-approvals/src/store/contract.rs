@@ -1,38 +1,14 @@
 //! The store trait.
 
 use std::any::Any;
+use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::chain::{Append, Head, Link};
+use super::chain::{Append, Head, Link, Sealing, Unsealed};
+use super::outbox::{Delivery, Notice, Round};
+use super::record::{Charge, Put, Query, REVOKED, Record, Selection};
 use crate::error::BoxError;
-
-/// One request: a JSON document, and the fields that a store looks it up by.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Record {
-    /// Unique.
-    pub id: String,
-    /// Names the call. Unique together with `generation`.
-    pub token: String,
-    /// 0 for a token's first request, and one more for each that follows it.
-    pub generation: i64,
-    /// 0 when created, and one more with each update.
-    pub revision: i64,
-    /// The tenant whose members may answer.
-    pub tenant: Option<String>,
-    /// Identifies the principal who asked.
-    pub requester: String,
-    /// Identifies the row that the call is about, or without one the calls that look the same.
-    pub row: Option<String>,
-    /// `pending`, `approved`, `consumed`, `rejected`, `expired` or `cancelled`.
-    pub status: String,
-    /// In Unix milliseconds.
-    pub expires_at: i64,
-    /// When it next expires or escalates, in Unix milliseconds. `None` once it has ended.
-    pub due_at: Option<i64>,
-    /// Kept byte for byte.
-    pub document: String,
-}
 
 /// One atomic change: all of its parts happen, or none.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,28 +17,12 @@ pub struct Write<'a> {
     pub put: Option<Put<'a>>,
     /// A call to count.
     pub charge: Option<&'a Charge>,
-    /// Entries to add to a tenant's chain, whose head the store locks until it commits.
+    /// Entries for the journal.
     pub evidence: Option<Append<'a>>,
-}
-
-/// The request of a [`Write`].
-#[derive(Clone, Copy, Debug)]
-pub struct Put<'a> {
-    /// With a cap it is new, and conflicts if its token and generation are taken. Without one it
-    /// replaces the record of its id, and conflicts unless the stored revision is one less. Only
-    /// `revision`, `status`, `expires_at`, `due_at` and `document` ever change.
-    pub record: &'a Record,
-    /// For a new record.
-    pub cap: Option<Cap>,
-}
-
-/// A new record is refused if its requester already has this many pending ones.
-#[derive(Clone, Copy, Debug)]
-pub struct Cap {
-    /// Records with the status `pending` that expire after `now`.
-    pub pending: u32,
-    /// In Unix milliseconds.
-    pub now: i64,
+    /// Events for the outbox.
+    pub notice: Option<Notice<'a>>,
+    /// How long its caller waits for it, so that the database need not wait longer for a lock.
+    pub deadline: Option<Duration>,
 }
 
 /// What became of a [`Write`]. Of several obstacles, the first in this order is named.
@@ -78,50 +38,16 @@ pub enum Written {
     Exhausted,
 }
 
-/// A page of records, in the order that they were created.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Query<'a> {
-    /// Which records.
-    pub selection: Selection<'a>,
-    /// Only those that come after the record with this id, and none if there is no such record.
-    pub after: Option<&'a str>,
-    /// At most this many.
-    pub limit: u32,
-    /// Reverses the order.
-    pub newest_first: bool,
-}
-
-/// Which records a [`Query`] is for.
-#[derive(Clone, Copy, Debug)]
-pub enum Selection<'a> {
-    /// Those with the status `pending` that expire after `now`.
-    Pending {
-        /// Their tenant. `None` selects those that have none.
-        tenant: Option<&'a str>,
-        /// In Unix milliseconds.
-        now: i64,
-    },
-    /// Those of this requester, in any state.
-    Requester(&'a str),
-    /// Those of this tenant, or of none, in any state.
-    Tenant(Option<&'a str>),
-    /// Those about this row, in any state.
-    Row(&'a str),
-    /// Those whose `due_at` is at most this.
-    Due(i64),
-}
-
-/// One call to count against a quota.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Charge {
-    /// Names the counter.
-    pub counter: String,
-    /// When the window ends, in Unix seconds. A counter from an earlier window starts again at 0.
-    /// One from a later window stays in it, since this caller's clock is behind.
-    pub resets_at: i64,
-    /// The most that the count may reach, unless the quota is soft.
-    pub cap: Option<u32>,
+/// The work that a store holds for the instances of an app.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Backlog {
+    /// Entries of evidence that are not yet in their chain.
+    pub unsealed: u64,
+    /// Events that a notifier has yet to take, counted once for each notifier.
+    pub undelivered: u64,
+    /// Events that a notifier failed on until its last retry.
+    pub given_up: u64,
 }
 
 /// A store could not be opened, read or written.
@@ -177,6 +103,9 @@ pub trait Store: Any + Send + Sync {
     /// A counter's count in the window that ends at `resets_at`, as [`Charge`] reads windows.
     async fn usage(&self, counter: &str, resets_at: i64) -> Result<u64, StoreError>;
 
+    /// The end of a tenant's chain, if it has one.
+    async fn head(&self, tenant: Option<&str>) -> Result<Option<Head>, StoreError>;
+
     /// The heads of up to `limit` chains that come after `after`, in any fixed order of tenants.
     async fn heads(&self, after: Option<&Head>, limit: u32) -> Result<Vec<Head>, StoreError>;
 
@@ -187,6 +116,56 @@ pub trait Store: Any + Send + Sync {
         after: i64,
         limit: u32,
     ) -> Result<Vec<Link>, StoreError>;
+
+    /// The tenants that have entries in the journal.
+    async fn unsealed_tenants(&self) -> Result<Vec<Option<String>>, StoreError>;
+
+    /// The oldest `limit` of a tenant's entries in the journal, read at one moment. An entry comes
+    /// after all that were committed before its write began.
+    async fn unsealed(&self, tenant: Option<&str>, limit: u32)
+    -> Result<Vec<Unsealed>, StoreError>;
+
+    /// Moves entries from the journal to their chain. It changes nothing and returns `false` if
+    /// the chain no longer has the length that the first link follows.
+    async fn seal(&self, sealing: Sealing<'_>) -> Result<bool, StoreError>;
+
+    /// Has each [`Notice`] before `until`, in Unix milliseconds, also go to this notifier. A later
+    /// call replaces that time.
+    async fn subscribe(&self, notifier: &str, until: i64) -> Result<(), StoreError>;
+
+    /// Records what became of a notifier's deliveries, and takes more.
+    async fn deliver(&self, round: Round<'_>) -> Result<Vec<Delivery>, StoreError>;
+
+    /// Makes each delivery that was given up due again, with no failures. Returns how many.
+    async fn redeliver(&self) -> Result<u64, StoreError>;
+
+    /// Deletes the deliveries from a [`Notice`] at or before `by` that were given up, or whose
+    /// notifier has no subscription past `now`. Both are in Unix milliseconds.
+    async fn discard_deliveries(&self, by: i64, now: i64) -> Result<(), StoreError>;
+
+    /// How much is in the journal and the outbox.
+    async fn backlog(&self) -> Result<Backlog, StoreError>;
+
+    /// A handle says how long it waits for each call, so that the database can give up too.
+    fn set_deadline(&self, _deadline: Duration) {}
+
+    /// Cancels every request that is pending, or approved and unused. Returns how many.
+    ///
+    /// A restored backup brings back approvals that were spent since. So call this after a restore,
+    /// before any instance starts. The instances then record and tell of each cancellation.
+    async fn cancel_open(&self) -> Result<usize, StoreError> {
+        let (mut after, mut cancelled) = (None, 0);
+        loop {
+            let selection = Selection::Due(i64::MAX);
+            let open = Query { selection, after: after.as_deref(), limit: 25, newest_first: false };
+            let open = self.list(open).await?;
+            let Some(last) = open.last() else { return Ok(cancelled) };
+            after = Some(last.id.clone());
+            for record in open {
+                cancelled += usize::from(revoke(self, record).await?);
+            }
+        }
+    }
 
     /// Calls `wake` when another process ends a request, until it is dropped. A store that cannot
     /// returns at once, and waiters look every two seconds.
@@ -204,4 +183,21 @@ pub trait Transaction: Send {
 
     /// [`Store::get`], as this transaction sees it.
     async fn get(&mut self, id: &str) -> Result<Option<Record>, StoreError>;
+}
+
+/// Changes only a record's columns, since its document may be signed with a key that the caller
+/// lacks. Says whether it was still open.
+async fn revoke(store: &(impl Store + ?Sized), record: Record) -> Result<bool, StoreError> {
+    let mut current = Some(record);
+    while let Some(record) = current.filter(|it| it.due_at.is_some() && it.status != REVOKED) {
+        let revision = record.revision.saturating_add(1);
+        let record = &Record { status: REVOKED.to_owned(), due_at: Some(0), revision, ..record };
+        let write = Write { put: Some(Put { record, cap: None }), ..Write::default() };
+        if store.write(write).await? != Written::Conflict {
+            return Ok(true);
+        }
+        // Only a higher revision is a lost race. Any other is damage, and no handle can use it.
+        current = store.get(&record.id).await?.filter(|newer| newer.revision >= revision);
+    }
+    Ok(false)
 }

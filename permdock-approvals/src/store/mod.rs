@@ -4,35 +4,31 @@
 //! applies a pure function and writes the result back, on condition that nobody else has. That one
 //! conditional write is what makes a signature count once and an approval run once.
 //!
+//! A write also leaves its evidence in a journal and its events in an outbox. All that needs an
+//! order, such as a hash chain, is made from those afterwards, so unrelated writes share no row.
+//!
 //! It uses none of this crate's other folders.
 
-#[cfg(feature = "any")]
-mod any;
 pub(crate) mod chain;
 mod contract;
 mod memory;
-#[cfg(any(feature = "sqlite", feature = "postgres"))]
-mod migrations;
-#[cfg(feature = "postgres")]
-mod postgres;
+mod outbox;
+mod record;
 #[cfg(any(feature = "sqlite", feature = "postgres"))]
 mod sql;
-#[cfg(feature = "sqlite")]
-mod sqlite;
-#[cfg(any(feature = "sqlite", feature = "postgres"))]
-mod statements;
 #[cfg(feature = "suite")]
 pub mod suite;
 
 /// For implementing [`Store`].
 pub use async_trait::async_trait;
 
-pub use self::contract::{
-    Cap, Charge, Put, Query, Record, Selection, Store, StoreError, Transaction, Wake, Write,
-    Written,
-};
+pub use self::chain::{Append, Sealing, Unsealed};
+pub use self::contract::{Backlog, Store, StoreError, Transaction, Wake, Write, Written};
 pub use self::memory::MemoryStore;
+pub use self::outbox::{Delivery, Fate, Notice, Round};
+pub(crate) use self::record::REVOKED;
+pub use self::record::{Cap, Charge, Put, Query, Record, Selection};
 #[cfg(feature = "postgres")]
-pub use self::postgres::PostgresStore;
+pub use self::sql::PostgresStore;
 #[cfg(feature = "sqlite")]
-pub use self::sqlite::SqliteStore;
+pub use self::sql::SqliteStore;

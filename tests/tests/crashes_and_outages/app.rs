@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use payouts::{All, Db};
 use permdock_approvals::store::Store;
-use permdock_approvals::{Happening, PermDock, evidence};
+use permdock_approvals::{Happening, PermDock};
 use permdock_tests::{Call, Framework, Server};
 use serde_json::{Value, json};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, PgConnection};
@@ -51,15 +51,7 @@ pub struct Chain(pub Vec<Value>);
 
 impl Chain {
     pub async fn verified(store: &dyn Store) -> Self {
-        let mut export = Vec::new();
-        evidence::export(store, |_| true, &mut export, |_| {}).await.unwrap();
-        let verified = evidence::verify(export.as_slice(), None, |_| {}).unwrap();
-        let entries: Vec<Value> = serde_json::Deserializer::from_slice(&export)
-            .into_iter::<Value>()
-            .filter_map(|line| line.unwrap().pointer("/record/entry").cloned())
-            .collect();
-        assert_eq!(entries.len() as u64, verified.totals.records);
-        Self(entries)
+        Self(permdock_tests::stores::entries(store).await)
     }
 
     /// The request id of each entry of this kind, sorted.

@@ -187,7 +187,7 @@ fn a_write_given_up_as_it_begins_leaves_no_transaction_in_the_apps_pool() {
 
         cluster.freeze();
         let charge = Charge { counter: "calls".to_owned(), resets_at: 1, cap: None };
-        let write = store.write(Write { put: None, charge: Some(&charge), evidence: None });
+        let write = store.write(Write { charge: Some(&charge), ..Write::default() });
         timeout(POLL * 10, write).await.unwrap_err();
         cluster.thaw();
 

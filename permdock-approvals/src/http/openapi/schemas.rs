@@ -79,6 +79,7 @@ fn requests() -> Members {
         ("tool?", string()),
         ("unshown?", array(string())),
         ("preview?", boolean()),
+        ("erased?", boolean()),
         ("cut?", array(string())),
         ("similar?", array(object(similar))),
         ("detail", string()),

@@ -15,8 +15,10 @@
 //! A pass is no proof: a race can go unseen, and the suite cannot cut the power or drop a write
 //! halfway.
 
+mod deliveries;
 mod races;
 mod reads;
+mod sealing;
 mod support;
 mod writes;
 
@@ -45,8 +47,14 @@ pub enum Rule {
     PendingCap,
     /// Counters keep their caps and windows.
     Counters,
-    /// Each tenant's chain is kept unchanged, and is read in pages.
+    /// Each tenant's entries are kept unchanged and in order.
+    Journal,
+    /// Sealing moves entries to the chain only after its present head, and chains are read in pages.
     Chains,
+    /// A notifier gets one request's events in order, through leases, failures and giving up.
+    Deliveries,
+    /// Subscribers get the events of other writers, and only old events that are stranded are discarded.
+    Subscriptions,
     /// A write that is not done leaves no trace, and names its first obstacle.
     Atomicity,
     /// Of simultaneous creations of one token and generation, one is done.
@@ -57,8 +65,12 @@ pub enum Rule {
     RacingCap,
     /// Simultaneous charges are each counted, and do not pass the cap.
     RacingCharges,
-    /// Simultaneous appends make one unbroken chain.
+    /// Simultaneous writers and sealers make one unbroken chain, which lacks and repeats nothing.
     RacingAppends,
+    /// Simultaneous rounds never take the same delivery.
+    RacingDeliveries,
+    /// `cancel_open` revokes the open records, and no others.
+    Cancelling,
     /// `listen` returns, or else wakes when the other instance ends a request.
     Listening,
 }
@@ -113,13 +125,18 @@ pub async fn check(one: impl Store, other: impl Store) -> Result<(), Violation> 
     keeps(Rule::ConditionalWrites, writes::conditional(stores.clone())).await?;
     keeps(Rule::PendingCap, writes::pending_cap(stores.clone())).await?;
     keeps(Rule::Counters, writes::counters(stores.clone())).await?;
-    keeps(Rule::Chains, reads::chains(stores.clone())).await?;
+    keeps(Rule::Journal, sealing::journal(stores.clone())).await?;
+    keeps(Rule::Chains, sealing::chains(stores.clone())).await?;
+    keeps(Rule::Deliveries, deliveries::order(stores.clone())).await?;
+    keeps(Rule::Subscriptions, deliveries::subscriptions(stores.clone())).await?;
     keeps(Rule::Atomicity, writes::atomicity(stores.clone())).await?;
     keeps(Rule::RacingCreations, races::creations(stores.clone())).await?;
     keeps(Rule::RacingUpdates, races::updates(stores.clone())).await?;
     keeps(Rule::RacingCap, races::cap(stores.clone())).await?;
     keeps(Rule::RacingCharges, races::charges(stores.clone())).await?;
-    keeps(Rule::RacingAppends, races::appends(stores.clone())).await?;
+    keeps(Rule::RacingAppends, sealing::racing(stores.clone())).await?;
+    keeps(Rule::RacingDeliveries, deliveries::racing(stores.clone())).await?;
+    keeps(Rule::Cancelling, writes::cancelling(stores.clone())).await?;
     keeps(Rule::Listening, races::listening(stores)).await
 }
 

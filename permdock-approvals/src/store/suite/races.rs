@@ -8,11 +8,9 @@ use tokio::task::JoinSet;
 
 use super::Problem;
 use super::support::{
-    Checked, DONE, Stores, WINDOW, append, attest, charge, count, create, ended, pending, same,
-    update,
+    Checked, DONE, Stores, WINDOW, charge, count, create, ended, pending, same, update,
 };
-use crate::store::chain::Head;
-use crate::store::{Query, Record, Selection, Store, StoreError, Write, Written};
+use crate::store::{Append, Query, Record, Selection, Store, StoreError, Write, Written};
 
 const RACERS: usize = 16;
 /// A race that is lost by luck once is rarely lost every time.
@@ -82,11 +80,12 @@ pub(super) async fn updates(stores: Stores) -> Checked {
             let (record, charge) = (next(number), charge(&name, None));
             async move {
                 let entries = ["{}".to_owned()];
-                // Every other round is bare, where no lock on a counter or a chain can help.
+                // Every other round is bare, where no lock on a counter can help.
                 let mut write: Write<'_> = update(&record);
                 if round % 2 == 1 {
                     write.charge = Some(&charge);
-                    write.evidence = Some(append(Some(&charge.counter), &entries));
+                    write.evidence =
+                        Some(Append { tenant: Some(&charge.counter), entries: &entries });
                 }
                 store.write(write).await
             }
@@ -95,7 +94,7 @@ pub(super) async fn updates(stores: Stores) -> Checked {
             stores.holds("the record", &next(winner)).await?;
         }
         same("the count", stores.other.usage(&name, WINDOW).await?, (round % 2) as u64)?;
-        same("the number of links", stores.chain(&name).await?.len(), round % 2)?;
+        same("the number of entries", stores.journal(Some(&name)).await?.len(), round % 2)?;
     }
     Ok(())
 }
@@ -127,25 +126,6 @@ pub(super) async fn charges(stores: Stores) -> Checked {
         let told = (1..=5).filter(|&used| results.contains(&Written::Done(Some(used))));
         same("the counts that were returned", told.collect(), vec![1, 2, 3, 4, 5])?;
         same("the count", stores.other.usage(&name, WINDOW).await?, 5)?;
-    }
-    Ok(())
-}
-
-pub(super) async fn appends(stores: Stores) -> Checked {
-    for round in 0..ROUNDS {
-        let tenant = format!("appends {round}");
-        let results = race(&stores, |store, number| {
-            let (tenant, entries) = (tenant.clone(), [number.to_string()]);
-            async move { store.write(attest(append(Some(&tenant), &entries))).await }
-        });
-        same("the writes", results.await?, vec![DONE; RACERS])?;
-        let chain = stores.chain(&tenant).await?;
-        let entries: Vec<String> = chain.iter().map(|link| link.entry.clone()).collect();
-        let kept = (0..RACERS).filter(|number| entries.contains(&number.to_string())).count();
-        same("the numbers of racers kept and of links", (kept, chain.len()), (RACERS, RACERS))?;
-        let (links, head) = append(Some(&tenant), &entries).after(&Head::default());
-        same("the chain", chain, links)?;
-        same("the head", stores.head(Some(&tenant)).await?, Some(head))?;
     }
     Ok(())
 }

@@ -1,13 +1,13 @@
 //! What is written comes back.
 
-use super::support::{Checked, DONE, NOW, Stores, append, attest, pending, same};
-use crate::store::chain::Head;
-use crate::store::{Query, Record, Selection};
+use super::support::{Checked, NOW, Stores, pending, same};
+use crate::store::{Backlog, Query, Record, Selection};
 
 pub(super) async fn starts_empty(stores: Stores) -> Checked {
     let selection = Selection::Due(i64::MAX);
     let open = Query { selection, after: None, limit: 1, newest_first: false };
     same("the open records", stores.other.list(open).await?, Vec::new())?;
+    same("the backlog", stores.other.backlog().await?, Backlog::default())?;
     same("the chains", stores.other.heads(None, 1).await?, Vec::new())
 }
 
@@ -55,7 +55,7 @@ pub(super) async fn lists(stores: Stores) -> Checked {
     stores.end(&records[0], "rejected").await?;
 
     let waiting = |tenant| Selection::Pending { tenant, now: NOW };
-    let cases: [(&'static str, Selection<'_>, &[usize]); 9] = [
+    let cases: [(&'static str, Selection<'_>, &[usize]); 11] = [
         ("a tenant's pending records", waiting(Some("north")), &[1, 7]),
         ("the pending records of no tenant", waiting(None), &[3]),
         ("a requester's records", Selection::Requester("ann"), &[0, 1, 3, 7]),
@@ -65,6 +65,8 @@ pub(super) async fn lists(stores: Stores) -> Checked {
         ("an unknown tenant's records", Selection::Tenant(Some("south")), &[]),
         ("a row's records", Selection::Row("row"), &[0, 1, 7]),
         ("the due records", Selection::Due(NOW + 2), &[1, 2, 4, 7]),
+        ("the records that have ended", Selection::Ended(NOW), &[0]),
+        ("the records that ended earlier", Selection::Ended(NOW - 1), &[]),
     ];
     let unknown = pending("nobody").id;
     for (what, selection, positions) in cases {
@@ -98,33 +100,4 @@ pub(super) async fn lists(stores: Stores) -> Checked {
 async fn lists_ids(stores: &Stores, what: &'static str, query: Query<'_>, ids: &[&str]) -> Checked {
     let found = stores.other.list(query).await?;
     same(what, &found.iter().map(|record| record.id.as_str()).collect::<Vec<_>>()[..], ids)
-}
-
-pub(super) async fn chains(stores: Stores) -> Checked {
-    let store = &stores.other;
-    let mut expected = Vec::new();
-    for tenant in [Some("north"), None, Some("North"), Some(""), Some("null")] {
-        same("a chain that was never written", store.links(tenant, 0, 10).await?, Vec::new())?;
-        let entries = [r#"{"z": 1.10,"a":"é"}"#.to_owned(), "{}".to_owned()];
-        let (mut chain, mut head) = (Vec::new(), Head::default());
-        for _ in 0..2 {
-            let (links, next) = append(tenant, &entries).after(&head);
-            stores.expect("appending", attest(append(tenant, &entries)), DONE).await?;
-            chain.extend(links);
-            head = next;
-        }
-        same("a chain", &store.links(tenant, 0, 10).await?, &chain)?;
-        same("a page of links", Some(&store.links(tenant, 1, 2).await?[..]), chain.get(1..3))?;
-        same("the links past the end", store.links(tenant, 4, 10).await?, Vec::new())?;
-        expected.push(head);
-    }
-    let mut heads = Vec::new();
-    for size in [2, 2, 1, 0] {
-        let page = store.heads(heads.last(), 2).await?;
-        same("the size of a page of heads", page.len(), size)?;
-        heads.extend(page);
-    }
-    heads.sort_by(|a, b| a.tenant.cmp(&b.tenant));
-    expected.sort_by(|a, b| a.tenant.cmp(&b.tenant));
-    same("the heads", heads, expected)
 }

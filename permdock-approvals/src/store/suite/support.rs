@@ -3,11 +3,11 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use super::Problem;
 use crate::store::chain::{Append, Head, Link};
-use crate::store::{Cap, Charge, Put, Record, Store, Write, Written};
+use crate::store::{
+    Cap, Charge, Put, Record, Sealing, Store, StoreError, Unsealed, Write, Written,
+};
 
 pub(super) type Checked<T = ()> = Result<T, Problem>;
 
@@ -46,13 +46,36 @@ impl Stores {
         same(what, self.other.get(&record.id).await?.as_ref(), Some(record))
     }
 
-    pub(super) async fn chain(&self, tenant: &str) -> Checked<Vec<Link>> {
-        Ok(self.other.links(Some(tenant), 0, 1_000).await?)
+    pub(super) async fn journal(&self, tenant: Option<&str>) -> Checked<Vec<String>> {
+        Ok(self.other.unsealed(tenant, 1_000).await?.into_iter().map(|it| it.entry).collect())
+    }
+}
+
+/// One attempt to seal up to `limit` of a tenant's entries, as a handle makes it.
+pub(super) struct Attempt {
+    pub(super) head: Head,
+    pub(super) links: Vec<Link>,
+    sealed: Vec<i64>,
+}
+
+impl Attempt {
+    pub(super) async fn prepare(
+        store: &dyn Store,
+        tenant: Option<&str>,
+        limit: u32,
+    ) -> Result<Self, StoreError> {
+        let new = || Head { tenant: tenant.map(str::to_owned), ..Head::default() };
+        let mut head = store.head(tenant).await?.unwrap_or_else(new);
+        let unsealed = store.unsealed(tenant, limit).await?.into_iter();
+        let (sealed, links) =
+            unsealed.map(|Unsealed { sequence, entry }| (sequence, head.extend(entry))).unzip();
+        // A store only keeps a signature, so any text that differs for each head will do.
+        head.signature = Some(head.claims().to_string());
+        Ok(Self { head, links, sealed })
     }
 
-    pub(super) async fn head(&self, tenant: Option<&str>) -> Checked<Option<Head>> {
-        let heads = self.other.heads(None, 1_000).await?;
-        Ok(heads.into_iter().find(|head| head.tenant.as_deref() == tenant))
+    pub(super) fn sealing(&self) -> Sealing<'_> {
+        Sealing { head: &self.head, links: &self.links, sealed: &self.sealed }
     }
 }
 
@@ -77,6 +100,7 @@ pub(super) fn pending(requester: &str) -> Record {
         status: "pending".to_owned(),
         expires_at: NOW + 1_000,
         due_at: Some(NOW + 1_000),
+        ended_at: None,
         // A JSON column would reorder, respace or round this.
         document: r#"{"z": 1.10,  "a":"é😀'\u0000\\"}"#.to_owned(),
     }
@@ -87,6 +111,7 @@ pub(super) fn ended(record: &Record, status: &str) -> Record {
         revision: record.revision + 1,
         status: status.to_owned(),
         due_at: None,
+        ended_at: Some(NOW),
         ..record.clone()
     }
 }
@@ -107,15 +132,6 @@ pub(super) fn count(charge: &Charge) -> Write<'_> {
     Write { charge: Some(charge), ..Write::default() }
 }
 
-pub(super) fn append<'a>(tenant: Option<&'a str>, entries: &'a [String]) -> Append<'a> {
-    Append::new(tenant, entries, Some(&sign))
-}
-
-pub(super) fn attest(append: Append<'_>) -> Write<'_> {
-    Write { evidence: Some(append), ..Write::default() }
-}
-
-/// A store only keeps a signature, so any text that differs for each head will do.
-fn sign(kind: &str, claims: &Value) -> String {
-    format!("{kind}.{claims}")
+pub(super) fn attest<'a>(tenant: Option<&'a str>, entries: &'a [String]) -> Write<'a> {
+    Write { evidence: Some(Append { tenant, entries }), ..Write::default() }
 }

@@ -1,10 +1,10 @@
 //! A write happens whole, and only on its conditions.
 
 use super::support::{
-    Checked, DONE, NOW, Stores, WINDOW, append, charge, count, create, ended, pending, same, update,
+    Checked, DONE, NOW, Stores, WINDOW, charge, count, create, ended, pending, same, update,
 };
 use crate::store::Written::{Conflict, Done, Exhausted, OverCap};
-use crate::store::{Charge, Record, Write};
+use crate::store::{Append, Charge, Notice, Record, Write};
 
 pub(super) async fn conditional(stores: Stores) -> Checked {
     let first = pending("conditional");
@@ -63,12 +63,16 @@ pub(super) async fn counters(stores: Stores) -> Checked {
 pub(super) async fn atomicity(stores: Stores) -> Checked {
     let (first, second, entries) = (pending("atomic"), pending("atomic"), ["{}".to_owned()]);
     let (open, full) = (charge("atomic", Some(9)), charge("atomic", Some(1)));
-    let evidence = Some(append(Some("atomic"), &entries));
-    let whole = |write, charge| Write { charge: Some(charge), evidence, ..write };
+    let evidence = Some(Append { tenant: Some("atomic"), entries: &entries });
+    let notifiers = &["atomic".to_owned()];
+    let notice =
+        Some(Notice { request: &first.id, entries: &entries, document: "{}", notifiers, now: NOW });
+    let whole = |write, charge| Write { charge: Some(charge), evidence, notice, ..write };
+    let waiting = stores.other.backlog().await?.undelivered;
     let (consumed, stale) = (ended(&first, "consumed"), Record { revision: 5, ..first.clone() });
     let twin = Record { token: first.token.clone(), ..pending("atomic") };
 
-    stores.expect("a write of three parts", whole(create(&first, 9), &open), Done(Some(1))).await?;
+    stores.expect("a write of four parts", whole(create(&first, 9), &open), Done(Some(1))).await?;
     for (what, write, obstacle) in [
         ("a stale update with a charge", whole(update(&stale), &open), Conflict),
         ("a taken token with a charge", whole(create(&twin, 9), &open), Conflict),
@@ -81,18 +85,31 @@ pub(super) async fn atomicity(stores: Stores) -> Checked {
         stores.expect(what, write, obstacle).await?;
         stores.holds("the record after a refused write", &first).await?;
         same("a refused record", stores.other.get(&second.id).await?, None)?;
-        counts_and_links(&stores, 1).await?;
+        has_parts(&stores, waiting, 1).await?;
     }
     stores
-        .expect("an update of three parts", whole(update(&consumed), &open), Done(Some(2)))
+        .expect("an update of four parts", whole(update(&consumed), &open), Done(Some(2)))
         .await?;
     stores.holds("the record after a whole write", &consumed).await?;
-    counts_and_links(&stores, 2).await
+    has_parts(&stores, waiting, 2).await
 }
 
-async fn counts_and_links(stores: &Stores, done: u8) -> Checked {
+/// `waiting` is how many events the outbox held before.
+async fn has_parts(stores: &Stores, waiting: u64, done: u8) -> Checked {
     same("the count of done writes", stores.other.usage("atomic", WINDOW).await?, done.into())?;
-    same("the links of done writes", stores.chain("atomic").await?.len(), done.into())?;
-    let length = stores.head(Some("atomic")).await?.map(|head| head.length);
-    same("the head's length", length, Some(done.into()))
+    same("the entries of done writes", stores.journal(Some("atomic")).await?.len(), done.into())?;
+    let events = stores.other.backlog().await?.undelivered;
+    same("the events of done writes", events, waiting + u64::from(done))
+}
+
+pub(super) async fn cancelling(stores: Stores) -> Checked {
+    let (open, used) = (pending("cancelling"), pending("cancelling"));
+    stores.add(&open).await?;
+    stores.add(&used).await?;
+    stores.end(&used, "consumed").await?;
+    stores.one.cancel_open().await?;
+    let revoked = Record { status: "revoked".to_owned(), revision: 1, due_at: Some(0), ..open };
+    stores.holds("a record that was open", &revoked).await?;
+    stores.holds("a record that had ended", &ended(&used, "consumed")).await?;
+    same("the number that a second call cancels", stores.other.cancel_open().await?, 0)
 }

@@ -4,8 +4,7 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
-use permdock_approvals::evidence::{Head, Link};
-use permdock_approvals::store::{Query, Record, Store, StoreError, Write, Written, async_trait};
+use permdock_approvals::store::{Query, Record, Store, StoreError, Write, Written};
 use permdock_approvals::{
     ConfigError, MemoryStore, Outage, Paging, PermDock, Refusal, RequestError,
 };
@@ -31,52 +30,43 @@ enum Fault {
     ForgetsCursor,
 }
 
-struct Faulty(Arc<dyn Store>, Fault);
+struct Faulty {
+    inner: Arc<dyn Store>,
+    fault: Fault,
+}
 
 impl Faulty {
     async fn reach(&self, writes: bool) -> Result<&dyn Store, StoreError> {
-        match (&self.1, writes) {
+        match (&self.fault, writes) {
             (Fault::Hangs, _) => std::future::pending().await,
             (Fault::Down, _) | (Fault::ReadOnly, true) => {
                 Err(StoreError::Backend("offline".into()))
             }
-            _ => Ok(&*self.0),
+            _ => Ok(&*self.inner),
         }
     }
 }
 
-#[async_trait]
-impl Store for Faulty {
+permdock_tests::store_over_inner! {
+    Faulty,
+
     async fn write(&self, write: Write<'_>) -> Result<Written, StoreError> {
-        match self.1 {
+        match self.fault {
             Fault::LosesEveryWrite => Ok(Written::Conflict),
             _ => self.reach(true).await?.write(write).await,
         }
     }
 
-    async fn heads(&self, after: Option<&Head>, limit: u32) -> Result<Vec<Head>, StoreError> {
-        self.reach(false).await?.heads(after, limit).await
-    }
-
-    async fn links(
-        &self,
-        tenant: Option<&str>,
-        after: i64,
-        limit: u32,
-    ) -> Result<Vec<Link>, StoreError> {
-        self.reach(false).await?.links(tenant, after, limit).await
-    }
-
     async fn get(&self, id: &str) -> Result<Option<Record>, StoreError> {
-        match &self.1 {
-            Fault::Confuses(other) => self.0.get(other).await,
+        match &self.fault {
+            Fault::Confuses(other) => self.inner.get(other).await,
             _ => self.reach(false).await?.get(id).await,
         }
     }
 
     async fn latest(&self, token: &str) -> Result<Option<Record>, StoreError> {
-        match &self.1 {
-            Fault::Confuses(other) => self.0.get(other).await,
+        match &self.fault {
+            Fault::Confuses(other) => self.inner.get(other).await,
             _ => self.reach(false).await?.latest(token).await,
         }
     }
@@ -86,7 +76,7 @@ impl Store for Faulty {
     }
 
     async fn list(&self, mut query: Query<'_>) -> Result<Vec<Record>, StoreError> {
-        if let Fault::ForgetsCursor = self.1 {
+        if let Fault::ForgetsCursor = self.fault {
             query.after = Some("deleted");
         }
         self.reach(false).await?.list(query).await
@@ -94,7 +84,7 @@ impl Store for Faulty {
 }
 
 fn with(world: &World, fault: Fault) -> PermDock<All> {
-    world.builder().store(Faulty(world.store.clone(), fault)).build().unwrap()
+    world.builder().store(Faulty { inner: world.store.clone(), fault }).build().unwrap()
 }
 
 async fn a_store_that_is_down_is_an_outage_and_spends_nothing(world: World) {
@@ -139,7 +129,8 @@ async fn a_page_after_an_unknown_record_is_empty(world: World) {
 
 #[tokio::test(start_paused = true)]
 async fn a_silent_store_is_given_up_on() {
-    let permdock = PermDock::new(Faulty(Arc::new(MemoryStore::new()), Fault::Hangs));
+    let permdock =
+        PermDock::new(Faulty { inner: Arc::new(MemoryStore::new()), fault: Fault::Hangs });
     match permdock.enforce(&alice(), bill::Pay, &bill()).await {
         Err(Refusal::Unavailable(Outage::TimedOut { deadline, .. })) => {
             assert_eq!(deadline, Duration::from_secs(5));

@@ -61,7 +61,7 @@ async fn instances_that_start_together_migrate_once() {
             opened.unwrap();
         }
         let pool = single_connection(options(&folder)).await;
-        assert_eq!(numbers(&pool, "SELECT version FROM permdock_migrations").await, [1]);
+        assert_eq!(numbers(&pool, "SELECT version FROM permdock_migrations").await, [1, 2]);
     }
 }
 
@@ -139,7 +139,6 @@ async fn a_resume_that_times_out_on_a_locked_file_is_not_spent_later() {
     let lock = other_process.begin_with("BEGIN IMMEDIATE").await.unwrap();
     assert_eq!(resume_refund(&hasty.build().unwrap(), &request).await, "unavailable");
     lock.rollback().await.unwrap();
-    // It shares the one connection, so it comes after whatever the abandoned call still does.
     assert_eq!(resume_refund(&patient, &request).await, "runs");
 }
 

@@ -68,9 +68,9 @@ pub async fn approved(bank: &Bank, amount: u64) -> Request {
     bank.approve(&manager(0), request.id, None).await.unwrap()
 }
 
-/// How many records of evidence the bank's tenant has.
+/// How many entries of evidence the bank has.
 pub async fn evidence(store: &impl Store) -> usize {
-    store.links(Some("acme"), 0, 1_000).await.unwrap().len()
+    permdock_tests::stores::entries(store).await.len()
 }
 
 /// Runs that many tasks, which all start at one moment.

@@ -38,7 +38,7 @@ async fn postgres_keeps_the_contract_whatever_its_defaults() {
 }
 
 async fn violation(twist: Twist) -> Violation {
-    let store = Wrapped(MemoryStore::new(), twist);
+    let store = Wrapped { inner: MemoryStore::new(), twist };
     suite::check(store.clone(), store).await.unwrap_err()
 }
 

@@ -1,7 +1,7 @@
 //! The evidence of several signatures that are voided at once.
 
 use permdock_approvals::store::Store;
-use permdock_approvals::{Leaver, MemoryStore, PermDock, SqliteStore, evidence};
+use permdock_approvals::{Leaver, MemoryStore, PermDock, SqliteStore};
 use permdock_core::prelude::*;
 use serde_json::{Value, json};
 
@@ -50,12 +50,10 @@ async fn each_is_recorded(store: impl Store + Clone) {
         assert_eq!(bank.void_signatures_of(&Leaver::new(leaver)).await.unwrap(), changed);
     }
 
-    let mut export = Vec::new();
-    evidence::export(&store, |_| true, &mut export, |_| {}).await.unwrap();
-    assert_eq!(evidence::verify(export.as_slice(), None, |_| {}).unwrap().totals.records, 16);
-    let recorded: Vec<Value> = serde_json::Deserializer::from_slice(&export)
-        .into_iter::<Value>()
-        .filter_map(|line| line.unwrap().pointer("/record/entry").cloned())
+    let recorded = permdock_tests::stores::entries(&store).await;
+    assert_eq!(recorded.len(), 16);
+    let recorded: Vec<Value> = recorded
+        .into_iter()
         .map(|entry| json!([entry["request"], entry["type"], entry["by"]]))
         .collect();
     let voided = |request, id: &str, issuer: &str| json!([request, "approval.voided", { "id": id, "issuer": issuer }]);

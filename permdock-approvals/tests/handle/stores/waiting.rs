@@ -24,7 +24,7 @@ async fn next(wakes: &mut UnboundedReceiver<Option<String>>) -> Option<String> {
 #[ignore = "needs PERMDOCK_POSTGRES_URL"]
 async fn a_waiter_wakes_for_another_instance_even_after_losing_its_connection() {
     let (database, (heard, mut wakes)) = (PostgresDatabase::create().await, unbounded_channel());
-    let here = bank(Wrapped(database.store().await, Twist::Overheard(heard)));
+    let here = bank(Wrapped { inner: database.store().await, twist: Twist::Overheard(heard) });
     let there = bank(database.store().await);
 
     let (id, waiter) = ask_and_wait(&here, 5).await;

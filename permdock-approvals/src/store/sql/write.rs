@@ -1,0 +1,175 @@
+//! The statements of a write, joined so that they share a round trip.
+
+use std::time::Duration;
+
+use super::database::{Change, Database};
+use super::driver::{Argument, Connection, Rows, Statement};
+use super::{Dialect, tenant_column};
+use crate::store::{StoreError, Write, Written};
+
+// Each of these answers with its name and a number. They share one list of parameters.
+const CREATE: &str = "INSERT INTO permdock_requests (id, revision, status, expires_at, due_at, document, token, generation, tenant, requester, row_key, ended_at)
+    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $20) ON CONFLICT (token, generation) DO NOTHING
+    RETURNING 'put', revision";
+const UPDATE: &str = "UPDATE permdock_requests SET revision = $2, status = $3, expires_at = $4, due_at = $5, document = $6, ended_at = $20
+    WHERE id = $1 AND revision = $2 - 1 RETURNING 'put', revision";
+const CHARGE: &str = "INSERT INTO permdock_counters AS old (name, resets_at, used) VALUES ($13, $14, 1) ON CONFLICT (name) DO UPDATE SET
+    used = CASE WHEN old.resets_at < $14 THEN 1 ELSE old.used + 1 END,
+    resets_at = CASE WHEN old.resets_at < $14 THEN $14 ELSE old.resets_at END
+    RETURNING 'used', used";
+
+impl Database {
+    pub(super) async fn write(&self, write: Write<'_>) -> Result<Written, StoreError> {
+        let Some(sql) = sql(self.dialect, &write, None) else { return Ok(Written::Done(None)) };
+        let texts = Texts::of(&write);
+        let record = write.put.map(|put| put.record);
+        // Otherwise two asks could each count the pending requests without the other.
+        let asker = write.put.and_then(|put| put.cap.and(Some(put.record.requester.as_str())));
+        let counter = write.charge.map(|charge| charge.counter.as_str());
+        let has_verdict = |status: &str| matches!(status, "approved" | "rejected" | "cancelled");
+        let change = Change {
+            statements: &[Statement(&sql, &texts.arguments(&write))],
+            goes_on: &|rows| matches!(outcome(&write, rows), Ok(Written::Done(_))),
+            contends_for: counter.or(asker).or(record.map(|it| it.id.as_str())).unwrap_or_default(),
+            alone_with: asker,
+            announces: record.filter(|it| has_verdict(&it.status)).map(|it| it.id.as_str()),
+        };
+        outcome(&write, &self.change(change).await?)
+    }
+}
+
+/// Writes in the app's own transaction. Unless this returns `Done`, the caller rolls back.
+pub(super) async fn in_borrowed(
+    connection: &mut dyn Connection,
+    dialect: &Dialect,
+    write: Write<'_>,
+) -> Result<Written, StoreError> {
+    let Some(sql) = sql(dialect, &write, dialect.in_borrowed) else {
+        return Ok(Written::Done(None));
+    };
+    outcome(&write, &connection.rows(Statement(&sql, &Texts::of(&write).arguments(&write))).await?)
+}
+
+/// `None` if there is nothing to do. Every write takes its locks in this order, so that two cannot
+/// deadlock.
+fn sql(dialect: &Dialect, write: &Write<'_>, around: Option<[&str; 2]>) -> Option<String> {
+    let put = write.put.map(|put| if put.cap.is_some() { CREATE } else { UPDATE });
+    let count_others = write.put.and_then(|put| put.cap).map(|_| {
+        format!(
+            "SELECT 'pending', COUNT(*) FROM {} WHERE requester = $10 AND status = 'pending' AND expires_at > $12 AND id <> $1",
+            (dialect.requests_using)("pending_by_requester")
+        )
+    });
+    let journal = write.evidence.map(|_| {
+        format!(
+            "INSERT INTO permdock_journal (tenant, entry) SELECT $15, value ->> 0 FROM {} ORDER BY key",
+            (dialect.elements)(16, "entries")
+        )
+    });
+    let outbox = write.notice.map(|_| {
+        format!(
+            "INSERT INTO permdock_deliveries (notifier, request, entry, document, created_at, failures, due_at)
+            SELECT name, $22, events.value ->> 0, COALESCE($19, $6), $23, 0, 0
+            FROM (SELECT name FROM permdock_notifiers WHERE lapses_at > $23 UNION SELECT value ->> 0 FROM {}) AS names
+            CROSS JOIN {} ORDER BY events.key",
+            (dialect.elements)(18, "own"),
+            (dialect.elements)(17, "events"),
+        )
+    });
+    let [before, after] = around.map_or([None; 2], |around| around.map(Some));
+    let answering = [before, put, count_others.as_deref(), write.charge.map(|_| CHARGE), after];
+    let answering: Vec<&str> = answering.into_iter().flatten().collect();
+    let silent: Vec<&str> = [&journal, &outbox].into_iter().flatten().map(|it| &**it).collect();
+    (answering.len() + silent.len() > 0).then(|| (dialect.join)(&answering, &silent))
+}
+
+/// The arguments that a write does not hold as they are bound.
+struct Texts {
+    tenant: Option<String>,
+    chain: Option<String>,
+    entries: Option<String>,
+    events: Option<String>,
+    notifiers: Option<String>,
+}
+
+impl Texts {
+    fn of(write: &Write<'_>) -> Self {
+        let table = |texts: &[String]| rows_as_json(texts.iter().map(|text| [text]));
+        Self {
+            tenant: write.put.map(|put| tenant_column(put.record.tenant.as_deref())),
+            chain: write.evidence.map(|append| tenant_column(append.tenant)),
+            entries: write.evidence.map(|append| table(append.entries)),
+            events: write.notice.map(|notice| table(notice.entries)),
+            notifiers: write.notice.map(|notice| table(notice.notifiers)),
+        }
+    }
+
+    fn arguments<'a>(&'a self, write: &Write<'a>) -> [Argument<'a>; 23] {
+        use Argument::{Integer, Text};
+        let Write { charge, notice, .. } = *write;
+        let (record, cap) = write.put.map_or((None, None), |put| (Some(put.record), put.cap));
+        let document = record.map(|record| record.document.as_str());
+        [
+            Text(record.map(|record| record.id.as_str())),
+            Integer(record.map(|record| record.revision)),
+            Text(record.map(|record| record.status.as_str())),
+            Integer(record.map(|record| record.expires_at)),
+            Integer(record.and_then(|record| record.due_at)),
+            Text(document),
+            Text(record.map(|record| record.token.as_str())),
+            Integer(record.map(|record| record.generation)),
+            Text(self.tenant.as_deref()),
+            Text(record.map(|record| record.requester.as_str())),
+            Text(record.and_then(|record| record.row.as_deref())),
+            Integer(cap.map(|cap| cap.now)),
+            Text(charge.map(|charge| charge.counter.as_str())),
+            Integer(charge.map(|charge| charge.resets_at)),
+            Text(self.chain.as_deref()),
+            Text(self.entries.as_deref()),
+            Text(self.events.as_deref()),
+            Text(self.notifiers.as_deref()),
+            // It is usually the record's own, which need not be sent twice.
+            Text(notice.map(|notice| notice.document).filter(|&own| Some(own) != document)),
+            Integer(record.and_then(|record| record.ended_at)),
+            Integer(Some(milliseconds(write.deadline))),
+            Text(notice.map(|notice| notice.request)),
+            Integer(notice.map(|notice| notice.now)),
+        ]
+    }
+}
+
+/// A timeout as Postgres takes it, where 0 is none.
+pub(super) fn milliseconds(timeout: Option<Duration>) -> i64 {
+    timeout.map_or(0, |it| i32::try_from(it.as_millis()).unwrap_or(i32::MAX).max(1).into())
+}
+
+/// Rows for [`Dialect::elements`], each of which is an array.
+pub(super) fn rows_as_json(rows: impl Iterator<Item = impl serde::Serialize>) -> String {
+    // Texts and numbers always serialise.
+    serde_json::to_string(&rows.collect::<Vec<_>>()).unwrap_or_default()
+}
+
+/// What the answer to a write's statement means.
+fn outcome(write: &Write<'_>, rows: &Rows) -> Result<Written, StoreError> {
+    let find = |wanted: &str| rows.iter().find(|row| row.text(0).as_deref() == Some(wanted));
+    let number = |wanted: &str| match find(wanted) {
+        Some(row) => row.required(1),
+        None => Err(StoreError::Backend(format!("a write had no `{wanted}`").into())),
+    };
+    if let Some(put) = write.put {
+        if find("put").is_none() {
+            return Ok(Written::Conflict);
+        }
+        if let Some(cap) = put.cap
+            && number("pending")? >= cap.pending.into()
+        {
+            return Ok(Written::OverCap);
+        }
+    }
+    let used = write.charge.map(|_| number("used")).transpose()?.map(i64::unsigned_abs);
+    let cap = write.charge.and_then(|charge| charge.cap);
+    match used.zip(cap) {
+        Some((used, cap)) if used > cap.into() => Ok(Written::Exhausted),
+        _ => Ok(Written::Done(used)),
+    }
+}
