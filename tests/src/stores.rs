@@ -1,6 +1,8 @@
 //! For stores that wrap another, and for reading what any store holds.
 
-use permdock_approvals::evidence;
+use std::time::Duration;
+
+use permdock_approvals::evidence::{self, SigningKey};
 use permdock_approvals::store::Store;
 use serde_json::Value;
 
@@ -55,6 +57,27 @@ macro_rules! store_over_inner {
             }
         };
     };
+}
+
+/// A private key in PEM. Each letter from `A` to `P` gives another.
+pub fn pem(letter: char) -> String {
+    let seed = letter.to_string().repeat(43);
+    format!("-----BEGIN PRIVATE KEY-----\nMC4CAQAwBQYDK2VwBCIEI{seed}\n-----END PRIVATE KEY-----\n")
+}
+
+pub fn key(letter: char) -> SigningKey {
+    SigningKey::from_pem(&pem(letter)).unwrap()
+}
+
+/// Waits for work that happens in the background, and fails if it never does.
+pub async fn until(what: &str, mut has_happened: impl AsyncFnMut() -> bool) {
+    for _ in 0..3_000 {
+        if has_happened().await {
+            return;
+        }
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    panic!("{what} did not happen");
 }
 
 /// All of a store's evidence, as a file.

@@ -22,6 +22,7 @@ pub fn run() -> Result {
                 for id in ids.by_ref().take(count) {
                     ALICE.cycle(&permdock, id).await.expect("every cycle ends in a clearance");
                 }
+                permdock.flush().await;
             });
         };
         cycles(stored);

@@ -1,74 +1,65 @@
-//! Approvals on a database, beside the durable commits that they need.
+//! Approvals on a database, beside a hand-written table with an audit log.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use tokio::runtime::Runtime;
-use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 
-use super::steps::{ALICE, Caller};
+use super::by_hand::ByHand;
+use super::steps::Caller;
 use crate::database::Kind;
 use crate::report::{Target, ratio, time};
 use crate::timing::race;
 use crate::{Result, runtime};
 
-const CYCLES: usize = 200;
-const NAMES: [&str; 8] = ["ann", "cal", "dee", "eli", "fay", "gus", "hal", "ivy"];
+const CYCLES: usize = 640;
 
 pub fn run(kind: Kind) -> Result {
-    compare(kind, "one caller", &[ALICE])?;
-    compare(kind, "8 callers in one tenant", &NAMES.map(|name| Caller { org: "acme", name }))?;
-    compare(kind, "8 callers in 8 tenants", &NAMES.map(|name| Caller { org: name, name }))
+    [1, 8, 64].into_iter().try_for_each(|callers| compare(kind, callers))
 }
 
-fn compare(kind: Kind, label: &str, callers: &[Caller]) -> Result {
+fn compare(kind: Kind, callers: usize) -> Result {
     let runtime = runtime()?;
-    let (permdock, mut first) = runtime.block_on(kind.empty("rate"))?;
-    runtime.block_on(first.run("CREATE TABLE bare (value INTEGER)"))?;
-    // SQLite has one writer at a time. Queueing for one connection is faster than its busy waits.
-    let shared = Arc::new(Mutex::new(first));
-    let mut connections = vec![shared; callers.len()];
-    if let Kind::Postgres = kind {
-        for connection in &mut connections[1..] {
-            *connection = Arc::new(Mutex::new(runtime.block_on(kind.connect("rate"))?));
-        }
-    }
-    let (each, next_id) = (CYCLES / callers.len(), Arc::new(AtomicU64::new(0)));
-    let mut cycles = || {
-        let tasks = callers.iter().map(|&caller| {
-            let (permdock, next_id) = (permdock.clone(), Arc::clone(&next_id));
+    let (permdock, _) = runtime.block_on(kind.empty("rate"))?;
+    let by_hand = Arc::new(runtime.block_on(ByHand::create(kind, "rate"))?);
+    let caller = |number| Caller { org: "acme", name: format!("clerk {number}").leak() };
+    let (all, next_id): (Vec<_>, _) =
+        ((0..callers).map(caller).collect(), Arc::new(AtomicU64::new(0)));
+    let ids = || {
+        let next_id = Arc::clone(&next_id);
+        (0..CYCLES / callers).map(move |_| next_id.fetch_add(1, Ordering::Relaxed))
+    };
+    let mut ours = || {
+        let tasks = all.iter().map(|&caller| {
+            let (permdock, ids) = (permdock.clone(), ids());
             async move {
-                for _ in 0..each {
-                    caller.cycle(&permdock, next_id.fetch_add(1, Ordering::Relaxed)).await?;
+                for id in ids {
+                    caller.cycle(&permdock, id).await?;
+                }
+                Ok(())
+            }
+        });
+        together(&runtime, tasks);
+        // So that sealing is part of our time.
+        runtime.block_on(permdock.flush());
+    };
+    let mut theirs = || {
+        let tasks = all.iter().map(|&caller| {
+            let (by_hand, ids) = (Arc::clone(&by_hand), ids());
+            async move {
+                for id in ids {
+                    by_hand.cycle(caller, id as i64).await?;
                 }
                 Ok(())
             }
         });
         together(&runtime, tasks);
     };
-    let thrice = |sql: &'static str| {
-        let tasks = connections.iter().cloned().map(|connection| async move {
-            for _ in 0..3 * each {
-                connection.lock().await.run(sql).await?;
-            }
-            Ok(())
-        });
-        together(&runtime, tasks);
-    };
-    let [ours, commits, trips] = race(
-        CYCLES,
-        [
-            &mut cycles,
-            // The cheapest commit there is: one small row, with no index, pool or transaction.
-            &mut || thrice("INSERT INTO bare VALUES (1)"),
-            &mut || thrice("SELECT 1"),
-        ],
-    );
-    time(&format!("ask, approve and resume, {label}"), ours);
-    time("three bare durable commits", commits);
-    time("one empty round trip", trips / 3.0);
-    ratio(&format!("rate / bare commits, {label}"), commits / ours, Target::AtLeast(0.7));
+    let [ours, theirs] = race(CYCLES, [&mut ours, &mut theirs]);
+    time(&format!("ask, approve and resume, {callers} at a time"), ours);
+    time("the same, by hand", theirs);
+    ratio(&format!("our rate / by hand, {callers} at a time"), theirs / ours, Target::AtLeast(1.2));
     Ok(())
 }
 

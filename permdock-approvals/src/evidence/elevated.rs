@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use jiff::Timestamp;
-use permdock_core::engine::Evaluation;
+use permdock_core::engine::{Evaluation, features};
 use permdock_core::{Activation, Membership, Obligation, Permission};
 use serde_json::{Value, json};
 
@@ -25,6 +25,9 @@ impl Elevated {
         elevation: Option<&Membership>,
         approval: Option<&Request>,
     ) -> Option<Self> {
+        if const { !features::<P>().glass && P::ELEVATION.is_none() } {
+            return None;
+        }
         let (call, grant) = (evaluation.call, &evaluation.grant);
         if !grant.breaks_glass && elevation.is_none() {
             return None;

@@ -67,18 +67,18 @@ async fn write_chains(
     // Before the heads. An entry that is sealed meanwhile is then read twice, and not missed.
     let mut journals = BTreeMap::new();
     for tenant in store.unsealed_tenants().await? {
-        let entries = match wanted(tenant.as_deref()) {
-            true => Some(store.unsealed(tenant.as_deref(), u32::MAX).await?),
+        let journal = match wanted(tenant.as_deref()) {
+            true => Some(Journal::read(store, tenant.as_deref()).await?),
             false => None,
         };
-        journals.insert(tenant, entries);
+        journals.insert(tenant, journal);
     }
     let mut heads = store.heads(None, BATCH).await?;
     while let Some(last) = heads.last().cloned() {
         for head in heads {
             let journal = journals.remove(&head.tenant);
             if let Some(unsealed) =
-                journal.unwrap_or_else(|| wanted(head.tenant.as_deref()).then(Vec::new))
+                journal.unwrap_or_else(|| wanted(head.tenant.as_deref()).then(Journal::default))
             {
                 file.chain(store, head, unsealed).await?;
             }
@@ -98,6 +98,21 @@ async fn write_chains(
     Ok(file.out.flush().map(|()| totals)?)
 }
 
+/// One tenant's unsealed entries, at one moment.
+#[derive(Default)]
+struct Journal {
+    /// The chain's length just before. Only a link past that can be one of these entries.
+    follows: i64,
+    entries: Vec<Unsealed>,
+}
+
+impl Journal {
+    async fn read(store: &dyn Store, tenant: Option<&str>) -> Result<Self, StoreError> {
+        let follows = store.head(tenant).await?.map_or(0, |head| head.length);
+        Ok(Self { follows, entries: store.unsealed(tenant, u32::MAX).await? })
+    }
+}
+
 struct File<Out, Progress> {
     out: Out,
     progress: Progress,
@@ -115,12 +130,13 @@ impl<Out: Write, Progress: FnMut(Totals)> File<Out, Progress> {
         &mut self,
         store: &dyn Store,
         head: Head,
-        journal: Vec<Unsealed>,
+        journal: Journal,
     ) -> Result<(), ExportError> {
         self.write(&Line::Head(head.clone()))?;
         self.seal.add(&head.hash);
         self.totals.chains += 1;
-        let mut unsealed: HashSet<&str> = journal.iter().map(|it| it.entry.as_str()).collect();
+        let mut unsealed: HashSet<&str> =
+            journal.entries.iter().map(|it| it.entry.as_str()).collect();
         let mut reached = 0;
         // Links past the head that was read belong to a later export.
         while reached < head.length {
@@ -128,13 +144,17 @@ impl<Out: Write, Progress: FnMut(Totals)> File<Out, Progress> {
             reached = links.last().map_or(head.length, |last| last.position.max(reached + 1));
             let links = links.into_iter().filter(|link| link.position <= head.length);
             for Link { position, previous, entry, hash } in links {
-                unsealed.remove(entry.as_str());
+                if position > journal.follows {
+                    unsealed.remove(entry.as_str());
+                }
                 self.write(&Line::Record { position, previous, entry: as_json(&entry)?, hash })?;
                 self.totals.records += 1;
             }
             (self.progress)(self.totals);
         }
-        for Unsealed { entry, .. } in journal.iter().filter(|it| unsealed.contains(&*it.entry)) {
+        for Unsealed { entry, .. } in
+            journal.entries.iter().filter(|it| unsealed.contains(&*it.entry))
+        {
             self.write(&Line::Unsealed { entry: as_json(entry)? })?;
             self.seal.add(&digest(&[entry.as_bytes()]));
             self.totals.unsealed += 1;

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod enforcement;
+mod journal;
 mod notifications;
 mod relations;
 mod requests;

@@ -1,6 +1,7 @@
 //! All that a request for approval needs to know of a call.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use serde_json::Value;
 
@@ -16,6 +17,7 @@ use crate::eval::tenant_rules::tenant_of;
 use crate::eval::walk::Outcome;
 use crate::subject::actor::Actor;
 use crate::subject::identity::Identity;
+use crate::table::roles::RoleInfo;
 use crate::table::rule::{Approval, ApprovalStage, Clause};
 use crate::table::shape::has_input;
 use crate::table::vocabulary::{Permission, Policy, Resource};
@@ -148,9 +150,9 @@ impl<P: Permission> Evaluation<'_, P> {
         else {
             return Err(Unproposable::NotAsked);
         };
-        let approvals: Vec<_> =
-            binding.deciding.rules.iter().filter_map(|deciding| deciding.rule.approval).collect();
         let row = call.row.map(P::Resource::names).unwrap_or_default();
+        let terms =
+            Terms::of(&binding, P::Policy::ROLES, P::Policy::WINDOW, &principal, row.version);
         let (call_digest, state) = binding.parts();
         Ok(Proposal {
             token: binding.token(),
@@ -163,33 +165,66 @@ impl<P: Permission> Evaluation<'_, P> {
             tenant: call.concerned_tenant(),
             team: call.place().team.map(ToString::to_string),
             actor: call.subject.actor().cloned(),
-            approvers: approvers::<P::Policy>(&approvals, &binding, principal.issuer.as_deref()),
-            use_within: approvals.iter().filter_map(|terms| terms.use_within).min(),
-            extends: binding.tenant_rules.is_empty()
-                && approvals.iter().all(|terms| terms.use_within.is_some()),
-            row_order: row.version.and_then(|version| version.to_string().parse().ok()),
-            version: row
-                .version
-                .filter(|_| binding.deciding.is_versioned())
-                .map(ToString::to_string),
-            ttl: approvals.iter().filter_map(|terms| terms.ttl).fold(P::Policy::WINDOW, u32::min),
-            summary: (binding.deciding.shown())
-                .map(|(label, json)| (label.to_owned(), summarise(json)))
-                .collect(),
+            approvers: terms.approvers,
+            use_within: terms.use_within,
+            extends: terms.extends,
+            row_order: terms.row_order,
+            version: terms.version,
+            ttl: terms.ttl,
+            summary: terms.summary,
             carried: Carried::of::<P>(call.input, arguments),
             principal,
         })
     }
 }
 
+/// The fields of a [`Proposal`] that follow from its binding. They are worked out apart, in code
+/// that is compiled once and not for each permission.
+struct Terms {
+    approvers: Approvers,
+    ttl: u32,
+    use_within: Option<u32>,
+    extends: bool,
+    version: Option<String>,
+    row_order: Option<i128>,
+    summary: BTreeMap<String, Value>,
+}
+
+impl Terms {
+    fn of(
+        binding: &Binding,
+        roles: &[RoleInfo],
+        window: u32,
+        requester: &Identity,
+        version: Option<&dyn Display>,
+    ) -> Self {
+        let approvals: Vec<_> =
+            binding.deciding.rules.iter().filter_map(|deciding| deciding.rule.approval).collect();
+        let version = version.map(ToString::to_string);
+        Self {
+            approvers: approvers(&approvals, binding, roles, requester.issuer.as_deref()),
+            ttl: approvals.iter().filter_map(|terms| terms.ttl).fold(window, u32::min),
+            use_within: approvals.iter().filter_map(|terms| terms.use_within).min(),
+            extends: binding.tenant_rules.is_empty()
+                && approvals.iter().all(|terms| terms.use_within.is_some()),
+            row_order: version.as_ref().and_then(|version| version.parse().ok()),
+            version: version.filter(|_| binding.deciding.is_versioned()),
+            summary: (binding.deciding.shown())
+                .map(|(label, json)| (label.to_owned(), summarise(json)))
+                .collect(),
+        }
+    }
+}
+
 /// `issuer` is the requester's, for named users that state none.
-fn approvers<V: Policy>(
+fn approvers(
     approvals: &[&Approval],
     binding: &Binding,
+    roles: &[RoleInfo],
     issuer: Option<&str>,
 ) -> Approvers {
     let any_of = |clauses: &[Clause]| {
-        sorted(clauses.iter().map(|clause| Signers::named::<V>(clause, issuer)))
+        sorted(clauses.iter().map(|clause| Signers::named(clause, roles, issuer)))
     };
     let stage = |stage: &ApprovalStage| Stage {
         by: any_of(stage.by),

@@ -5,8 +5,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::table::roles::RoleInfo;
 use crate::table::rule::{Clause, Demand};
-use crate::table::vocabulary::{Policy, role_name};
+use crate::table::vocabulary::role_name;
 
 /// The people who meet all of these requirements. With none, any person of the tenant.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -72,14 +73,14 @@ pub struct RequiredSignIn {
 
 impl Signers {
     /// `issuer` is the requester's, for named users that state none.
-    pub(crate) fn named<V: Policy>(clause: &Clause, issuer: Option<&str>) -> Self {
+    pub(crate) fn named(clause: &Clause, roles: &[RoleInfo], issuer: Option<&str>) -> Self {
         let owned = |words: &[&str]| words.iter().map(|&word| word.to_owned()).collect();
         let users = clause.users.iter().map(|user| NamedUser {
             id: user.id.to_owned(),
             issuer: user.issuer.or(issuer).map(str::to_owned),
         });
         let mut signers = Self {
-            roles: clause.roles.iter().map(|&role| role_name::<V>(role).to_owned()).collect(),
+            roles: clause.roles.iter().map(|&role| role_name(roles, role).to_owned()).collect(),
             users: users.collect(),
             ..Self::default()
         };

@@ -18,8 +18,11 @@ use crate::table::rule::{
 use crate::table::vocabulary::{Policy, Target};
 
 pub(super) fn rules<T: Target>() -> BTreeSet<model::Rule> {
-    let each = T::RULES.iter().zip(T::CODE);
-    each.map(|(own, code)| rule(own, code.constants, T::Policy::ROLES)).collect()
+    let mut named = BTreeSet::new();
+    for (own, code) in T::RULES.iter().zip(T::CODE) {
+        named.insert(rule(own, code.constants, T::Policy::ROLES));
+    }
+    named
 }
 
 pub(super) fn names(names: &[&str]) -> Names {

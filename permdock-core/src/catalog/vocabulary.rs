@@ -30,8 +30,14 @@ impl Catalog {
             resources: BTreeMap::new(),
             routes: BTreeSet::new(),
         };
-        for &RoleInfo { name, description, kind, holds } in V::ROLES {
-            let held = V::ROLES.iter().zip(0..).filter(|&(_, at)| has_role(holds, at));
+        catalog.add_roles(V::ROLES);
+        V::each_resource(&mut Resources(&mut catalog.resources));
+        catalog
+    }
+
+    fn add_roles(&mut self, roles: &[RoleInfo]) {
+        for &RoleInfo { name, description, kind, holds } in roles {
+            let held = roles.iter().zip(0..).filter(|&(_, at)| has_role(holds, at));
             let role = model::Role {
                 description: description.to_owned(),
                 global: kind == Kind::Global,
@@ -42,12 +48,10 @@ impl Catalog {
                     .collect(),
             };
             match kind {
-                Kind::Tenant | Kind::Global => catalog.roles.insert(name.to_owned(), role),
-                Kind::Plan => catalog.plans.insert(name.to_owned(), role),
+                Kind::Tenant | Kind::Global => self.roles.insert(name.to_owned(), role),
+                Kind::Plan => self.plans.insert(name.to_owned(), role),
             };
         }
-        V::each_resource(&mut Resources(&mut catalog.resources));
-        catalog
     }
 }
 
@@ -90,7 +94,7 @@ impl<R: Resource> PermissionVisitor<R> for Permissions {
         else {
             return;
         };
-        let role = |position| role_name::<R::Policy>(position).to_owned();
+        let role = |position| role_name(R::Policy::ROLES, position).to_owned();
         let permission = model::Permission {
             scope: P::SCOPE.to_owned(),
             description: description.to_owned(),

@@ -12,8 +12,8 @@ use crate::eval::walk::{Findings, Outcome, own_rules_start};
 use crate::outcome::denial::{ApprovalFailure, Denial, Detail, Reason};
 use crate::subject::Meaning;
 use crate::subject::held_roles::{HeldRoles, Place, why_not_held};
-use crate::table::roles::{RoleSet, has_role};
-use crate::table::rule::{Demand, Effect, Rule};
+use crate::table::roles::{RoleInfo, RoleSet, has_role};
+use crate::table::rule::{Clause, Demand, Effect, Rule};
 use crate::table::shape::has_row;
 use crate::table::vocabulary::{
     Permission, PermissionVisitor, Policy, Resource, role_name, tables,
@@ -70,13 +70,7 @@ impl<P: Permission> Evaluation<'_, P> {
             objection: self.objection.as_ref(),
             matcher: Matcher::of(self.call),
         };
-        let mut seen = HashSet::new();
-        let mut denials = diagnosis.denials();
-        denials.retain(|denial| seen.insert(denial.clone()));
-        if denials.is_empty() {
-            denials.push(Denial::new(Reason::NoGrant, None));
-        }
-        denials
+        distinct(diagnosis.denials())
     }
 
     /// The resource's other permissions that are granted on this row, whatever their input.
@@ -99,6 +93,49 @@ impl<P: Permission> Call<'_, P> {
             && (allows.any(|rule| matcher.is_addressed(rule))
                 || memberships.any(|one| one.team.is_some() || one.row.is_some()))
     }
+}
+
+/// Each denial once, and at least one.
+fn distinct(mut denials: Vec<Denial>) -> Vec<Denial> {
+    let mut seen = HashSet::new();
+    denials.retain(|denial| seen.insert(denial.clone()));
+    if denials.is_empty() {
+        denials.push(Denial::new(Reason::NoGrant, None));
+    }
+    denials
+}
+
+// The next three are not methods of `Diagnosis`, whose iterators are compiled for each permission.
+
+fn with_effect(
+    findings: &Findings,
+    effect: Effect,
+) -> impl Iterator<Item = (&'static Rule, Finding)> {
+    findings.iter().copied().filter(move |(rule, _)| rule.effect == effect)
+}
+
+/// The roles that the allows with a `wanted` finding are for.
+fn roles_named(findings: &Findings, wanted: fn(Finding) -> bool) -> Vec<u16> {
+    let allows = with_effect(findings, Effect::Allow).filter(|&(_, finding)| wanted(finding));
+    allows.flat_map(|(rule, _)| rule.to).flat_map(|clause| clause.roles.iter().copied()).collect()
+}
+
+/// The plans that are all that keeps the subject from meeting one of the rule's clauses.
+fn missing_plans(
+    rule: &Rule,
+    roles: &[RoleInfo],
+    has_roles: &dyn Fn(&Clause) -> bool,
+    fit: &dyn Fn(&Demand) -> Fit,
+) -> Detail {
+    let fits_otherwise = |demand| fit(demand) != Fit::No;
+    let clauses =
+        rule.to.iter().filter(|it| has_roles(it) && it.demands.iter().all(fits_otherwise));
+    let plans = clauses.flat_map(|clause| clause.demands).filter_map(|demand| match demand {
+        Demand::Plan(plan) if fit(demand) != Fit::Yes => Some(role_name(roles, *plan)),
+        _ => None,
+    });
+    let mut seen = HashSet::new();
+    Detail::Plans { plans: plans.filter(|plan| seen.insert(*plan)).collect() }
 }
 
 /// Whether an allow is for a team's members, and the input that names the team is still to come.
@@ -139,7 +176,8 @@ impl<P: Permission> Diagnosis<'_, P> {
         let (denies, mut misses) = (self.denies(allowed), self.misses());
         let objection = || self.objection.filter(|_| allowed).cloned();
         if call.subject.principal().is_none() {
-            let certain = self.of(Effect::Deny).any(|(_, finding)| finding == Finding::Matched);
+            let certain = with_effect(self.findings, Effect::Deny)
+                .any(|(_, finding)| finding == Finding::Matched);
             let anonymous = Denial::new(Reason::Anonymous, None);
             return if allowed && certain {
                 denies
@@ -180,10 +218,6 @@ impl<P: Permission> Diagnosis<'_, P> {
         misses
     }
 
-    fn of(&self, effect: Effect) -> impl Iterator<Item = (&'static Rule, Finding)> {
-        self.findings.iter().copied().filter(move |(rule, _)| rule.effect == effect)
-    }
-
     fn denial(&self, rule: &Rule, reason: Reason, detail: Option<Detail>) -> Denial {
         Denial { role: addressed_role(&self.matcher, rule).map(Into::into), reason, detail }
     }
@@ -192,7 +226,7 @@ impl<P: Permission> Diagnosis<'_, P> {
         // Naming a deny that matched would reveal something about a row to a caller from another
         // tenant.
         let may_know = allowed || self.matcher.in_tenant;
-        let matching = self.of(Effect::Deny).filter(|&(_, finding)| {
+        let matching = with_effect(self.findings, Effect::Deny).filter(|&(_, finding)| {
             may_know && finding.applies(Effect::Deny) && !awaits_data(finding)
         });
         let denial = |(rule, finding): (&Rule, _)| {
@@ -212,7 +246,7 @@ impl<P: Permission> Diagnosis<'_, P> {
             .subject
             .principal()
             .is_some_and(|principal| P::Policy::names(principal).tenant.is_some());
-        let misses = self.of(Effect::Allow).filter_map(|(rule, finding)| {
+        let misses = with_effect(self.findings, Effect::Allow).filter_map(|(rule, finding)| {
             let (reason, detail) = match finding {
                 Finding::WrongPurpose => return Some(Denial::new(Reason::Purpose, None)),
                 Finding::NoReason => return Some(Denial::new(Reason::ReasonRequired, None)),
@@ -240,18 +274,8 @@ impl<P: Permission> Diagnosis<'_, P> {
     }
 
     fn missing_plans(&self, rule: &Rule) -> Detail {
-        let fits_otherwise = |demand| self.matcher.fit(demand) != Fit::No;
-        let clauses = rule.to.iter().filter(|clause| {
-            self.matcher.has_roles(clause) && clause.demands.iter().all(fits_otherwise)
-        });
-        let plans = clauses.flat_map(|clause| clause.demands).filter_map(|demand| match demand {
-            Demand::Plan(plan) if self.matcher.fit(demand) != Fit::Yes => {
-                Some(role_name::<P::Policy>(*plan))
-            }
-            _ => None,
-        });
-        let mut seen = HashSet::new();
-        Detail::Plans { plans: plans.filter(|plan| seen.insert(*plan)).collect() }
+        let has_roles = |clause: &Clause| self.matcher.has_roles(clause);
+        missing_plans(rule, P::Policy::ROLES, &has_roles, &|demand| self.matcher.fit(demand))
     }
 
     fn missing_assurance(&self, rule: &Rule) -> Option<Detail> {
@@ -270,16 +294,10 @@ impl<P: Permission> Diagnosis<'_, P> {
     /// A denial for each stated role that is unknown, has lapsed, or that no allow is for.
     fn idle_roles(&self) -> Vec<Denial> {
         let call = self.matcher.call;
-        let named_by = |wanted: &dyn Fn(Finding) -> bool| -> Vec<u16> {
-            let rules = self.of(Effect::Allow).filter(|&(_, finding)| wanted(finding));
-            rules
-                .flat_map(|(rule, _)| rule.to)
-                .flat_map(|clause| clause.roles.iter().copied())
-                .collect()
-        };
-        let useful = named_by(&|_| true);
-        let heard =
-            named_by(&|finding| !matches!(finding, Finding::NotAddressed | Finding::GlassIntact));
+        let useful = roles_named(self.findings, |_| true);
+        let heard = roles_named(self.findings, |finding| {
+            !matches!(finding, Finding::NotAddressed | Finding::GlassIntact)
+        });
         let known = call.subject.circumstances.as_deref();
         let mut denials = Vec::new();
         call.subject.each_stated_role(|name, meaning, membership| {
@@ -336,7 +354,7 @@ pub(crate) fn addressed_role<P: Permission>(
         .best_fit(rule)
         .1
         .or_else(|| rule.to.iter().find(|clause| matcher.has_roles(clause)))?;
-    clause.roles.first().map(|&role| role_name::<P::Policy>(role))
+    clause.roles.first().map(|&role| role_name(P::Policy::ROLES, role))
 }
 
 struct Alternatives<'a, P: Permission> {

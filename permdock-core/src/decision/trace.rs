@@ -10,7 +10,7 @@ use crate::eval::evaluation::Evaluation;
 use crate::eval::matcher::{Finding, Matcher};
 use crate::eval::walk::Outcome;
 use crate::table::rule::{Effect, Rule};
-use crate::table::vocabulary::{Permission, role_name};
+use crate::table::vocabulary::{Permission, Policy, role_name};
 
 /// One rule, and where it is written.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -117,7 +117,7 @@ impl RuleRef {
             rule.to
                 .iter()
                 .find_map(|clause| clause.roles.first())
-                .map(|&role| role_name::<P::Policy>(role))
+                .map(|&role| role_name(P::Policy::ROLES, role))
         };
         let is_addressed = rule.to.iter().any(|clause| matcher.has_roles(clause));
         Self {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::call::Call;
 use crate::outcome::denial::{Denial, Detail, Reason};
 use crate::subject::membership::{Membership, Via};
-use crate::table::vocabulary::{Elevation, Permission, role_name};
+use crate::table::vocabulary::{Elevation, Permission, Policy, role_name};
 
 const MAX_JUSTIFICATION_CHARACTERS: usize = 2_000;
 
@@ -62,7 +62,7 @@ pub(crate) fn asked<P: Permission>(call: Call<'_, P>) -> Option<Asked<'_>> {
     let terms = P::ELEVATION?;
     let activation: &Activation = (call.input? as &dyn Any).downcast_ref()?;
     let seconds = activation.seconds.unwrap_or(terms.longest);
-    Some(Asked { activation, role: role_name::<P::Policy>(terms.role), seconds, terms })
+    Some(Asked { activation, role: role_name(P::Policy::ROLES, terms.role), seconds, terms })
 }
 
 impl Asked<'_> {

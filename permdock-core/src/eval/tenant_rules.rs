@@ -23,9 +23,10 @@ pub(crate) fn tenant_of<P: Permission>(call: Call<'_, P>) -> Option<String> {
 pub(crate) fn applicable_rules<'a, P: Permission>(
     call: Call<'a, P>,
 ) -> Option<Vec<&'a ApprovalRule>> {
-    let Some(labels) = P::RULE_FIELDS else {
+    if const { P::RULE_FIELDS.is_none() } {
         return Some(Vec::new());
-    };
+    }
+    let labels = P::RULE_FIELDS?;
     let rules = call.facts?.approval_rules.get(&(tenant_of(call), P::KEY))?;
     let mut values: Vec<Option<Value>> = Vec::new();
     if !rules.is_empty() {

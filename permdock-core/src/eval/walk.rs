@@ -3,6 +3,8 @@
 //! It is generic over the permission, whose tables are constants. Once inlined, the tables fold
 //! away and leave the comparisons that a person would have written by hand. What is left of the
 //! time is mispredicted branches, so flags that vary between calls are joined with `&` and `|`.
+//!
+//! What stands behind an `if const` that is false is never compiled, even in a debug build.
 
 use smallvec::SmallVec;
 
@@ -104,9 +106,15 @@ pub(crate) fn walk<P: Permission>(call: Call<'_, P>, notes: &mut impl Notes) -> 
         allowed: false,
         needs_approval: false,
     };
-    walk.table::<P>(own_rules_start::<P>(), &call.given());
-    walk.table::<P::Resource>(P::Policy::RULES.len(), &call.given_to_resource());
-    walk.table::<P::Policy>(0, &call.given_to_all());
+    if const { !P::RULES.is_empty() } {
+        walk.table::<P>(own_rules_start::<P>(), &call.given());
+    }
+    if const { !P::Resource::RULES.is_empty() } {
+        walk.table::<P::Resource>(P::Policy::RULES.len(), &call.given_to_resource());
+    }
+    if const { !P::Policy::RULES.is_empty() } {
+        walk.table::<P::Policy>(0, &call.given_to_all());
+    }
 
     if call.subject.undelegated(P::SCOPE, P::READ_ONLY).is_some() | walk.denied | !walk.allowed {
         Outcome::Denied
@@ -155,8 +163,11 @@ impl<P: Permission, O: Notes> Walk<'_, P, O> {
         given: &GivenOf<'_, T>,
     ) {
         let (rule, code) = (&T::RULES[position], &T::CODE[position]);
-        let eager = const { !O::THOROUGH && T::RULES.len() <= FEW && !features::<P>().glass };
-        if eager && code.plain && rule.approval.is_none() && !has_demands(rule) {
+        if const { !O::THOROUGH && T::RULES.len() <= FEW && !features::<P>().glass }
+            && code.plain
+            && rule.approval.is_none()
+            && !has_demands(rule)
+        {
             let applies = self
                 .matcher
                 .examine(
@@ -184,7 +195,8 @@ impl<P: Permission, O: Notes> Walk<'_, P, O> {
         );
         let can_be_set_aside = rule.approval.is_some()
             || rule.effect == Effect::Deny && const { features::<P>().glass };
-        if let Some(name) = rule.name
+        if const { features::<P>().waivers || features::<P>().glass }
+            && let Some(name) = rule.name
             && can_be_set_aside
             && finding.applies(rule.effect)
             && is_set_aside(self.matcher.call, self.notes, rule.effect, name)

@@ -265,7 +265,7 @@ impl<V: Policy> Subject<V> {
         let known = self.circumstances.as_deref();
         let mut stated = |claim: Claim<'_>, kind, membership| {
             let name = match claim {
-                Claim::Position(role) => role_name::<V>(role),
+                Claim::Position(role) => role_name(V::ROLES, role),
                 Claim::Name(name) => name,
             };
             let is_custom = || {

@@ -2,7 +2,7 @@
 
 use super::rule::{Demand, Rule};
 use super::shape::has_input;
-use super::vocabulary::{Permission, Policy, Target, permissions, tables};
+use super::vocabulary::{Permission, Policy, Target, tables};
 use crate::util::const_fn::each;
 
 /// The kinds of rule that a permission has. It is a constant, so unused steps are compiled out.
@@ -22,6 +22,8 @@ pub struct Features {
     pub obligations: bool,
     /// Some rule is a `break_glass`.
     pub glass: bool,
+    /// Some rule waives an approval.
+    pub waivers: bool,
     /// Tenants may add approval rules at run time.
     pub tenant_rules: bool,
 }
@@ -37,6 +39,7 @@ impl Features {
             fields: false,
             obligations: false,
             glass: false,
+            waivers: false,
             tenant_rules: false,
         };
         each!(rules in &tables => {
@@ -47,6 +50,7 @@ impl Features {
                 has.fields |= rule.fields.is_some();
                 has.obligations |= !rule.obligations.is_empty();
                 has.glass |= rule.glass.is_some();
+                has.waivers |= !rule.waives.is_empty();
                 each!(clause in rule.to => {
                     each!(demand in clause.demands => {
                         match demand {
@@ -110,6 +114,13 @@ pub const fn reads_approval_rules<V: Policy>() -> bool {
 
 /// Whether any call of the policy can break the glass or activate a role.
 pub fn has_elevated_access<V: Policy>() -> bool {
-    V::COVERS.iter().flat_map(|resource| resource.permissions).any(|permission| permission.elevates)
-        || permissions::<V>().any(|(_, tables)| Features::of(tables).glass)
+    const {
+        let mut has = false;
+        each!(resource in V::COVERS => {
+            each!(permission in resource.permissions => {
+                has |= permission.elevates || Features::of([permission.rules, resource.rules, V::RULES]).glass;
+            });
+        });
+        has
+    }
 }

@@ -341,13 +341,21 @@ pub const fn tables<T: Target>() -> [&'static [Rule]; 3] {
 
 /// Every permission of a policy, with the tables that decide it.
 pub fn permissions<V: Policy>() -> impl Iterator<Item = (&'static str, [&'static [Rule]; 3])> {
-    V::COVERS.iter().flat_map(|resource| {
+    permissions_among(V::COVERS, V::RULES)
+}
+
+fn permissions_among(
+    resources: &'static [ResourceInfo],
+    of_all: &'static [Rule],
+) -> impl Iterator<Item = (&'static str, [&'static [Rule]; 3])> {
+    resources.iter().flat_map(move |resource| {
         let permissions = resource.permissions.iter();
-        permissions.map(|permission| (permission.key, [permission.rules, resource.rules, V::RULES]))
+        permissions
+            .map(move |permission| (permission.key, [permission.rules, resource.rules, of_all]))
     })
 }
 
 /// The wire name of the role or plan at this position.
-pub(crate) fn role_name<V: Policy>(role: u16) -> &'static str {
-    V::ROLES.get(usize::from(role)).map_or("", |role| role.name)
+pub(crate) fn role_name(roles: &[RoleInfo], role: u16) -> &'static str {
+    roles.get(usize::from(role)).map_or("", |role| role.name)
 }

@@ -1,5 +1,6 @@
 //! The server is killed at random points under load, and started again.
 
+use std::collections::HashMap;
 use std::env;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -7,8 +8,11 @@ use std::time::Duration;
 
 use payouts::{Db, demo};
 use permdock_approvals::store::Store;
-use permdock_approvals::{Happening, PostgresStore, SqliteStore, Status};
+use permdock_approvals::{
+    Backlog, Happening, PostgresStore, SqliteStore, Status, Timestamp, evidence,
+};
 use permdock_tests::Framework;
+use permdock_tests::stores::{export, key};
 use tempfile::TempDir;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
@@ -16,6 +20,7 @@ use tokio::time::timeout;
 use crate::app::{Chain, FreshDatabase, PATIENCE, paid, sqlite_url};
 use crate::load::{Load, Story};
 use crate::process::{Process, serve_if_spawned};
+use crate::receiver::{Receiver, audited};
 
 const CALLERS: usize = 6;
 /// The test that doubles as the server, whichever the database.
@@ -26,8 +31,9 @@ async fn on_sqlite() {
     serve_if_spawned().await;
     let folder = TempDir::new().unwrap();
     let url = sqlite_url(&folder);
-    let stories = kill_under_load("SQLite", &url).await;
-    audit("SQLite", &url, &SqliteStore::open(&url).await.unwrap(), &stories).await;
+    let receiver = Receiver::start();
+    let stories = kill_under_load("SQLite", &url, &receiver).await;
+    audit("SQLite", &url, &SqliteStore::open(&url).await.unwrap(), &stories, &receiver).await;
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
@@ -35,8 +41,9 @@ async fn on_sqlite() {
 async fn on_postgres() {
     let database = FreshDatabase::create().await;
     let url = &database.url;
-    let stories = kill_under_load("Postgres", url).await;
-    audit("Postgres", url, &PostgresStore::open(url).await.unwrap(), &stories).await;
+    let receiver = Receiver::start();
+    let stories = kill_under_load("Postgres", url, &receiver).await;
+    audit("Postgres", url, &PostgresStore::open(url).await.unwrap(), &stories, &receiver).await;
     database.remove().await;
 }
 
@@ -45,7 +52,7 @@ fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, parse)
 }
 
-async fn kill_under_load(label: &str, url: &str) -> Vec<Story> {
+async fn kill_under_load(label: &str, url: &str, receiver: &Receiver) -> Vec<Story> {
     let (kills, seed) = (setting("PERMDOCK_KILLS", 10), setting("PERMDOCK_SEED", 1));
     let (mut random, load) = (fastrand::Rng::with_seed(seed), Arc::new(Load::new()));
     let mut callers = JoinSet::new();
@@ -55,7 +62,7 @@ async fn kill_under_load(label: &str, url: &str) -> Vec<Story> {
     }
     let start = |life: u64| {
         let framework = if life.is_multiple_of(2) { Framework::Axum } else { Framework::Actix };
-        let process = Process::spawn(ENTRY, framework, url);
+        let process = Process::spawn(ENTRY, framework, url, &receiver.server.origin());
         load.origin.send_replace(Some(process.origin.clone()));
         process
     };
@@ -82,8 +89,13 @@ async fn kill_under_load(label: &str, url: &str) -> Vec<Story> {
     stories.into_iter().flatten().collect()
 }
 
-async fn audit(label: &str, url: &str, store: &dyn Store, stories: &[Story]) {
-    let permdock = Db::open(url).await.unwrap().1.deadline(PATIENCE).build().unwrap();
+async fn audit(label: &str, url: &str, store: &dyn Store, stories: &[Story], receiver: &Receiver) {
+    // A minute on, the leases of the servers that were killed have run out.
+    let builder =
+        Db::open(url).await.unwrap().1.clock(|| Timestamp::now() + Duration::from_secs(60));
+    let permdock = audited(builder, &receiver.server.origin()).build().unwrap();
+    permdock.flush().await;
+    assert_eq!(permdock.health().await.unwrap(), Backlog::default());
     let alice = demo::authenticate(Some(b"Bearer alice"));
     for story in stories {
         let request = permdock.request(&alice, story.id.parse().unwrap()).await.unwrap();
@@ -103,6 +115,16 @@ async fn audit(label: &str, url: &str, store: &dyn Store, stories: &[Story]) {
     assert_eq!(chain.requests(Happening::Approved), approved_ids);
     assert_eq!(chain.requests(Happening::Resumed), approved_ids);
     assert_eq!(chain.requests(Happening::Rejected), sorted(rejected.iter().map(|story| &story.id)));
+
+    let signed = evidence::verify(&export(store).await[..], Some(&key('A').public_key()), |_| {});
+    assert_eq!(signed.unwrap().totals.records, chain.0.len() as u64);
+    let mut recorded = HashMap::<_, Vec<_>>::new();
+    for entry in &chain.0 {
+        recorded.entry(entry["request"].clone()).or_default().push(entry["type"].clone());
+    }
+    let (told, repeats) = receiver.stories();
+    assert!(told == recorded, "the webhook and the chain differ");
+    println!("{label}: every record reached the webhook, with {repeats} repeats");
 
     println!(
         "{label}: {} verdicts ({} acknowledged), {} refunds ({} acknowledged), {} records verified",

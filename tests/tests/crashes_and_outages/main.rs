@@ -20,3 +20,4 @@ mod load;
 #[cfg(unix)]
 mod outage;
 mod process;
+mod receiver;

@@ -4,12 +4,15 @@ use std::io::{self, BufRead, BufReader};
 use std::process::{self, Child, Command, Stdio};
 use std::{env, thread};
 
+use payouts::Db;
 use permdock_tests::Framework;
 
-use crate::app;
+use crate::app::serve;
+use crate::receiver::audited;
 
 const DATABASE: &str = "PERMDOCK_SURVIVAL_DATABASE";
 const FRAMEWORK: &str = "PERMDOCK_SURVIVAL_FRAMEWORK";
+const WEBHOOK: &str = "PERMDOCK_SURVIVAL_WEBHOOK";
 const READY: &str = "serving at ";
 
 /// Killed when it is dropped.
@@ -20,10 +23,10 @@ pub struct Process {
 
 impl Process {
     /// Runs the test named `entry`, which must begin with [`serve_if_spawned`].
-    pub fn spawn(entry: &str, framework: Framework, url: &str) -> Self {
+    pub fn spawn(entry: &str, framework: Framework, url: &str, webhook: &str) -> Self {
         let child = Command::new(env::current_exe().unwrap())
             .args([entry, "--exact", "--nocapture"])
-            .envs([(DATABASE, url), (FRAMEWORK, framework.name())])
+            .envs([(DATABASE, url), (FRAMEWORK, framework.name()), (WEBHOOK, webhook)])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn();
@@ -58,7 +61,9 @@ pub async fn serve_if_spawned() {
         process::exit(1);
     });
     let is_axum = env::var(FRAMEWORK).unwrap() == Framework::Axum.name();
-    let server = app::start(if is_axum { Framework::Axum } else { Framework::Actix }, &url).await;
+    let (db, builder) = Db::open(&url).await.unwrap();
+    let permdock = audited(builder, &env::var(WEBHOOK).unwrap()).build().unwrap();
+    let server = serve(if is_axum { Framework::Axum } else { Framework::Actix }, db, permdock);
     println!("{READY}{}", server.origin());
     std::future::pending().await
 }

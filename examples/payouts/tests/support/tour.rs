@@ -1,6 +1,7 @@
 //! Runs a payouts binary's tour with `sh` and `curl`, killing the server after every command.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
@@ -18,7 +19,7 @@ pub fn follow(binary: &str) {
     let mut printed = String::new();
     for step in 0.. {
         // Each start has a new port, so each command comes from that start's own tour.
-        let (_server, tour) = start(binary, folder);
+        let (_server, tour) = start(binary, folder, &[]);
         let mut commands = tour.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
         let helper = commands.next().unwrap();
         let Some(command) = commands.nth(step) else { break };
@@ -44,6 +45,58 @@ pub fn follow(binary: &str) {
     }
 }
 
+/// Gives the server a key and a webhook, and sends it SIGTERM while a client waits for a verdict.
+pub fn configure_and_terminate(binary: &str) {
+    let (folder, receiver) =
+        (tempfile::tempdir().unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let key = format!("MC4CAQAwBQYDK2VwBCIEI{}", "A".repeat(43));
+    let key = format!("-----BEGIN PRIVATE KEY-----\n{key}\n-----END PRIVATE KEY-----\n");
+    fs::write(folder.path().join("key.pem"), key).unwrap();
+    let (url, secret) = (
+        format!("http://{}", receiver.local_addr().unwrap()),
+        format!("whsec_{}", "QUJD".repeat(8)),
+    );
+    let variables =
+        [("SIGNING_KEY", "key.pem"), ("WEBHOOK_URL", &url), ("WEBHOOK_SECRET", &secret)];
+    let (mut server, tour) = start(binary, folder.path(), &variables);
+    let address = tour.split_once("http://").unwrap().1.split_once(". ").unwrap().0;
+    let send = |line: &str, by: &str, body: &str| {
+        let mut socket = TcpStream::connect(address).unwrap();
+        socket.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
+        let head = format!(
+            "{line} HTTP/1.1\r\nhost: x\r\nconnection: close\r\nauthorization: Bearer {by}"
+        );
+        let length = body.len();
+        write!(
+            socket,
+            "{head}\r\ncontent-type: application/json\r\ncontent-length: {length}\r\n\r\n{body}"
+        )
+        .unwrap();
+        socket
+    };
+    let answer = |socket: TcpStream| std::io::read_to_string(socket).unwrap();
+    let ask = |to: &str| {
+        let asked =
+            answer(send("POST /refunds", "alice", &format!(r#"{{"amount":250,"to":"{to}"}}"#)));
+        let asked: Value = serde_json::from_str(asked.split_once("\r\n\r\n").unwrap().1).unwrap();
+        asked["approval"]["id"].as_str().unwrap().to_owned()
+    };
+
+    let (approved, pending) = (ask("ann"), ask("bea"));
+    let waiting = send(&format!("GET /approvals/{pending}?wait=900"), "alice", "");
+    let mut posted = BufReader::new(receiver.accept().unwrap().0).lines().map(Result::unwrap);
+    assert!(posted.any(|line| line.starts_with("webhook-signature: v1,")));
+    drop((posted, receiver));
+    answer(send(&format!("POST /approvals/{approved}/approve"), "bob", ""));
+    let receipt = answer(send(&format!("GET /approvals/{approved}/receipt"), "alice", ""));
+    assert!(receipt.contains(r#"{"receipt":"ey"#), "{receipt}");
+
+    let terminate = format!("kill -TERM {}", server.0.id());
+    assert!(Command::new("sh").args(["-c", &terminate]).status().unwrap().success());
+    assert!(answer(waiting).contains(r#""status":"pending""#));
+    assert!(server.0.wait().unwrap().success());
+}
+
 /// Gets SIGKILL when it is dropped.
 struct Server(Child);
 
@@ -55,10 +108,11 @@ impl Drop for Server {
 }
 
 /// The server, and the tour that it printed.
-fn start(binary: &str, folder: &Path) -> (Server, String) {
+fn start(binary: &str, folder: &Path, variables: &[(&str, &str)]) -> (Server, String) {
     let database = format!("sqlite://{}", folder.join("not-yet/payouts.db").display());
     let mut command = Command::new(binary);
     command.env("PORT", "0").env("DATABASE_URL", database).stdout(Stdio::piped());
+    command.envs(variables.iter().copied()).current_dir(folder);
     let log = folder.join("server.log");
     command.stderr(fs::File::create(&log).unwrap());
     let mut server = Server(command.spawn().unwrap());

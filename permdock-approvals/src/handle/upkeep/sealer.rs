@@ -54,14 +54,18 @@ impl Ledger {
             }
         };
         let Some(stretch) = stretch else { return Ok(false) };
-        let is_sealed = self.in_time(store.seal(stretch.sealing())).await?;
-        if is_sealed && stretch.rejected > 0 {
+        if !self.in_time(store.seal(stretch.sealing())).await? {
+            // Whoever came first may have read fewer entries.
+            let length = self.in_time(store.head(name)).await?.map_or(0, |head| head.length);
+            return Ok(length > stretch.sealing().follows());
+        }
+        if stretch.rejected > 0 {
             tracing::error!(
                 ?tenant,
                 entries = stretch.rejected,
                 "PermDock found evidence that no holder of the signing key wrote; it is forged, or an instance lacks the key"
             );
         }
-        Ok(is_sealed && is_full)
+        Ok(is_full)
     }
 }

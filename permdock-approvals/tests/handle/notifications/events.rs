@@ -6,13 +6,15 @@ use permdock_approvals::Happening::{self, *};
 use permdock_approvals::{
     ApprovalEvent, BoxError, Leaver, Notifier, Request, SqliteStore, Status, async_trait,
 };
+use permdock_tests::stores::until;
 use permdock_tests::{Clock, FaultyStore, Health, logs, run_case};
 use tempfile::TempDir;
 
 use crate::notifications::support::{Recorder, ann, approve, ask, builder, lead, recorder, run};
 
 fn story(events: &[ApprovalEvent], request: &Request) -> Vec<Happening> {
-    events.iter().filter(|event| event.token == request.token).map(|event| event.kind).collect()
+    let own = events.iter().filter(|event| event.request.id == request.id);
+    own.inspect(|event| assert_eq!(event.token, request.token)).map(|event| event.kind).collect()
 }
 
 #[test]
@@ -39,11 +41,13 @@ fn each_change_is_told_once_in_order_under_its_token() {
         drop(permdock);
         let events = recording.all().await;
         assert_eq!(story(&events, &used), [Asked, Signed, Signed, Approved, Resumed]);
-        assert_eq!(story(&events, &rejected), [Asked, Rejected, Asked, Cancelled]);
+        assert_eq!(story(&events, &rejected), [Asked, Rejected]);
+        assert_eq!(story(&events, &again), [Asked, Cancelled]);
+        assert_eq!(again.token, rejected.token);
         assert_eq!(story(&events, &lapsed), [Asked, Signed, Voided, Escalated, Expired]);
         assert_eq!(story(&events, &undone), [Asked, Signed, Signed, Approved, Voided, Cancelled]);
         assert_eq!(events.iter().map(|event| &event.id).collect::<HashSet<_>>().len(), 20);
-        let last = events.last().unwrap();
+        let last = events.iter().find(|event| event.kind == Expired).unwrap();
         assert_eq!((last.at, last.request.status), (lapsed.expires_at, Status::Expired));
         assert_eq!(last.link, None);
     });
@@ -93,10 +97,7 @@ fn two_sweepers_on_one_file_tell_of_each_thing_once() {
         drop((one, other));
         let events = recording.all().await;
         for request in &requests {
-            // Two handles have two queues, so there is no order between them.
-            let mut story = story(&events, request);
-            story.sort_by_key(|&kind| kind as u8);
-            assert_eq!(story, [Asked, Escalated, Expired]);
+            assert_eq!(story(&events, request), [Asked, Escalated, Expired]);
         }
     });
 }
@@ -121,6 +122,10 @@ impl Notifier for Broken {
         assert_ne!(event.kind, Signed, "this notifier panics on purpose");
         Err("the chat server is away".into())
     }
+
+    fn pauses(&self) -> &[std::time::Duration] {
+        &[]
+    }
 }
 
 #[test]
@@ -132,15 +137,16 @@ fn a_stuck_failing_or_panicking_notifier_holds_up_nothing_else() {
         let request = run(&builder.notifier(Broken(broken)).build().unwrap(), 1).await;
 
         let whole = [Asked, Signed, Signed, Approved, Resumed];
-        assert_eq!(story(&offered.all().await, &request), whole);
-        assert_eq!(logs::lines_with("the chat server is away").len(), 3);
+        until("the failures", async || logs::lines_with("the chat server is away").len() == 3)
+            .await;
         drop(release);
+        assert_eq!(story(&offered.all().await, &request), whole);
         assert_eq!(story(&late.all().await, &request), whole);
     });
 }
 
 #[test]
-fn a_full_queue_drops_and_counts_rather_than_blocks() {
+fn a_stuck_notifier_loses_nothing_however_far_behind_it_is() {
     run_case(async {
         let ((release, gate), (recorder, recording)) =
             (tokio::sync::watch::channel(()), recorder());
@@ -148,9 +154,7 @@ fn a_full_queue_drops_and_counts_rather_than_blocks() {
         for build in 0..830 {
             run(&permdock, build).await;
         }
-        let dropped = permdock.dropped_events();
         drop((permdock, release));
-        assert!(dropped > 0);
-        assert_eq!(recording.all().await.len() as u64 + dropped, 830 * 5);
+        assert_eq!(recording.all().await.len(), 830 * 5);
     });
 }

@@ -100,8 +100,9 @@ async fn waiting_is_not_a_tight_poll() {
     let request = ask(&permdock, 1).await;
     readings.store(0, SeqCst);
     wait(&permdock, &request, MINUTE).await;
-    // Every read of the store checks expiry against the clock, so this bounds the reads.
-    assert!(readings.load(SeqCst) <= 70, "{readings:?}");
+    // Every read of the store checks expiry against the clock, so this bounds the reads. The
+    // sweep reads the clock once a second too.
+    assert!(readings.load(SeqCst) <= 70 + 60, "{readings:?}");
 }
 
 #[tokio::test(start_paused = true)]

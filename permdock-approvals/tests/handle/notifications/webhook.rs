@@ -22,13 +22,20 @@ struct Receiver {
 
 impl Receiver {
     fn start(statuses: &[u16]) -> Self {
+        Self::asking_for("0", statuses)
+    }
+
+    fn asking_for(retry_after: &'static str, statuses: &[u16]) -> Self {
         let (statuses, received) = (statuses.to_vec(), Arc::new(Mutex::new(Vec::new())));
         let log = Arc::clone(&received);
         let receive = move |headers: HeaderMap, body: String| async move {
             let mut log = log.lock().unwrap();
             let status = statuses[log.len().min(statuses.len() - 1)];
             log.push((headers, body));
-            (StatusCode::from_u16(status).unwrap(), [("location", "/moved")])
+            (
+                StatusCode::from_u16(status).unwrap(),
+                [("location", "/moved"), ("retry-after", retry_after)],
+            )
         };
         Self { server: Server::axum(axum::Router::new().fallback(receive)), received }
     }
@@ -54,16 +61,6 @@ impl Receiver {
     }
 }
 
-/// Lets a test learn when the handle has finished with a webhook.
-struct Then<First, Second>(First, Second);
-
-#[permdock_approvals::async_trait]
-impl<First: Notifier, Second: Notifier> Notifier for Then<First, Second> {
-    async fn notify(&self, event: &ApprovalEvent) -> Result<(), permdock_approvals::BoxError> {
-        self.0.notify(event).await.and(self.1.notify(event).await)
-    }
-}
-
 async fn event() -> ApprovalEvent {
     let (recorder, recording) = recorder();
     ask(&builder(&Clock::default()).notifier(recorder).build().unwrap(), 1).await;
@@ -73,10 +70,10 @@ async fn event() -> ApprovalEvent {
 #[test]
 fn a_stock_library_verifies_every_event_and_retries_keep_the_order() {
     run_case(async {
-        let (receiver, (recorder, recording)) = (Receiver::start(&[503, 204]), recorder());
-        let builder = builder(&Clock::default()).notifier(Then(receiver.webhook(), recorder));
-        let request = run(&builder.build().unwrap(), 1).await;
-        recording.all().await;
+        let receiver = Receiver::start(&[503, 204]);
+        let permdock = builder(&Clock::default()).notifier(receiver.webhook()).build().unwrap();
+        let request = run(&permdock, 1).await;
+        permdock.flush().await;
 
         let bodies = receiver.verified();
         let kinds = ["asked", "asked", "signed", "signed", "approved", "resumed"];
@@ -86,22 +83,40 @@ fn a_stock_library_verifies_every_event_and_retries_keep_the_order() {
             assert_eq!(body["timestamp"], "2030-01-01T00:00:00Z");
             assert_eq!(body["token"], request.token.to_string());
         }
-        assert_eq!(bodies[0]["data"], json!(request));
+        assert_eq!((&bodies[0]["data"], &bodies[0]), (&json!(request), &bodies[1]));
     });
 }
 
 #[test]
-fn only_what_may_pass_is_retried_and_no_redirect_is_followed() {
+fn every_failure_but_410_is_retried_and_no_redirect_is_followed() {
     run_case(async {
-        let event = event().await;
-        let mut cases = vec![(vec![200], 1, true), (vec![500, 429, 202], 3, true)];
-        cases.push((vec![503, 400, 200], 2, false));
-        cases.extend([408, 429, 500, 599].map(|status| (vec![status], 3, false)));
-        cases.extend([301, 302, 307, 308, 401, 404, 410].map(|status| (vec![status], 1, false)));
-        for (statuses, attempts, delivered) in cases {
+        let mut cases =
+            vec![(vec![200], 1, 0), (vec![500, 429, 202], 3, 0), (vec![503, 410], 2, 1)];
+        cases.extend([302, 307, 401, 404, 408, 429, 500].map(|status| (vec![status], 3, 1)));
+        for (statuses, attempts, given_up) in cases {
             let receiver = Receiver::start(&statuses);
-            assert_eq!(receiver.webhook().notify(&event).await.is_ok(), delivered, "{statuses:?}");
-            assert_eq!(receiver.verified(), vec![json!(event); attempts], "{statuses:?}");
+            let permdock = builder(&Clock::default()).notifier(receiver.webhook()).build().unwrap();
+            ask(&permdock, 1).await;
+            permdock.flush().await;
+            let found = (receiver.verified().len(), permdock.dropped_events());
+            assert_eq!(found, (attempts, given_up), "{statuses:?}");
+        }
+    });
+}
+
+#[test]
+fn retry_after_is_honoured_in_seconds_or_as_a_date_up_to_a_day() {
+    run_case(async {
+        for (asked, too_soon) in [("3600", "59m"), ("Fri, 31 Dec 2100 23:59:59 GMT", "23h 59m")] {
+            let (clock, receiver) = (Clock::default(), Receiver::asking_for(asked, &[429, 204]));
+            let permdock = builder(&clock).notifier(receiver.webhook()).build().unwrap();
+            run(&permdock, 1).await;
+            for (time, attempts) in [("1s", 1), (too_soon, 1), ("1m 1s", 6)] {
+                permdock.flush().await;
+                clock.advance(time);
+                permdock.flush().await;
+                assert_eq!(receiver.verified().len(), attempts, "{asked}, {time}");
+            }
         }
     });
 }
@@ -111,17 +126,14 @@ fn a_receiver_that_hangs_up_is_tried_again_after_the_backoff() {
     run_case(async {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let (pause, event) = (Duration::from_millis(20), event().await);
-        let webhook = Webhook::new(&url, SECRET).unwrap().backoff([pause]);
-        let hang_up = async {
-            let first = listener.accept().await.unwrap();
-            let start = std::time::Instant::now();
-            drop(first);
+        let webhook = Webhook::new(&url, SECRET).unwrap().backoff([Duration::from_millis(20)]);
+        let permdock = builder(&Clock::default()).notifier(webhook).build().unwrap();
+        ask(&permdock, 1).await;
+        for _ in 0..2 {
             drop(listener.accept().await.unwrap());
-            start.elapsed()
-        };
-        let (result, between) = tokio::join!(webhook.notify(&event), hang_up);
-        assert!(result.is_err() && between >= pause);
+        }
+        permdock.flush().await;
+        assert_eq!(permdock.dropped_events(), 1);
     });
 }
 
@@ -152,11 +164,12 @@ fn an_https_url_opens_with_a_tls_handshake() {
 #[test]
 fn a_lost_event_is_logged_without_the_secret_or_the_path() {
     run_case(async {
-        let (receiver, (recorder, recording)) = (Receiver::start(&[500]), recorder());
-        let builder = builder(&Clock::default()).notifier(Then(receiver.webhook(), recorder));
-        run(&builder.build().unwrap(), 1).await;
-        for event in recording.all().await {
-            assert!(logs::lines_with(&event.id)[0].contains("status 500"));
+        let receiver = Receiver::start(&[500]);
+        let permdock = builder(&Clock::default()).notifier(receiver.webhook()).build().unwrap();
+        run(&permdock, 1).await;
+        permdock.flush().await;
+        for event in receiver.verified() {
+            assert!(logs::lines_with(event["id"].as_str().unwrap())[0].contains("status 500"));
         }
         assert_eq!(receiver.verified().len(), 15);
         for private in [&SECRET[6..20], "private-path", "private-key"] {

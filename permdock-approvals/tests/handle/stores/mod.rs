@@ -1,13 +1,16 @@
 //! The stores, on real databases.
 //!
 //! The Postgres tests are ignored by default. They need `PERMDOCK_POSTGRES_URL` to name a server
-//! on which they may create and drop databases.
+//! on which they may create and drop databases. One needs `pgbouncer` on the path.
 
-mod bank;
+pub mod bank;
 mod contract;
+mod failover;
 mod instances;
 mod locks;
 mod migrations;
+mod pgbouncer;
+mod pools;
 mod transactions;
 mod voiding;
 mod waiting;

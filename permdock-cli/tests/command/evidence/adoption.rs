@@ -13,6 +13,7 @@ fn url(bank: &Bank) -> String {
 }
 
 async fn restart(bank: &mut Bank, seed: Option<u8>) {
+    bank.seal().await;
     let builder = PermDock::builder().store(SqliteStore::open(&url(bank)).await.unwrap());
     bank.permdock = match seed {
         Some(seed) => builder.signing_key(key(seed)),
@@ -27,6 +28,7 @@ async fn a_tail_cut_off_in_the_database_still_shows_after_more_writes() {
     for signature in ["signature", "NULL"] {
         let bank = Bank::new().await;
         bank.approved("acme", 1).await;
+        bank.seal().await;
         let cut = format!(
             "DELETE FROM permdock_evidence WHERE position > 1;
              UPDATE permdock_chains SET length = 1, hash = (SELECT hash FROM permdock_evidence), signature = {signature}"
@@ -34,6 +36,7 @@ async fn a_tail_cut_off_in_the_database_still_shows_after_more_writes() {
         let mut database = SqliteConnection::connect(&url(&bank)).await.unwrap();
         database.execute(sqlx::AssertSqlSafe(cut)).await.unwrap();
         bank.approved("acme", 2).await;
+        bank.seal().await;
         bank.verify(bank.export(""), KEY)
             .says(1, r#"record 1 of tenant "acme" was the chain's head"#);
     }
@@ -45,6 +48,7 @@ async fn a_changed_key_verifies_with_both() {
     bank.ask("acme", 1).await;
     restart(&mut bank, Some(2)).await;
     bank.approved("acme", 2).await;
+    bank.seal().await;
     let export = bank.export("");
     bank.verify(&export, "--public-key other.pub").says(1, "record 1 ");
     bank.verify(&export, "--public-key other.pub --public-key key.pub").says(0, "5 records");
@@ -57,6 +61,7 @@ async fn a_past_without_a_key_is_trusted_by_its_hash() {
     bank.ask("ac\"me\u{7f}é\n", 1).await;
     restart(&mut bank, Some(1)).await;
     bank.ask("ac\"me\u{7f}é\n", 2).await;
+    bank.seal().await;
     let export = bank.export("");
     let first: Value = serde_json::from_str(export.lines().nth(2).unwrap()).unwrap();
     let hash = first["record"]["hash"].as_str().unwrap();

@@ -142,6 +142,11 @@ impl Bank {
     pub async fn pass_an_hour(&self) {
         self.now.fetch_add(3_600, Ordering::SeqCst);
         self.permdock.sweep().await.unwrap();
+        self.seal().await;
+    }
+
+    pub async fn seal(&self) {
+        self.permdock.flush().await;
     }
 
     pub async fn ask(&self, org: &str, cents: u64) -> Request {

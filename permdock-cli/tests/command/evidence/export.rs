@@ -101,3 +101,27 @@ async fn the_printed_migrations_make_a_database_that_exports() {
     bank.verify(export, "").says(0, "0 records in 0 chains");
     bank.run("migrations postgres").says(0, &permdock_approvals::PostgresStore::migrations()[0]);
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn an_interrupted_export_leaves_no_file() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let (bank, _) = Bank::with_history().await;
+    let url = format!("sqlite://{}", bank.path("bank.db").display());
+    // Reading these links never ends.
+    let endless = "ALTER TABLE permdock_evidence RENAME TO real; CREATE VIEW permdock_evidence AS
+        WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT real.* FROM n CROSS JOIN real WHERE i = 0";
+    SqliteConnection::connect(&url).await.unwrap().execute(endless).await.unwrap();
+    std::fs::create_dir(bank.path("out")).unwrap();
+    let files = || std::fs::read_dir(bank.path("out")).unwrap().count();
+    let mut export = std::process::Command::new(env!("CARGO_BIN_EXE_permdock"));
+    export
+        .args(["evidence", "export", "--database", &url, "--output"])
+        .arg(bank.path("out/all.jsonl"));
+    let mut export = export.stderr(std::process::Stdio::null()).spawn().unwrap();
+    permdock_tests::stores::until("the export's start", async || files() == 1).await;
+    assert!(!bank.path("out/all.jsonl").exists());
+    kill_process(Pid::from_child(&export), Signal::INT).unwrap();
+    assert_eq!((export.wait().unwrap().code(), files()), (Some(130), 0));
+}

@@ -7,7 +7,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use sqlx::{Connection, Executor, SqliteConnection};
 
-use crate::evidence::bank::{Bank, treasurer};
+use crate::evidence::bank::{Bank, entries, treasurer};
 use crate::evidence::postgres::Database;
 
 fn fixture(name: &str) -> String {
@@ -36,7 +36,7 @@ async fn a_stored_postgres_database_opens_and_its_approved_call_resumes_once() {
 
 /// Both stored databases hold the same three requests: one pending, one approved and one spent.
 async fn carries_on(bank: &Bank) {
-    assert_eq!(bank.export("--signing-key key.pem"), fixture("evidence-v1.jsonl"));
+    assert_eq!(entries(&bank.export("")), entries(&fixture("evidence-v1.jsonl")));
 
     let token = fixture("token-v1.txt").trim().parse().unwrap();
     assert!(bank.resume("acme", 200, token).await);
@@ -50,7 +50,21 @@ async fn carries_on(bank: &Bank) {
     let answered = bank.permdock.approve(&treasurer("acme"), pending, None).await.unwrap();
     assert_eq!(answered.status, Status::Approved);
     bank.ask("acme", 400).await;
-    bank.verify(bank.export(""), "--public-key key.pub").says(0, "12 records in 1 chain");
+    bank.seal().await;
+    std::fs::write(bank.path("old.jsonl"), fixture("evidence-v1.jsonl")).unwrap();
+    let ran = bank.verify(bank.export(""), "--public-key key.pub --since old.jsonl");
+    ran.says(0, "12 records in 1 chain.");
+}
+
+#[tokio::test]
+async fn a_stored_database_exports_without_being_migrated() {
+    let bank = Bank::new().await;
+    let url = format!("sqlite://{}?mode=rwc", bank.path("old.db").display());
+    let mut connection = SqliteConnection::connect(&url).await.unwrap();
+    connection.execute(sqlx::AssertSqlSafe(fixture("store-v1.sql"))).await.unwrap();
+    let export = bank.run("evidence export --database sqlite://old.db").out;
+    bank.verify(export, "--public-key key.pub").says(0, "8 records in 1 chain");
+    assert_eq!(connection.fetch_all("SELECT 1 FROM permdock_migrations").await.unwrap().len(), 1);
 }
 
 #[tokio::test]

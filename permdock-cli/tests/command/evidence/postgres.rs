@@ -83,7 +83,7 @@ async fn a_record_changed_in_the_database_is_named() {
 
 #[tokio::test]
 #[ignore = "needs PERMDOCK_POSTGRES_URL"]
-async fn only_the_schema_of_this_release_is_read_and_none_is_created() {
+async fn no_schema_is_created_and_a_newer_one_is_refused() {
     let (database, bank) = (Database::create().await, Bank::new().await);
     let export = || bank.run(&format!("evidence export --database {}", database.url));
     export().says(2, "run its migrations first");

@@ -1,3 +1,5 @@
+use sqlx::{Connection, Executor, SqliteConnection};
+
 use crate::evidence::bank::Bank;
 
 const KEY: &str = "--public-key key.pub";
@@ -13,7 +15,7 @@ async fn the_first_bad_record_is_named() {
     type Change = fn(&mut Vec<String>);
     let (bank, _) = Bank::with_history().await;
     let export = bank.export("");
-    let cases: [(Change, u8, &str); 9] = [
+    let cases: [(Change, u8, &str); 8] = [
         (|lines| lines[3] = lines[3].replace("tess", "mallory"), 2, "was edited (line 4)"),
         (|lines| lines[3] = "not JSON".into(), 2, "was edited"),
         (|lines| lines[3] = "x".repeat(2 << 20), 2, "was edited"),
@@ -21,7 +23,6 @@ async fn the_first_bad_record_is_named() {
         (|lines| _ = lines.remove(9), 8, "was removed"),
         (|lines| lines.swap(4, 7), 3, "is out of order"),
         (|lines| lines.insert(5, lines[4].clone()), 3, "is out of order"),
-        (|lines| lines.truncate(7), 6, "was removed"),
         (|lines| _ = lines.remove(10), 9, "belongs to another tenant"),
     ];
     for (change, position, flaw) in cases {
@@ -35,8 +36,11 @@ async fn damaged_bytes_are_broken_evidence() {
     let (bank, _) = Bank::with_history().await;
     let export = bank.export("");
     let signer = export.find("tess").unwrap();
-    bank.verify(&export[..signer], KEY).says(1, r#"record 2 of tenant "acme" was removed"#);
-    bank.verify(changed(&export, |lines| _ = lines.pop()), KEY).says(1, "cut short");
+    bank.verify(&export[..signer], KEY).says(1, "the file is cut short at line 4");
+    for kept in [7, 13] {
+        bank.verify(changed(&export, |lines| lines.truncate(kept)), KEY)
+            .says(1, "file is cut short");
+    }
     bank.verify(export.repeat(2), KEY).says(1, "more after");
     bank.verify("", KEY).says(1, "not a PermDock evidence export");
     let mut bytes = export.into_bytes();
@@ -74,7 +78,7 @@ async fn being_unable_to_check_has_its_own_exit_code() {
     let bank = Bank::new().await;
     bank.run("evidence verify missing.jsonl").says(2, "cannot open missing.jsonl");
     bank.verify(bank.export(""), "--public-key key.pem").says(2, "expected an Ed25519 public key");
-    bank.verify(r#"{"permdock-evidence":{"v":2}}"#, "").says(2, "upgrade PermDock");
+    bank.verify(r#"{"permdock-evidence":{"v":3}}"#, "").says(2, "upgrade PermDock");
 }
 
 #[tokio::test]
@@ -94,7 +98,7 @@ async fn text_from_the_file_stays_text() {
         format!(r#"{{"head":{{"tenant":"{text}","length":1,"hash":""}}}}"#),
         format!(r#"{{"{text}":1}}"#),
     ] {
-        let ran = bank.verify(format!("{{\"permdock-evidence\":{{\"v\":1}}}}\n{line}\n"), "");
+        let ran = bank.verify(format!("{{\"permdock-evidence\":{{\"v\":1}}}}\n{line}\n{{}}\n"), "");
         ran.says(1, r"\u{1b}[2J");
         assert!(
             ran.err.trim_end().bytes().all(|byte| (b' '..=b'~').contains(&byte)),
@@ -102,4 +106,33 @@ async fn text_from_the_file_stays_text() {
             ran.err
         );
     }
+}
+
+#[tokio::test]
+async fn an_earlier_export_shows_a_chain_that_was_rolled_back_or_dropped() {
+    let bank = Bank::new().await;
+    let url = format!("sqlite://{}", bank.path("bank.db").display());
+    let mut database = SqliteConnection::connect(&url).await.unwrap();
+    bank.ask("acme", 1).await;
+    bank.ask("globex", 1).await;
+    bank.seal().await;
+    database.execute("CREATE TABLE saved AS SELECT * FROM permdock_chains").await.unwrap();
+    bank.ask("acme", 2).await;
+    bank.seal().await;
+    std::fs::write(bank.path("old.jsonl"), bank.export("")).unwrap();
+    let since = format!("{KEY} --since old.jsonl");
+    bank.verify(bank.export(""), &since).says(0, "holds all of the earlier export");
+    bank.verify(bank.export("--tenant acme"), &since).says(1, r#"1 of tenant "globex" is not as"#);
+
+    let restore = "REPLACE INTO permdock_chains SELECT * FROM saved; DELETE FROM permdock_evidence WHERE position > 1";
+    database.execute(restore).await.unwrap();
+    // First it is shorter, and then as long again.
+    for cents in [3, 4] {
+        bank.verify(bank.export(""), KEY).says(0, "Every chain is signed");
+        bank.verify(bank.export(""), &since).says(1, r#"record 2 of tenant "acme" is not as"#);
+        bank.ask("acme", cents).await;
+        bank.seal().await;
+    }
+    std::fs::write(bank.path("old.jsonl"), "{}").unwrap();
+    bank.verify(bank.export(""), &since).says(2, "in the earlier export, line 1");
 }

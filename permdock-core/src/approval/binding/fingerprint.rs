@@ -1,14 +1,18 @@
 //! The parts of a rule that a token binds: its grantee, condition and approval terms. It writes
 //! names and values, never positions, so that changing other rules voids no approval.
-//!
-//! Only names and values are written, never table positions, so other rules can change freely.
 
 use super::frames::Frames;
+use crate::table::roles::RoleInfo;
 use crate::table::rule::{Clause, Demand, Rule, Validity, Values};
-use crate::table::vocabulary::{Policy, role_name};
+use crate::table::vocabulary::role_name;
 
-pub(super) fn write<V: Policy>(out: &mut Frames, rule: &Rule, constants: Option<fn(Values<'_>)>) {
-    clauses::<V>(out, rule.to);
+pub(super) fn write(
+    out: &mut Frames,
+    roles: &[RoleInfo],
+    rule: &Rule,
+    constants: Option<fn(Values<'_>)>,
+) {
+    clauses(out, roles, rule.to);
     out.optional(rule.condition);
     if let Some(constants) = constants {
         constants(&mut |value| out.value(value));
@@ -27,11 +31,11 @@ pub(super) fn write<V: Policy>(out: &mut Frames, rule: &Rule, constants: Option<
     };
     out.number(approval.stages.len());
     for stage in approval.stages {
-        clauses::<V>(out, stage.by);
+        clauses(out, roles, stage.by);
         out.number(stage.quorum.into());
         for &(after, to) in stage.escalations {
             out.number(after as usize);
-            clauses::<V>(out, to);
+            clauses(out, roles, to);
         }
         // Zero ends the list of escalations, since no duration is zero.
         out.number(0);
@@ -42,7 +46,7 @@ pub(super) fn write<V: Policy>(out: &mut Frames, rule: &Rule, constants: Option<
     out.optional(approval.except);
 }
 
-fn clauses<V: Policy>(out: &mut Frames, clauses: &[Clause]) {
+fn clauses(out: &mut Frames, roles: &[RoleInfo], clauses: &[Clause]) {
     out.number(clauses.len());
     for clause in clauses {
         // Each requirement has a tag and the clause ends in `;`, so adding a new kind of
@@ -55,7 +59,7 @@ fn clauses<V: Policy>(out: &mut Frames, clauses: &[Clause]) {
             tagged(b'*', None);
         }
         for &role in clause.roles {
-            tagged(b'r', Some(role_name::<V>(role)));
+            tagged(b'r', Some(role_name(roles, role)));
         }
         for user in clause.users {
             tagged(b'u', Some(user.id));
@@ -65,7 +69,7 @@ fn clauses<V: Policy>(out: &mut Frames, clauses: &[Clause]) {
             out.bytes.push(b'd');
             match *demand {
                 Demand::Holder(key) => out.value(&("holder", key)),
-                Demand::Plan(plan) => out.value(&("plan", role_name::<V>(plan))),
+                Demand::Plan(plan) => out.value(&("plan", role_name(roles, plan))),
                 Demand::Assurance(terms) => {
                     out.value(&("assurance", terms.acr, terms.amr, terms.max_age))
                 }

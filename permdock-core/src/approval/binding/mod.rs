@@ -1,10 +1,14 @@
 //! The bytes that a token is the digest of: the call, the row's state, then the deciding rules.
+//!
+//! Only the reading of a call is generic, since all generic code is compiled for each permission.
 
 mod fingerprint;
 mod frames;
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::ops::Range;
+use std::slice;
 
 use smallvec::SmallVec;
 
@@ -18,6 +22,7 @@ use crate::eval::evaluation::Evaluation;
 use crate::eval::matcher::Finding;
 use crate::eval::tenant_rules::applicable_rules;
 use crate::eval::walk::Outcome;
+use crate::table::roles::RoleInfo;
 use crate::table::rule::{Effect, Rule, Values};
 use crate::table::shape::has_input;
 use crate::table::tenant_rule::ApprovalRule;
@@ -74,11 +79,15 @@ impl Deciding {
     /// there.
     fn add_table<T: Target>(
         &mut self,
-        findings: &mut impl Iterator<Item = (&'static Rule, Finding)>,
+        findings: &mut slice::Iter<'_, (&'static Rule, Finding)>,
         given: &GivenOf<'_, T>,
     ) {
-        for (code, (rule, finding)) in T::CODE.iter().zip(findings) {
-            let approval = rule.approval.filter(|_| finding != Finding::Waived);
+        if const { T::CODE.is_empty() } {
+            return;
+        }
+        for code in T::CODE {
+            let Some(&(rule, finding)) = findings.next() else { return };
+            let approval = if finding == Finding::Waived { None } else { rule.approval };
             if !finding.applies(rule.effect) || rule.effect != Effect::Allow && approval.is_none() {
                 continue;
             }
@@ -88,7 +97,7 @@ impl Deciding {
                 asks: approval.is_some(),
             });
             if let (Some(approval), Some(show)) = (approval, code.show) {
-                self.show_all(approval.shown, |values| show(given, values));
+                self.show_all(approval.shown, &|values| show(given, values));
             }
             if let (Some(_), Some(except)) = (approval, code.except)
                 && except(given, &mut |id| _ = self.except.insert(id.to_string())).is_err()
@@ -101,7 +110,7 @@ impl Deciding {
     fn show_all(
         &mut self,
         labels: &[&'static str],
-        read: impl FnOnce(Values<'_>) -> Result<(), Missing>,
+        read: &dyn Fn(Values<'_>) -> Result<(), Missing>,
     ) {
         self.values.bytes.reserve(32 * labels.len());
         let mut labels = labels.iter();
@@ -136,35 +145,47 @@ impl Binding {
         evaluation: &Evaluation<'_, P>,
         arguments: Arguments<'_>,
     ) -> Self {
-        let (call, findings) = (evaluation.call, &mut evaluation.findings.iter().copied());
+        let (call, findings) = (evaluation.call, &mut evaluation.findings.iter());
         let mut deciding = Deciding::default();
         deciding.add_table::<P>(findings, &call.given());
         deciding.add_table::<P::Resource>(findings, &call.given_to_resource());
         deciding.add_table::<P::Policy>(findings, &call.given_to_all());
-        if evaluation.outcome == Outcome::ApprovalRequired {
-            // Gaining or losing a plain allow must not void an approval.
-            deciding.rules.retain(|rule| rule.asks);
-        }
-        let tenant_rules: Vec<ApprovalRule> =
-            applicable_rules(call).into_iter().flatten().cloned().collect();
-        if let Some(labels) = P::RULE_FIELDS.filter(|_| !tenant_rules.is_empty()) {
-            deciding.show_all(labels, |values| P::rule_fields(&call.given(), values));
+        let tenant_rules = applicable_rules(call).unwrap_or_default();
+        if let (Some(labels), false) = (P::RULE_FIELDS, tenant_rules.is_empty()) {
+            deciding.show_all(labels, &|values| P::rule_fields(&call.given(), values));
         }
         if let Some(asked) = asked(call) {
             deciding.show("role", &asked.role);
             deciding.show("seconds", &asked.seconds);
             deciding.show("justification", &asked.activation.justification);
         }
-        deciding.shown.sort_by_key(|(label, _)| *label);
-        deciding.shown.dedup_by_key(|(label, _)| *label);
-
         let mut frames = Frames::with_capacity(if has_input::<P>() { 1_024 } else { 320 });
         frames.failure = deciding.values.failure.take();
         write_call(&mut frames, call, arguments);
+        let version = call.row.map(P::Resource::names).unwrap_or_default().version;
+        Self::finish(frames, deciding, evaluation.outcome, version, tenant_rules, P::Policy::ROLES)
+    }
+
+    /// Adds the row's state and the rules to `frames`, which holds the call.
+    fn finish(
+        mut frames: Frames,
+        mut deciding: Deciding,
+        outcome: Outcome,
+        version: Option<&dyn Display>,
+        tenant_rules: Vec<&ApprovalRule>,
+        roles: &[RoleInfo],
+    ) -> Self {
+        if outcome == Outcome::ApprovalRequired {
+            // Gaining or losing a plain allow must not void an approval.
+            deciding.rules.retain(|rule| rule.asks);
+        }
+        deciding.shown.sort_by_key(|(label, _)| *label);
+        deciding.shown.dedup_by_key(|(label, _)| *label);
         let state_start = frames.bytes.len();
-        write_state(&mut frames, call, &deciding);
+        write_state(&mut frames, version, &deciding);
         let state = state_start..frames.bytes.len();
-        write_rules::<P::Policy>(&mut frames, &deciding.rules);
+        write_rules(&mut frames, roles, &deciding.rules);
+        let tenant_rules: Vec<ApprovalRule> = tenant_rules.into_iter().cloned().collect();
         if !tenant_rules.is_empty() {
             let sorted: BTreeSet<_> =
                 tenant_rules.iter().map(|rule| serde_json::to_vec(rule).ok()).collect();
@@ -214,12 +235,8 @@ fn write_call<P: Permission>(out: &mut Frames, call: Call<'_, P>, arguments: Arg
     }
 }
 
-fn write_state<P: Permission>(out: &mut Frames, call: Call<'_, P>, deciding: &Deciding) {
-    out.name(
-        call.row
-            .filter(|_| deciding.is_versioned())
-            .and_then(|row| P::Resource::names(row).version),
-    );
+fn write_state(out: &mut Frames, version: Option<&dyn Display>, deciding: &Deciding) {
+    out.name(version.filter(|_| deciding.is_versioned()));
     out.number(deciding.except.len());
     deciding.except.iter().for_each(|id| out.field(id));
     out.number(deciding.shown.len());
@@ -230,10 +247,10 @@ fn write_state<P: Permission>(out: &mut Frames, call: Call<'_, P>, deciding: &De
 }
 
 /// Sorted, so that the order of rules never matters.
-fn write_rules<V: Policy>(out: &mut Frames, rules: &[DecidingRule]) {
+fn write_rules(out: &mut Frames, roles: &[RoleInfo], rules: &[DecidingRule]) {
     let start = out.bytes.len();
     let write = |out: &mut Frames, deciding: &DecidingRule| {
-        fingerprint::write::<V>(out, deciding.rule, deciding.constants);
+        fingerprint::write(out, roles, deciding.rule, deciding.constants);
         out.bytes.push(b'\n');
     };
     if let [only] = rules {
