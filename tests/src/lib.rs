@@ -85,6 +85,9 @@ mod manual {
     #[doc = include_str!("../../docs/notifications.md")]
     mod notifications {}
 
+    #[doc = include_str!("../../docs/operating.md")]
+    mod operating {}
+
     #[doc = include_str!("../../docs/stores.md")]
     mod stores {}
 

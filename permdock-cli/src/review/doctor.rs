@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use permdock_core::catalog::Catalog;
-use permdock_core::catalog::model::{Access, Effect, Names, Rule, Who};
+use permdock_core::catalog::model::{Access, Effect, Rule, Who};
 use serde::Serialize;
 
 use super::condition::outside_names;
@@ -87,7 +87,7 @@ pub(super) fn rules_with_outside_code(catalog: &Catalog) -> usize {
     rules(catalog).filter(|(_, rule)| !outside_code(rule).is_empty()).count()
 }
 
-fn outside_code(rule: &Rule) -> Names {
+fn outside_code(rule: &Rule) -> BTreeSet<String> {
     let except = rule.approval.as_ref().and_then(|approval| approval.except.as_ref());
     rule.when
         .iter()

@@ -43,7 +43,7 @@ fn read(path: &Path) -> Result<Catalog, Failure> {
 
 fn permissions(catalog: &Catalog) -> impl Iterator<Item = (&String, &Permission, &Resource)> {
     catalog.resources.values().flat_map(|resource| {
-        resource.permissions.iter().map(move |(key, permission)| (key, permission, resource))
+        resource.permissions.iter().map(move |(key, permission)| (key, &**permission, resource))
     })
 }
 

@@ -1,7 +1,5 @@
 //! Parts of a catalog, in words. Text from a file is only ever written through [`code`].
 
-use std::collections::BTreeSet;
-
 use permdock_core::catalog::model::{Approval, Effect, Quota, Rule, SignIn, Stage, Who};
 
 use crate::escape::inert;
@@ -59,7 +57,7 @@ pub(super) fn who(who: &Who) -> String {
     text
 }
 
-pub(super) fn any_of(alternatives: &BTreeSet<Who>) -> String {
+pub(super) fn any_of(alternatives: &[Who]) -> String {
     join(alternatives.iter().map(who), " or ")
 }
 

@@ -9,6 +9,7 @@ mod file;
 #[doc(hidden)]
 pub mod model;
 mod rules;
+mod set;
 mod source;
 mod vocabulary;
 

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
-pub type Names = BTreeSet<String>;
+pub use super::set::Set;
+
+pub type Names = Set<String>;
 /// For each meaning, such as `tenant`, the field of the app's struct that has it.
 pub type FieldMap = BTreeMap<String, String>;
 
@@ -45,7 +47,7 @@ objects! {
         ..
         roles: BTreeMap<String, Role>,
         plans: BTreeMap<String, Role>,
-        rules: BTreeSet<Rule>,
+        rules: Set<Rule>,
         resources: BTreeMap<String, Resource>,
         routes: BTreeSet<Route>,
     }
@@ -61,8 +63,8 @@ objects! {
         fields: FieldMap,
         links: BTreeMap<String, String>,
         relations: BTreeMap<String, Names>,
-        rules: BTreeSet<Rule>,
-        permissions: BTreeMap<String, Permission>,
+        rules: Set<Rule>,
+        permissions: BTreeMap<String, Box<Permission>>,
     }
 
     Permission {
@@ -76,7 +78,7 @@ objects! {
         assignable_as: Option<String>,
         tenant_rules: Option<Names>,
         elevation: Option<Elevation>,
-        rules: BTreeSet<Rule>,
+        rules: Set<Rule>,
     }
 
     Elevation { role: String, longest_seconds: u32, .. support: bool, }
@@ -84,7 +86,7 @@ objects! {
     /// Each of its `constants` has its value as JSON text, so that no number is rounded.
     Rule {
         effect: Effect,
-        to: BTreeSet<Who>,
+        to: Set<Who>,
         ..
         name: Option<String>,
         when: Option<String>,
@@ -92,7 +94,7 @@ objects! {
         valid_from_utc: Option<DateTime>,
         valid_until_utc: Option<DateTime>,
         break_glass: Option<Glass>,
-        approval: Option<Approval>,
+        approval: Option<Box<Approval>>,
         waives: Names,
         fields: Option<Names>,
         quota: Option<Quota>,
@@ -108,8 +110,8 @@ objects! {
         plans: Names,
         relations: Names,
         holders: Names,
-        users: BTreeSet<User>,
-        assurance: BTreeSet<SignIn>,
+        users: Set<User>,
+        assurance: Set<SignIn>,
     }
 
     User { id: String, .. issuer: Option<String>, }
@@ -132,9 +134,9 @@ objects! {
         show: Names,
     }
 
-    Stage { by: BTreeSet<Who>, quorum: u16, .. escalations: BTreeSet<Escalation>, }
+    Stage { by: Set<Who>, quorum: u16, .. escalations: Set<Escalation>, }
 
-    Escalation { after_seconds: u32, to: BTreeSet<Who>, .. }
+    Escalation { after_seconds: u32, to: Set<Who>, .. }
 
     Route { path: String, method: String, access: Access, .. }
 }

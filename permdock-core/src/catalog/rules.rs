@@ -2,12 +2,12 @@
 //!
 //! The table's structs are taken apart in full, so that a new field must be given a place.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, date};
 
-use super::model::{self, Names, Who};
+use super::model::{self, Names, Set, Who};
 use super::source::readable;
 use crate::canonical::Bindable;
 use crate::table::roles::RoleInfo;
@@ -17,12 +17,12 @@ use crate::table::rule::{
 };
 use crate::table::vocabulary::{Policy, Target};
 
-pub(super) fn rules<T: Target>() -> BTreeSet<model::Rule> {
-    let mut named = BTreeSet::new();
+pub(super) fn rules<T: Target>() -> Set<model::Rule> {
+    let mut named = Vec::new();
     for (own, code) in T::RULES.iter().zip(T::CODE) {
-        named.insert(rule(own, code.constants, T::Policy::ROLES));
+        named.push(rule(own, code.constants, T::Policy::ROLES));
     }
-    named
+    Set::from_iter(named)
 }
 
 pub(super) fn names(names: &[&str]) -> Names {
@@ -66,7 +66,7 @@ fn rule(rule: &Rule, constants: Option<fn(Values<'_>)>, roles: &[RoleInfo]) -> m
             purposes: names(purposes),
             lifts: names(lifts),
         }),
-        approval: terms.map(|terms| approval(terms, roles)),
+        approval: terms.map(|terms| approval(terms, roles).into()),
         waives: names(waives),
         fields: fields.map(names),
         quota: limit.map(|&Limit { count, window, soft, alert_at, per_tenant }| model::Quota {
@@ -106,7 +106,7 @@ fn approval(approval: &Approval, roles: &[RoleInfo]) -> model::Approval {
     }
 }
 
-fn clauses(clauses: &[Clause], roles: &[RoleInfo]) -> BTreeSet<Who> {
+fn clauses(clauses: &[Clause], roles: &[RoleInfo]) -> Set<Who> {
     clauses.iter().map(|clause| who(clause, roles)).collect()
 }
 
@@ -114,27 +114,13 @@ fn who(&Clause { anyone, roles, demands, users }: &Clause, declared: &[RoleInfo]
     let name = |position: u16| declared[usize::from(position)].name.to_owned();
     let user =
         |&User { id, issuer }| model::User { id: id.to_owned(), issuer: issuer.map(str::to_owned) };
-    let mut who = Who {
-        anyone,
-        authenticated: !anyone && roles.is_empty() && demands.is_empty() && users.is_empty(),
-        roles: roles.iter().copied().map(name).collect(),
-        plans: Names::new(),
-        relations: Names::new(),
-        holders: Names::new(),
-        users: users.iter().map(user).collect(),
-        assurance: BTreeSet::new(),
-    };
+    let (mut plans, mut relations, mut holders, mut assurance) = (vec![], vec![], vec![], vec![]);
     for demand in demands {
         match *demand {
-            Demand::Plan(plan) => who.plans.insert(name(plan)),
-            Demand::Holder(key) => who.holders.insert(key.to_owned()),
-            Demand::Assurance(&AssuranceTerms { acr, amr, max_age }) => {
-                who.assurance.insert(model::SignIn {
-                    acr: names(acr),
-                    amr: names(amr),
-                    max_age_seconds: max_age,
-                })
-            }
+            Demand::Plan(plan) => plans.push(name(plan)),
+            Demand::Holder(key) => holders.push(key.to_owned()),
+            Demand::Assurance(&AssuranceTerms { acr, amr, max_age }) => assurance
+                .push(model::SignIn { acr: names(acr), amr: names(amr), max_age_seconds: max_age }),
             Demand::Relation(RelationRef {
                 resource,
                 name,
@@ -143,12 +129,20 @@ fn who(&Clause { anyone, roles, demands, users }: &Clause, declared: &[RoleInfo]
                 through,
             }) => {
                 let links: String = through.iter().map(|link| format!(" > {link}")).collect();
-                who.relations
-                    .insert(format!("{resource}.{name}{}", links.replacen(" >", " through", 1)))
+                relations.push(format!("{resource}.{name}{}", links.replacen(" >", " through", 1)))
             }
-        };
+        }
     }
-    who
+    Who {
+        anyone,
+        authenticated: !anyone && roles.is_empty() && demands.is_empty() && users.is_empty(),
+        roles: roles.iter().copied().map(name).collect(),
+        plans: Set::from_iter(plans),
+        relations: Set::from_iter(relations),
+        holders: Set::from_iter(holders),
+        users: users.iter().map(user).collect(),
+        assurance: Set::from_iter(assurance),
+    }
 }
 
 fn obligation(duty: &Duty) -> String {

@@ -78,7 +78,7 @@ impl<V: Policy> ResourceVisitor<V> for Resources<'_> {
 struct Permissions {
     /// In the order of the visits.
     infos: std::slice::Iter<'static, PermissionInfo>,
-    named: BTreeMap<String, model::Permission>,
+    named: BTreeMap<String, Box<model::Permission>>,
 }
 
 impl<R: Resource> PermissionVisitor<R> for Permissions {
@@ -109,7 +109,7 @@ impl<R: Resource> PermissionVisitor<R> for Permissions {
             }),
             rules: rules::<P>(),
         };
-        self.named.insert(key.to_owned(), permission);
+        self.named.insert(key.to_owned(), permission.into());
     }
 }
 

@@ -1,11 +1,11 @@
 //! A SQLite file that may not grow.
 
-use payouts::{Db, NewRefund, demo};
-use permdock_approvals::{Happening, Refusal, SqliteStore};
+use payouts::{All, Db, NewRefund, demo};
+use permdock_approvals::{Happening, PermDock, Refusal, SqliteStore};
 use permdock_tests::{Ask, Framework, on_both};
 use sqlx::Executor;
 use sqlx::any::AnyPoolOptions;
-use sqlx::sqlite::SqlitePoolOptions;
+use sqlx::sqlite::{SqliteConnectOptions, SqlitePool, SqlitePoolOptions};
 use tempfile::TempDir;
 
 use crate::app::{Chain, PATIENCE, paid, refund, refund_body, serve, sqlite_url};
@@ -18,15 +18,19 @@ on_both!(gives_errors_and_loses_nothing);
 async fn gives_errors_and_loses_nothing(framework: Framework) {
     let folder = TempDir::new().unwrap();
     let url = sqlite_url(&folder);
-    let (db, builder) = Db::open(&url).await.unwrap();
-    // The limit belongs to a connection, so there is only one.
-    let pool = SqlitePoolOptions::new().max_connections(1).connect(&url).await.unwrap();
-    let store = SqliteStore::new(pool.clone()).await.unwrap();
-    let permdock = builder.store(store.clone()).deadline(PATIENCE).build().unwrap();
-    let server = serve(framework, db, permdock.clone());
+    // The limit belongs to a connection. SQLite raises one below the file's size to that size.
+    let start = async |limit: &'static str| {
+        let (db, builder) = Db::open(&url).await.unwrap();
+        let options = url.parse::<SqliteConnectOptions>().unwrap().pragma("max_page_count", limit);
+        let store = SqliteStore::new(SqlitePool::connect_with(options).await.unwrap());
+        let permdock = builder.store(store.await.unwrap()).deadline(PATIENCE).build().unwrap();
+        (serve(framework, db, permdock.clone()), permdock)
+    };
+    let (server, permdock) = start("1000000").await;
+    let store = SqliteStore::open(&url).await.unwrap();
     let alice = demo::authenticate(Some(b"Bearer alice"));
     // Not over HTTP, where the handler spends the approval through a pool without the limit.
-    let resume = async |to: &str, ask: &Ask| {
+    let resume = async |permdock: &PermDock<All>, to: &str, ask: &Ask| {
         let new: NewRefund = serde_json::from_value(refund_body(to)).unwrap();
         let token = ask.token.parse().unwrap();
         permdock.resume(&alice, payouts::refund::Create, &new, token).await.map(drop)
@@ -39,11 +43,13 @@ async fn gives_errors_and_loses_nothing(framework: Framework) {
         pending.push(refund(&server, &format!("pending-{n}")).await.ask());
     }
 
-    // SQLite raises a limit below the file's size to that size.
-    pool.execute("PRAGMA max_page_count = 1").await.unwrap();
+    permdock.flush().await;
+    drop((server, permdock));
+    SqlitePool::connect(&url).await.unwrap().execute("VACUUM").await.unwrap();
+    let (server, permdock) = start("1").await;
     let (mut unasked, mut unsigned, mut unspent) = (Vec::new(), Vec::new(), Vec::new());
     for (n, ((ask, to), pending)) in approved.iter().zip(&pending).enumerate() {
-        match resume(to, ask).await {
+        match resume(&permdock, to, ask).await {
             Ok(()) => {}
             Err(Refusal::Unavailable(_)) => unspent.push((ask, to)),
             Err(other) => panic!("{other:?}"),
@@ -74,7 +80,7 @@ async fn gives_errors_and_loses_nothing(framework: Framework) {
     }
     assert_eq!(paid(&url).await, [""; 0]);
 
-    pool.execute("PRAGMA max_page_count = 1000000").await.unwrap();
+    let (server, permdock) = start("1000000").await;
     for to in unasked {
         refund(&server, &to).await.ask();
     }
@@ -82,7 +88,7 @@ async fn gives_errors_and_loses_nothing(framework: Framework) {
         server.approve(ask).by("bob").await.expect(200);
     }
     for (ask, to) in unspent {
-        resume(to, ask).await.unwrap();
+        resume(&permdock, to, ask).await.unwrap();
     }
     for (ask, to) in &approved {
         refund(&server, to).resuming(ask).await.not_resumed("approval-consumed");

@@ -15,7 +15,15 @@ use crate::app::{Chain, paid, refund, serve};
 use crate::cluster::Cluster;
 
 const POLL: Duration = Duration::from_millis(10);
-const BLOCKED: &str = "wait_event_type = 'Lock'";
+const BLOCKED: &str = "(wait_event_type = 'Lock' OR wait_event = 'PgSleep')";
+/// Halts each write to a request while another session holds the advisory lock 7.
+const HALT_WRITES: &str = "
+    CREATE FUNCTION halt() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        WHILE NOT pg_try_advisory_xact_lock_shared(7) LOOP PERFORM pg_sleep(0.01); END LOOP;
+        RETURN new;
+    END $$;
+    CREATE TRIGGER halt AFTER INSERT OR UPDATE ON permdock_requests FOR EACH ROW
+        WHEN (new.document NOT LIKE '%axum-consumed%') EXECUTE FUNCTION halt()";
 const IN_TRANSACTION: &str = "xact_start IS NOT NULL";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -115,10 +123,13 @@ async fn survives(fault: Fault) {
     let first = &instances[0];
     let consumed = first.server.approved(first.refund("consumed"), &["bob"]).await;
 
-    // One handler has consumed and waits to write its refund. It holds the tenant's chain, so each
-    // other write halts partway, and Postgres shows when all have got that far.
+    // One handler has consumed and waits to write its refund. Each other write halts partway, and
+    // Postgres shows when all have got that far.
     let mut gate = PgConnection::connect(&url).await.unwrap();
-    gate.execute("BEGIN; LOCK TABLE refunds, payouts").await.unwrap();
+    gate.execute(HALT_WRITES).await.unwrap();
+    gate.execute("BEGIN; LOCK TABLE refunds, payouts; SELECT pg_advisory_xact_lock(7)")
+        .await
+        .unwrap();
     let paying = tokio::spawn(first.refund("consumed").resuming(&consumed).into_future());
     until(&url, 1, BLOCKED).await;
     let mut failing = JoinSet::new();

@@ -131,7 +131,8 @@ impl Texts {
             // It is usually the record's own, which need not be sent twice.
             Text(notice.map(|notice| notice.document).filter(|&own| Some(own) != document)),
             Integer(record.and_then(|record| record.ended_at)),
-            Integer(Some(milliseconds(write.deadline))),
+            // The server gives up first, so that its error is read and the transaction can go on.
+            Integer(Some(milliseconds(write.deadline.map(|deadline| deadline - deadline / 10)))),
             Text(notice.map(|notice| notice.request)),
             Integer(notice.map(|notice| notice.now)),
         ]

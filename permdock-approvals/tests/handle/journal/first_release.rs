@@ -30,9 +30,11 @@ async fn carries_on(site: Site, old_export: &str) {
     };
 
     bank.approve(&manager(0), pending.id, None).await.unwrap();
-    for (amount, request) in [(1, pending), (2, approved)] {
-        bank.resume(&tess, money::Send, &amount, request.token).await.unwrap();
-    }
+    bank.resume(&tess, money::Send, &2, approved.token).await.unwrap();
+    // With the stored count, that used up the quota.
+    assert!(is_denied(&bank.resume(&tess, money::Send, &1, pending.token).await, Reason::Limit));
+    site.execute("DELETE FROM permdock_counters").await;
+    bank.resume(&tess, money::Send, &1, pending.token).await.unwrap();
     for (amount, request) in [(2, approved), (3, used), (4, rejected)] {
         let resumed = bank.resume(&tess, money::Send, &amount, request.token).await;
         assert!(is_denied(&resumed, Reason::Approval), "{resumed:?}");

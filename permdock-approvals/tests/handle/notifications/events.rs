@@ -89,6 +89,8 @@ fn two_sweepers_on_one_file_tell_of_each_thing_once() {
             requests.push(ask(&one, build).await);
         }
         for due in [10, 10, 0] {
+            // Or the leases of events that are under way would run out.
+            tokio::join!(one.flush(), other.flush());
             clock.advance("5m");
             let (first, second) = tokio::join!(one.sweep(), other.sweep());
             assert_eq!(first.unwrap() + second.unwrap(), due);

@@ -1,8 +1,7 @@
 //! Finds the code that a condition runs and the catalog does not hold.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use permdock_core::catalog::model::Names;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::Expr;
@@ -19,8 +18,8 @@ const STANDARD: &str = "abs all and_then any as_deref as_ref as_slice as_str cha
 pub(in crate::review) fn outside_names(
     source: &str,
     constants: &BTreeMap<String, String>,
-) -> Names {
-    let mut names = Names::new();
+) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
     match expression(source) {
         Some(Expr::Closure(closure)) => search(closure.body.to_token_stream(), &mut names),
         Some(_) => _ = names.insert(source.to_owned()),
@@ -30,7 +29,7 @@ pub(in crate::review) fn outside_names(
     names
 }
 
-fn search(tokens: TokenStream, names: &mut Names) {
+fn search(tokens: TokenStream, names: &mut BTreeSet<String>) {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     for (at, token) in tokens.iter().enumerate() {
         match token {

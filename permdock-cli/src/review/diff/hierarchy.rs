@@ -28,7 +28,7 @@ impl<'a> Hierarchy<'a> {
             && assurance.iter().all(|wanted| narrow.assurance.iter().any(|own| meets(own, wanted)))
     }
 
-    pub(super) fn all_within(self, narrow: &BTreeSet<Who>, wide: &BTreeSet<Who>) -> bool {
+    pub(super) fn all_within(self, narrow: &[Who], wide: &[Who]) -> bool {
         narrow
             .iter()
             .all(|one| wide.contains(one) || wide.iter().any(|other| self.within(one, other)))

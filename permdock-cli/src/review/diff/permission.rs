@@ -2,7 +2,7 @@
 //!
 //! Both sides are read under the new roles. What a change of roles does is reported on its own.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use permdock_core::catalog::Catalog;
 use permdock_core::catalog::model::{Effect, Rule};
@@ -25,7 +25,7 @@ enum Target<'a> {
 impl<'a> Tables<'a> {
     fn of(catalog: &'a Catalog, ids: &mut HashMap<&'a Rule, usize>) -> Self {
         let mut tables = HashMap::new();
-        let mut add = |target, rules: &'a BTreeSet<Rule>| {
+        let mut add = |target, rules: &'a [Rule]| {
             tables.insert(target, rules.iter().map(|rule| Known::new(rule, ids)).collect());
         };
         add(Target::All, &catalog.rules);

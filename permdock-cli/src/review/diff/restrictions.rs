@@ -161,7 +161,7 @@ impl<'a> Search<'a> {
 /// Whether two approvals have different approvers, whose stages would merge if they were the same.
 fn has_stages_to_merge(table: &Table<'_>) -> bool {
     let approvals: BTreeSet<&Approval> =
-        table.lines.iter().flat_map(|line| &line.rule.approval).collect();
+        table.lines.iter().filter_map(|line| line.rule.approval.as_deref()).collect();
     let mut approvers =
         approvals.iter().flat_map(|approval| &approval.stages).map(|stage| &stage.by);
     let first = approvers.next();
@@ -196,7 +196,7 @@ pub(super) fn side_effect(&Pair { strict, loose, .. }: &Pair<'_>) -> Option<&'st
         );
     }
     let [was, is] = [strict, loose].map(|table| {
-        let approvals = table.lines.iter().flat_map(|line| &line.rule.approval);
+        let approvals = table.lines.iter().filter_map(|line| line.rule.approval.as_deref());
         approvals
             .filter(|approval| approval.sequential)
             .map(|approval| &approval.stages)

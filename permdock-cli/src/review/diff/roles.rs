@@ -1,6 +1,6 @@
 //! Changes to roles and plans. Inheritance carries allows, approvers' rights and restrictions alike.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use permdock_core::catalog::Catalog;
 use permdock_core::catalog::model::{Effect, Names, Role, Who};
@@ -13,9 +13,9 @@ use crate::review::{approvers, rules};
 /// The permissions and wildcards whose rules name a role.
 #[derive(Default)]
 struct Uses {
-    allowed: Names,
-    approves: Names,
-    restricted: Names,
+    allowed: BTreeSet<String>,
+    approves: BTreeSet<String>,
+    restricted: BTreeSet<String>,
 }
 
 pub(super) fn compare(old: &Catalog, new: &Catalog, changes: &mut Changes) {
@@ -44,7 +44,7 @@ fn family(
     uses: &HashMap<&String, Uses>,
     changes: &mut Changes,
 ) {
-    let (none, unused) = (Names::new(), Uses::default());
+    let (none, unused) = (Names::default(), Uses::default());
     for name in old.keys().chain(new.keys().filter(|name| !old.contains_key(*name))) {
         let (subject, was, is) = (format!("{noun} {name}"), old.get(name), new.get(name));
         match (was, is) {

@@ -1,7 +1,5 @@
 //! Changes to what the principal, the resources and the permissions declare.
 
-use std::collections::BTreeSet;
-
 use permdock_core::catalog::Catalog;
 use permdock_core::catalog::model::{
     Effect, Elevation, FieldMap, Names, Permission, Resource, Rule,
@@ -68,7 +66,7 @@ pub(super) fn compare(old: &Catalog, new: &Catalog, changes: &mut Changes) {
 
 /// Whether some allow imposes terms, such as an approval. Confining that allow to its tenant can
 /// widen access, since callers whom another allow admits would escape the terms.
-fn imposes(rules: &BTreeSet<Rule>) -> bool {
+fn imposes(rules: &[Rule]) -> bool {
     rules.iter().any(|rule| rule.effect == Effect::Allow && restricts(rule))
 }
 
@@ -155,7 +153,7 @@ fn relations(
     restrict: bool,
     changes: &mut Changes,
 ) {
-    let none = Names::new();
+    let none = Names::default();
     for (name, resource) in &more.resources {
         for (relation, sources) in &resource.relations {
             let known = fewer.resources.get(name).and_then(|other| other.relations.get(relation));

@@ -1,7 +1,6 @@
 //! Broken glass and activations are in the evidence before they take effect, with no sink set up.
 
 use permdock_approvals::PermDock;
-use permdock_approvals::evidence::{export, verify};
 use permdock_core::prelude::*;
 use permdock_tests::{Framework, Health, on_both};
 use serde_json::{Value, json};
@@ -17,12 +16,7 @@ on_both! {
 
 /// The entries of an export that verifies.
 pub async fn evidence(depot: &Depot) -> Vec<Value> {
-    let mut file = Vec::new();
-    export(&depot.store.inner, |_| true, &mut file, |_| {}).await.unwrap();
-    verify(file.as_slice(), None, |_| {}).unwrap();
-    let lines = String::from_utf8(file).unwrap();
-    let lines = lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    lines.filter_map(|line| line.pointer("/record/entry").cloned()).collect()
+    permdock_tests::stores::entries(&depot.store.inner).await
 }
 
 async fn broken_glass_is_recorded_before_the_handler_starts(framework: Framework) {
@@ -33,8 +27,10 @@ async fn broken_glass_is_recorded_before_the_handler_starts(framework: Framework
         app.post("/parcels/1/open").by("alice").header("x-emergency", "it drips").into_future(),
     );
     app.depot.work.is_holding().await;
+    let entries = evidence(&app.depot).await;
     let expected = json!({
-        "v": 1,
+        "v": 2,
+        "id": entries[0]["id"],
         "type": "access.break-glass",
         "at": app.depot.clock.now(),
         "tenant": "acme",
@@ -45,7 +41,7 @@ async fn broken_glass_is_recorded_before_the_handler_starts(framework: Framework
         "request": null,
         "membership": null,
     });
-    assert_eq!(evidence(&app.depot).await, [expected]);
+    assert_eq!(entries, [expected]);
     app.depot.work.set(Health::Up);
     opening.await.unwrap().expect(200);
 }

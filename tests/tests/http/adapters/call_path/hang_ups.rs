@@ -60,6 +60,7 @@ async fn a_call_without_an_approval_is_cancelled(framework: Framework) {
         call.hang_up(depot).await;
         depot.until(|seen| seen.cut_short == calls).await;
     }
-    assert!(depot.permdock.shutdown().now_or_never().is_some());
+    // The work is still held, so this would hang if it waited for any of them.
+    depot.permdock.shutdown().await;
     assert_eq!(depot.seen().finished, 0);
 }
