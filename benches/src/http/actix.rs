@@ -12,8 +12,8 @@ use actix_web_grants::GrantsMiddleware;
 use permdock_actix::prelude::*;
 use permdock_actix::{MemoryStore, Protect, install};
 
-use super::{All, GRANTED, HEADER, REFUSED, REQUESTS, Role, Subject, stats};
-use crate::timing::race;
+use super::{All, GRANTED, HEADER, REFUSED, REQUESTS, ROUNDS, Role, Subject, stats};
+use crate::timing::race_for;
 
 const NAME: HeaderName = HeaderName::from_static(HEADER);
 
@@ -78,7 +78,8 @@ pub fn run() -> crate::Result {
     }
     let installed = || App::new().configure(install(state.clone()));
     let grants = GrantsMiddleware::with_extractor(authorities);
-    let times = race(
+    let times = race_for(
+        ROUNDS,
         REQUESTS,
         [
             &mut contender!(App::new(), bare, OK),

@@ -15,9 +15,9 @@ use permdock_axum::{MemoryStore, ProtectLayer};
 use protect_axum::GrantsLayer;
 use tower::ServiceExt;
 
-use super::{All, GRANTED, HEADER, REFUSED, REQUESTS, Role, Subject, stats};
+use super::{All, GRANTED, HEADER, REFUSED, REQUESTS, ROUNDS, Role, Subject, stats};
 use crate::runtime;
-use crate::timing::race;
+use crate::timing::race_for;
 
 #[derive(Clone)]
 struct App(PermDock<All>);
@@ -88,7 +88,8 @@ pub fn run() -> crate::Result {
             });
         }
     });
-    let times = race(REQUESTS, contenders.each_mut().map(|run| run as &mut dyn FnMut()));
+    let times =
+        race_for(ROUNDS, REQUESTS, contenders.each_mut().map(|run| run as &mut dyn FnMut()));
     super::report("protect-axum", "layer", times);
     Ok(())
 }

@@ -9,7 +9,9 @@ use permdock_core::prelude::*;
 
 use crate::report::{Target, ratio, time};
 
-const REQUESTS: usize = 100_000;
+/// Many short rounds, since what is measured is a small difference between two times.
+const ROUNDS: usize = 61;
+const REQUESTS: usize = 20_000;
 const HEADER: &str = "x-user";
 const GRANTED: &str = "ada";
 const REFUSED: &str = "vic";

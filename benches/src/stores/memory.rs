@@ -17,16 +17,16 @@ pub fn run() -> Result {
     let runtime = &runtime()?;
     let filled = |permdock: PermDock<All>, stored: usize| {
         let mut ids = 0..;
-        let mut cycles = move |count| {
+        let mut cycles = move || {
             runtime.block_on(async {
-                for id in ids.by_ref().take(count) {
+                for id in ids.by_ref().take(CYCLES) {
                     ALICE.cycle(&permdock, id).await.expect("every cycle ends in a clearance");
                 }
                 permdock.flush().await;
             });
         };
-        cycles(stored);
-        move || cycles(CYCLES)
+        (0..stored / CYCLES).for_each(|_| cycles());
+        cycles
     };
     let pem = ed25519_dalek::SigningKey::from_bytes(&[7; 32]).to_pkcs8_pem(LineEnding::LF)?;
     let signing = PermDock::builder().signing_key(SigningKey::from_pem(&pem)?);

@@ -3,12 +3,12 @@
 use std::any::Any;
 
 use jiff::Timestamp;
-use permdock_core::engine::{Evaluation, features};
+use permdock_core::engine::{Evaluation, canonical_text, features};
 use permdock_core::{Activation, Membership, Obligation, Permission};
 use serde_json::{Value, json};
 
-use super::entry::{VERSION, written};
-use super::witness::Keyring;
+use super::entry::VERSION;
+use super::witness::{ENTRY_TYPE, Keyring};
 use crate::error::BoxError;
 use crate::request::Request;
 
@@ -61,6 +61,8 @@ impl Elevated {
     pub(crate) fn entry(&self, at: Timestamp, keys: Option<&Keyring>) -> Result<String, BoxError> {
         let mut entry = self.entry.clone();
         entry["at"] = json!(at);
-        written(&entry, keys)
+        let mut text = String::from_utf8(canonical_text(&serde_json::to_vec(&entry)?)?)?;
+        keys.iter().for_each(|keys| keys.witness(ENTRY_TYPE, &mut text));
+        Ok(text)
     }
 }

@@ -1,15 +1,15 @@
 //! What the chain and a receipt say of a request.
 
 use jiff::Timestamp;
-use permdock_core::engine::canonical_text;
-use serde::Deserialize;
+use permdock_core::Actor;
 use serde::de::value::{Error, StrDeserializer};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::witness::{ENTRY_TYPE, Keyring};
 use crate::error::BoxError;
 use crate::events::Happening;
-use crate::request::{Request, RequestId, Signature, Status};
+use crate::request::{Request, RequestId, Requester, Signature, Status};
 use crate::store::chain::digest;
 
 /// The version of an entry that names its revision and its predecessor.
@@ -54,21 +54,36 @@ impl Entry {
     }
 }
 
-/// An entry as it is stored: canonical JSON, signed if there is a key.
-pub(super) fn written(entry: &Value, keys: Option<&Keyring>) -> Result<String, BoxError> {
-    let mut text = String::from_utf8(canonical_text(&serde_json::to_vec(entry)?)?)?;
-    keys.iter().for_each(|keys| keys.witness(ENTRY_TYPE, &mut text));
-    Ok(text)
-}
-
 /// A salted digest of the token. The chain never holds the token itself, against which a reader
 /// could test guesses at the call.
 pub(super) fn commitment(request: &Request) -> String {
     digest(&[format!("{}\n{}", request.bookkeeping.salt, request.token).as_bytes()])
 }
 
-fn person(signature: &Signature) -> Value {
-    json!({ "id": signature.by, "issuer": signature.issuer })
+/// An entry as it is written. Here and in [`By`], the fields are in the order of their names, so
+/// that the JSON is in canonical form.
+#[derive(Serialize)]
+struct Written<'a> {
+    at: Timestamp,
+    by: Option<By<'a>>,
+    commitment: &'a str,
+    permission: &'a str,
+    previous: Option<&'a str>,
+    request: RequestId,
+    revision: i64,
+    tenant: Option<&'a str>,
+    r#type: Happening,
+    v: u32,
+    vouched: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct By<'a> {
+    /// Only the requester has this member.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    actor: Option<&'a Option<Actor>>,
+    id: &'a str,
+    issuer: &'a Option<String>,
 }
 
 /// The entry for each happening, none of which holds a token, a row's id, a shown field or a note.
@@ -80,43 +95,45 @@ pub(crate) fn entries(
     keys: Option<&Keyring>,
 ) -> Result<Vec<String>, BoxError> {
     let mut voided = happenings.iter().filter(|&&kind| kind == Happening::Voided).count();
+    let commitment = commitment(request);
     let entries = happenings.iter().map(|&kind| {
         let signature = request.voided.get(request.voided.len().saturating_sub(voided));
         voided -= usize::from(kind == Happening::Voided);
-        let text = written(&entry(kind, request, signature, at), keys)?;
+        let mut text = serde_json::to_string(&Written {
+            at,
+            by: by(kind, request, signature),
+            commitment: &commitment,
+            permission: &request.permission,
+            previous: request.bookkeeping.last_entry.as_deref(),
+            request: request.id,
+            revision: request.bookkeeping.revision,
+            tenant: request.tenant(),
+            r#type: kind,
+            v: VERSION,
+            vouched: request.vouched.as_deref(),
+        })?;
+        keys.iter().for_each(|keys| keys.witness(ENTRY_TYPE, &mut text));
         request.bookkeeping.last_entry = Some(digest(&[text.as_bytes()]));
         Ok(text)
     });
     entries.collect()
 }
 
-fn entry(kind: Happening, request: &Request, voided: Option<&Signature>, at: Timestamp) -> Value {
-    let principal = &request.subject.principal;
-    let resolver =
-        |issuer| request.resolved_by.as_ref().map(|id| json!({ "id": id, "issuer": issuer }));
-    let by = match kind {
-        Happening::Asked | Happening::Resumed | Happening::Returned => Some(
-            json!({ "id": principal.id, "issuer": principal.issuer, "actor": request.subject.actor }),
-        ),
-        Happening::Signed | Happening::Approved => request.approvals.last().map(person),
-        Happening::Voided => voided.map(person),
+fn by<'a>(kind: Happening, request: &'a Request, voided: Option<&'a Signature>) -> Option<By<'a>> {
+    let Requester { principal, actor } = &request.subject;
+    let signer =
+        |signature: &'a Signature| By { actor: None, id: &signature.by, issuer: &signature.issuer };
+    let resolver = |issuer| request.resolved_by.as_deref().map(|id| By { actor: None, id, issuer });
+    match kind {
+        Happening::Asked | Happening::Resumed | Happening::Returned => {
+            Some(By { actor: Some(actor), id: &principal.id, issuer: &principal.issuer })
+        }
+        Happening::Signed | Happening::Approved => request.approvals.last().map(signer),
+        Happening::Voided => voided.map(signer),
         Happening::Rejected => resolver(&request.bookkeeping.resolver_issuer),
         Happening::Cancelled => resolver(&principal.issuer),
         _ => None,
-    };
-    json!({
-        "v": VERSION,
-        "revision": request.bookkeeping.revision,
-        "previous": request.bookkeeping.last_entry,
-        "type": kind,
-        "at": at,
-        "tenant": request.tenant(),
-        "request": request.id,
-        "permission": request.permission,
-        "commitment": commitment(request),
-        "by": by,
-        "vouched": request.vouched,
-    })
+    }
 }
 
 /// The verdict that a request got, unless it was cancelled since.

@@ -2,7 +2,6 @@
 
 use super::database::{Change, Database};
 use super::driver::{Argument, Row, Statement, integer, text};
-use super::write::rows_as_json;
 use super::{tenant_column, tenant_of};
 use crate::store::chain::{Head, Link};
 use crate::store::{Sealing, StoreError, Unsealed};
@@ -20,6 +19,12 @@ fn head(row: &dyn Row) -> Head {
         hash: row.text_or_empty(2),
         signature: row.text(3),
     }
+}
+
+/// Rows for a dialect's `rows_of_json`, each of which is an array.
+fn rows_as_json(rows: impl Iterator<Item = impl serde::Serialize>) -> String {
+    // Texts and numbers always serialise.
+    serde_json::to_string(&rows.collect::<Vec<_>>()).unwrap_or_default()
 }
 
 impl Database {
@@ -85,7 +90,7 @@ impl Database {
         let links = sealing.links.iter().map(|it| (it.position, &it.previous, &it.entry, &it.hash));
         let (links, sealed) =
             (rows_as_json(links), rows_as_json(sealing.sealed.iter().map(|at| [at])));
-        let items = (self.dialect.elements)(2, "items");
+        let items = self.dialect.rows_of_json;
         let extend = format!(
             "INSERT INTO permdock_evidence (tenant, position, previous, entry, hash)
             SELECT $1, CAST(value ->> 0 AS BIGINT), value ->> 1, value ->> 2, value ->> 3 FROM {items}"

@@ -36,12 +36,12 @@ struct Dialect {
     /// Makes commits durable and waits bounded, for a connection, or if `true` for a transaction.
     settings: fn(Option<Duration>, bool) -> String,
     /// Statements to run before and after a write in the app's own transaction. They have the same
-    /// effect as `settings`, with the deadline in `$21`.
+    /// effect as `settings`, with the deadline in `$20`.
     in_borrowed: Option<[&'static str; 2]>,
     /// The requests, as a table that is read through the index with this name.
     requests_using: fn(&str) -> String,
-    /// The JSON array in this parameter, as a table of `key` and `value` with this name.
-    elements: fn(u8, &str) -> String,
+    /// The JSON array in `$2`, as a table with the column `value`.
+    rows_of_json: &'static str,
     /// Ends a selection of rows that will be changed, so that it passes over locked ones.
     skip_locked: &'static str,
     /// One statement that runs the first in order and answers with their rows, and runs the second.

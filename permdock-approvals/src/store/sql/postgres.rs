@@ -170,16 +170,14 @@ pub(super) const DIALECT: Dialect = Dialect {
     // The app's own statements get their `lock_timeout` back.
     in_borrowed: Some([
         concat!(
-            "SELECT timeout, length(set_config('lock_timeout', $21::text, true) || ",
+            "SELECT timeout, length(set_config('lock_timeout', $20::text, true) || ",
             durably!(true),
             ")::bigint FROM (SELECT current_setting('lock_timeout') AS timeout OFFSET 0) AS old"
         ),
         "SELECT set_config('lock_timeout', timeout, true), 0::bigint FROM p0",
     ]),
     requests_using: |_| "permdock_requests".to_owned(),
-    elements: |parameter, name| {
-        format!("json_array_elements(${parameter}::json) WITH ORDINALITY AS {name} (value, key)")
-    },
+    rows_of_json: "jsonb_array_elements($2::jsonb)",
     skip_locked: "FOR UPDATE OF own SKIP LOCKED",
     join,
 };

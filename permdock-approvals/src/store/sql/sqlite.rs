@@ -145,7 +145,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     in_borrowed: None,
     // After an `ANALYZE` with nothing pending, SQLite would pick an index of all requests ever made.
     requests_using: |index| format!("permdock_requests INDEXED BY permdock_requests_{index}"),
-    elements: |parameter, name| format!("json_each(${parameter}) AS {name}"),
+    rows_of_json: "json_each($2)",
     skip_locked: "",
     join: |answering, silent| [answering, silent].concat().join("; "),
 };

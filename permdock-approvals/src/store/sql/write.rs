@@ -7,11 +7,14 @@ use super::driver::{Argument, Connection, Rows, Statement};
 use super::{Dialect, tenant_column};
 use crate::store::{StoreError, Write, Written};
 
+/// How many parameters every write has.
+const FIXED: usize = 20;
+
 // Each of these answers with its name and a number. They share one list of parameters.
 const CREATE: &str = "INSERT INTO permdock_requests (id, revision, status, expires_at, due_at, document, token, generation, tenant, requester, row_key, ended_at)
-    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $20) ON CONFLICT (token, generation) DO NOTHING
+    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $16) ON CONFLICT (token, generation) DO NOTHING
     RETURNING 'put', revision";
-const UPDATE: &str = "UPDATE permdock_requests SET revision = $2, status = $3, expires_at = $4, due_at = $5, document = $6, ended_at = $20
+const UPDATE: &str = "UPDATE permdock_requests SET revision = $2, status = $3, expires_at = $4, due_at = $5, document = $6, ended_at = $16
     WHERE id = $1 AND revision = $2 - 1 RETURNING 'put', revision";
 const CHARGE: &str = "INSERT INTO permdock_counters AS old (name, resets_at, used) VALUES ($13, $14, 1) ON CONFLICT (name) DO UPDATE SET
     used = CASE WHEN old.resets_at < $14 THEN 1 ELSE old.used + 1 END,
@@ -60,20 +63,20 @@ fn sql(dialect: &Dialect, write: &Write<'_>, around: Option<[&str; 2]>) -> Optio
             (dialect.requests_using)("pending_by_requester")
         )
     });
-    let journal = write.evidence.map(|_| {
-        format!(
-            "INSERT INTO permdock_journal (tenant, entry) SELECT $15, value ->> 0 FROM {} ORDER BY key",
-            (dialect.elements)(16, "entries")
-        )
+    let [entries, events, notifiers] = lists(write).map(<[String]>::len);
+    let journal = (entries > 0).then(|| {
+        let rows = rows(FIXED, entries, |_, entry| format!("($15, ${entry})"));
+        format!("INSERT INTO permdock_journal (tenant, entry) VALUES {rows}")
     });
-    let outbox = write.notice.map(|_| {
+    let outbox = (events > 0).then(|| {
+        let own = rows(FIXED + entries + events, notifiers, |_, name| format!("(${name})"));
+        let own = if notifiers == 0 { own } else { format!("UNION VALUES {own}") };
+        let events = rows(FIXED + entries, events, |nth, entry| format!("({nth}, ${entry})"));
         format!(
             "INSERT INTO permdock_deliveries (notifier, request, entry, document, created_at, failures, due_at)
-            SELECT name, $22, events.value ->> 0, COALESCE($19, $6), $23, 0, 0
-            FROM (SELECT name FROM permdock_notifiers WHERE lapses_at > $23 UNION SELECT value ->> 0 FROM {}) AS names
-            CROSS JOIN {} ORDER BY events.key",
-            (dialect.elements)(18, "own"),
-            (dialect.elements)(17, "events"),
+            SELECT name, $17, column2, COALESCE($18, $6), $19, 0, 0
+            FROM (SELECT name FROM permdock_notifiers WHERE lapses_at > $19 {own}) AS names
+            CROSS JOIN (VALUES {events}) AS events ORDER BY column1"
         )
     });
     let [before, after] = around.map_or([None; 2], |around| around.map(Some));
@@ -83,33 +86,37 @@ fn sql(dialect: &Dialect, write: &Write<'_>, around: Option<[&str; 2]>) -> Optio
     (answering.len() + silent.len() > 0).then(|| (dialect.join)(&answering, &silent))
 }
 
+/// What follows the fixed parameters: the journal's entries, the events and the writer's notifiers.
+fn lists<'a>(write: &Write<'a>) -> [&'a [String]; 3] {
+    let notice = write.notice.map(|notice| (notice.entries, notice.notifiers)).unwrap_or_default();
+    [write.evidence.map(|append| append.entries).unwrap_or_default(), notice.0, notice.1]
+}
+
+/// A list of `count` rows, each made from its position and its parameter after the one at `after`.
+fn rows(after: usize, count: usize, row: fn(usize, usize) -> String) -> String {
+    (1..=count).map(|nth| row(nth, after + nth)).collect::<Vec<_>>().join(", ")
+}
+
 /// The arguments that a write does not hold as they are bound.
 struct Texts {
     tenant: Option<String>,
     chain: Option<String>,
-    entries: Option<String>,
-    events: Option<String>,
-    notifiers: Option<String>,
 }
 
 impl Texts {
     fn of(write: &Write<'_>) -> Self {
-        let table = |texts: &[String]| rows_as_json(texts.iter().map(|text| [text]));
         Self {
             tenant: write.put.map(|put| tenant_column(put.record.tenant.as_deref())),
             chain: write.evidence.map(|append| tenant_column(append.tenant)),
-            entries: write.evidence.map(|append| table(append.entries)),
-            events: write.notice.map(|notice| table(notice.entries)),
-            notifiers: write.notice.map(|notice| table(notice.notifiers)),
         }
     }
 
-    fn arguments<'a>(&'a self, write: &Write<'a>) -> [Argument<'a>; 23] {
+    fn arguments<'a>(&'a self, write: &Write<'a>) -> Vec<Argument<'a>> {
         use Argument::{Integer, Text};
         let Write { charge, notice, .. } = *write;
         let (record, cap) = write.put.map_or((None, None), |put| (Some(put.record), put.cap));
         let document = record.map(|record| record.document.as_str());
-        [
+        let fixed: [_; FIXED] = [
             Text(record.map(|record| record.id.as_str())),
             Integer(record.map(|record| record.revision)),
             Text(record.map(|record| record.status.as_str())),
@@ -125,29 +132,22 @@ impl Texts {
             Text(charge.map(|charge| charge.counter.as_str())),
             Integer(charge.map(|charge| charge.resets_at)),
             Text(self.chain.as_deref()),
-            Text(self.entries.as_deref()),
-            Text(self.events.as_deref()),
-            Text(self.notifiers.as_deref()),
+            Integer(record.and_then(|record| record.ended_at)),
+            Text(notice.map(|notice| notice.request)),
             // It is usually the record's own, which need not be sent twice.
             Text(notice.map(|notice| notice.document).filter(|&own| Some(own) != document)),
-            Integer(record.and_then(|record| record.ended_at)),
+            Integer(notice.map(|notice| notice.now)),
             // The server gives up first, so that its error is read and the transaction can go on.
             Integer(Some(milliseconds(write.deadline.map(|deadline| deadline - deadline / 10)))),
-            Text(notice.map(|notice| notice.request)),
-            Integer(notice.map(|notice| notice.now)),
-        ]
+        ];
+        let listed = lists(write).into_iter().flatten().map(|text| Text(Some(text)));
+        fixed.into_iter().chain(listed).collect()
     }
 }
 
 /// A timeout as Postgres takes it, where 0 is none.
 pub(super) fn milliseconds(timeout: Option<Duration>) -> i64 {
     timeout.map_or(0, |it| i32::try_from(it.as_millis()).unwrap_or(i32::MAX).max(1).into())
-}
-
-/// Rows for [`Dialect::elements`], each of which is an array.
-pub(super) fn rows_as_json(rows: impl Iterator<Item = impl serde::Serialize>) -> String {
-    // Texts and numbers always serialise.
-    serde_json::to_string(&rows.collect::<Vec<_>>()).unwrap_or_default()
 }
 
 /// What the answer to a write's statement means.
