@@ -1,7 +1,8 @@
 ALTER TABLE permdock_requests ADD COLUMN ended_at BIGINT;
 -- Schema 1 has no column for when a request ended, which was at its expiry at the latest.
 UPDATE permdock_requests SET ended_at = expires_at WHERE due_at IS NULL;
-CREATE INDEX permdock_requests_ended ON permdock_requests (ended_at) WHERE ended_at IS NOT NULL;
+CREATE INDEX permdock_requests_ended ON permdock_requests (sequence, ended_at)
+    WHERE ended_at IS NOT NULL;
 
 CREATE TABLE permdock_journal (
     sequence INTEGER PRIMARY KEY,

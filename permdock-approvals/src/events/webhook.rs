@@ -44,6 +44,7 @@ pub struct Webhook {
     agent: Agent,
     timeout: Duration,
     backoff: Vec<Duration>,
+    name: Option<String>,
 }
 
 impl Webhook {
@@ -65,6 +66,7 @@ impl Webhook {
             agent: config.build().into(),
             timeout: Duration::from_secs(15),
             backoff: BACKOFF.into(),
+            name: None,
         })
     }
 
@@ -77,6 +79,11 @@ impl Webhook {
     /// Only the later events of the same request wait meanwhile.
     pub fn backoff(self, pauses: impl Into<Vec<Duration>>) -> Self {
         Self { backoff: pauses.into(), ..self }
+    }
+
+    /// Gives it a [name](Notifier::name) of its own, so that its events follow a change of its URL.
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
     }
 
     /// Blocks. Each attempt is signed anew, because receivers refuse an old timestamp.
@@ -127,9 +134,11 @@ impl Notifier for Webhook {
         tokio::task::spawn_blocking(move || webhook.attempt(&id, &body)).await?
     }
 
-    /// It depends on the whole URL, and shows only the host.
+    /// The default depends on the whole URL, and shows only the host.
     fn name(&self) -> String {
-        format!("webhook {} {:.12}", self.host(), digest(&[self.url.to_string().as_bytes()]))
+        self.name.clone().unwrap_or_else(|| {
+            format!("webhook {} {:.12}", self.host(), digest(&[self.url.to_string().as_bytes()]))
+        })
     }
 
     fn pauses(&self) -> &[Duration] {

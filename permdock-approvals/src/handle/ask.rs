@@ -25,7 +25,9 @@ impl Shared {
     ) -> Result<Request, Refusal> {
         retry_on_conflict(|| async {
             let latest = self.ledger.latest(proposal.token).await?;
-            if let Some(lapsed) = latest.as_ref().filter(|latest| latest.bookkeeping.lapsed) {
+            if let Some(lapsed) = latest.as_ref().filter(|latest| latest.bookkeeping.lapsed)
+                && !self.ledger.lacks_key_of(lapsed)
+            {
                 // The old request's expiry is stored first, so that its events come before the new one's.
                 self.ledger.change(lapsed.id, &Request::swept).await?;
             }

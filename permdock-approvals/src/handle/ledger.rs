@@ -155,7 +155,7 @@ impl Ledger {
             damaged.clear();
         }
         if damaged.insert(id.to_owned()) {
-            tracing::error!(request = ?id, cause = ?cause.to_string(), "PermDock passes over a request");
+            tracing::error!(record = ?id, cause = ?cause.to_string(), "PermDock passes over a record");
         }
     }
 
@@ -199,7 +199,9 @@ impl Ledger {
                 self.refuse_other_key(before)?;
                 next.bookkeeping.revision = next.bookkeeping.revision.saturating_add(1);
                 next.bookkeeping.lapsed = false;
-                let happenings = Happening::between(before, next).collect();
+                // Its evidence and events would repeat what it says under this handle's signature.
+                let is_sound = before.bookkeeping.proof == Proof::Sound;
+                let happenings = Happening::between(before, next).filter(|_| is_sound).collect();
                 (Some(next), None, happenings)
             }
             None => (None, None, Vec::new()),
@@ -244,13 +246,13 @@ impl Ledger {
     /// The request's record, and the document for its events where that must be another.
     fn to_store(&self, request: &Request) -> Result<(Record, Option<String>), BoxError> {
         let mut record = request.to_record()?;
-        // Signing a record that had no proof would make a forgery true.
-        let is_sound = request.bookkeeping.proof == Proof::Sound;
-        let is_own = is_sound && !Request::may_be_previewed(record.document.len());
+        // A signed copy must not pass for the record, or it could be put back later.
+        let is_own = self.keys.is_none() && !Request::may_be_previewed(record.document.len());
         let mut told = (!is_own).then(|| request.clone().previewed().to_document()).transpose()?;
         if let Some(keys) = &self.keys {
             told.iter_mut().for_each(|document| keys.witness(EVENT_TYPE, document));
-            if is_sound {
+            // Signing a record that had no proof would make a forgery true.
+            if request.bookkeeping.proof == Proof::Sound {
                 keys.witness(RECORD_TYPE, &mut record.document);
             }
         }

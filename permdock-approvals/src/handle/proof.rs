@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::slice;
 
+use jiff::{SignedDuration, Timestamp};
+
 use super::ledger::{Ledger, failed};
 use crate::error::Outage;
 use crate::evidence::Search;
@@ -10,6 +12,7 @@ use crate::evidence::witness::{RECORD_TYPE, offered};
 use crate::request::{Proof, Request, Status};
 
 const LINKS_AT_ONCE: u32 = 1_000;
+const WORTH_RECORDING: SignedDuration = SignedDuration::from_hours(7 * 24);
 const FORGED: &str = "No holder of the signing key recorded this request as it was found.";
 
 impl Ledger {
@@ -23,7 +26,10 @@ impl Ledger {
 
     /// Whether only an instance with another key may change this request.
     pub(super) fn lacks_key_of(&self, request: &Request) -> bool {
-        let proof = &request.bookkeeping.proof;
+        self.lacks_key_for(&request.bookkeeping.proof)
+    }
+
+    pub(super) fn lacks_key_for(&self, proof: &Proof) -> bool {
         *proof == Proof::OtherKey || self.keys.as_ref().is_some_and(|it| it.lacks_key_of(proof))
     }
 
@@ -57,11 +63,19 @@ impl Ledger {
         for proof in requests.iter_mut().map(|request| &mut request.bookkeeping.proof) {
             *proof = keys.check(RECORD_TYPE, std::mem::take(proof));
         }
-        self.search_chains(requests, Request::is_open).await?;
-        for request in requests {
-            if request.is_open() && request.bookkeeping.proof != Proof::Sound {
-                self.report(&request.id.to_string(), &FORGED);
-                (request.status, request.note) = (Status::Cancelled, Some(FORGED.to_owned()));
+        // One that lapsed long ago is not worth a search of the whole chain, and ends unrecorded.
+        let recently = self.now().checked_sub(WORTH_RECORDING).unwrap_or(Timestamp::MIN);
+        let matters =
+            |it: &Request| it.is_open() || it.bookkeeping.lapsed && it.expires_at > recently;
+        self.search_chains(requests, &matters).await?;
+        for request in
+            requests.iter_mut().filter(|it| it.bookkeeping.proof != Proof::Sound && matters(it))
+        {
+            let why =
+                self.refuse_other_key(request).err().map_or(FORGED.to_owned(), |it| it.to_string());
+            self.report(&request.id.to_string(), &why);
+            if request.is_open() {
+                (request.status, request.note) = (Status::Cancelled, Some(why));
             }
         }
         Ok(())
@@ -71,7 +85,7 @@ impl Ledger {
     pub(super) async fn is_sound(&self, request: &mut Request) -> Result<bool, Outage> {
         self.refuse_other_key(request)?;
         let was_unsigned = request.bookkeeping.proof == Proof::Unsigned;
-        self.search_chains(slice::from_mut(request), |_| true).await?;
+        self.search_chains(slice::from_mut(request), &|_| true).await?;
         let is_sound = request.bookkeeping.proof == Proof::Sound;
         if was_unsigned && is_sound {
             // Signs it, so that the chain is searched only once.
@@ -84,7 +98,7 @@ impl Ledger {
     async fn search_chains(
         &self,
         requests: &mut [Request],
-        wanted: fn(&Request) -> bool,
+        wanted: &(dyn Fn(&Request) -> bool + Sync),
     ) -> Result<(), Outage> {
         let Some(keys) = &self.keys else { return Ok(()) };
         let is_sought = |it: &Request| it.bookkeeping.proof == Proof::Unsigned && wanted(it);

@@ -37,7 +37,7 @@ pub struct Record {
 pub struct Put<'a> {
     /// With a cap it is new, and conflicts if its token and generation are taken. Without one it
     /// replaces the record of its id, and conflicts unless the stored revision is one less. Only
-    /// `revision`, `status`, `expires_at`, `due_at`, `ended_at` and `document` ever change.
+    /// `revision`, `row`, `status`, `expires_at`, `due_at`, `ended_at` and `document` ever change.
     pub record: &'a Record,
     /// For a new record.
     pub cap: Option<Cap>,

@@ -5,6 +5,8 @@ use serde::Deserialize;
 use super::model::Catalog;
 
 pub(super) const FORMAT: u64 = 1;
+/// With the size limit, this keeps `permdock doctor` within 1 GiB.
+const MAX_OBJECTS: usize = 1_500_000;
 /// An object or an array is written on one line if it is no longer than this.
 const SHORT: usize = 110;
 
@@ -15,6 +17,9 @@ pub enum InvalidCatalog {
     /// It is over [`Catalog::MAX_BYTES`].
     #[error("the file is larger than {} MiB, the limit for a catalog", Catalog::MAX_BYTES >> 20)]
     TooLarge,
+    /// It is within that size, and has so many objects that they would not fit in memory.
+    #[error("the file has more than {MAX_OBJECTS} objects, the limit for a catalog")]
+    TooManyObjects,
     /// It has nothing but white space.
     #[error("the file is empty")]
     Empty,
@@ -95,6 +100,9 @@ impl Catalog {
 fn text(bytes: &[u8]) -> Result<&str, InvalidCatalog> {
     if bytes.len() > Catalog::MAX_BYTES {
         return Err(InvalidCatalog::TooLarge);
+    }
+    if bytes.iter().filter(|&&byte| byte == b'{').count() > MAX_OBJECTS {
+        return Err(InvalidCatalog::TooManyObjects);
     }
     if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, ..] | [0, b'{', ..] = bytes {
         return Err(InvalidCatalog::Utf16);

@@ -137,7 +137,7 @@ impl<'a> Chain<'a> {
             (self.length + 1, Flaw::RolledBack)
         } else if !self.earlier.unsealed.is_empty() {
             (self.earlier.length, Flaw::LostUnsealed)
-        } else if !is_new && signed.is_some_and(|claims| claims != Some(self.head.claims())) {
+        } else if !is_new && !self.was_signed(signature.map(String::as_str)) {
             (self.length, Flaw::Unsigned)
         } else {
             let unsealed = HashSet::from_iter(self.unsealed);

@@ -15,7 +15,7 @@ use super::{TICK, Trouble};
 use crate::error::{BoxError, Outage};
 use crate::events::{ApprovalEvent, Notifier, Retry, pause_after};
 use crate::evidence::Entry;
-use crate::evidence::witness::{ENTRY_TYPE, EVENT_TYPE, RECORD_TYPE, offered};
+use crate::evidence::witness::{ENTRY_TYPE, EVENT_TYPE, offered};
 use crate::handle::ledger::Ledger;
 use crate::request::{Proof, Request};
 use crate::store::{Delivery, Fate, Round};
@@ -184,9 +184,7 @@ impl Ledger {
             if keys.lacks_key_of(&offered(text)) {
                 return Err("it is signed with a key that this instance lacks".into());
             }
-            if !is_sound(ENTRY_TYPE, text)
-                || !(is_sound(RECORD_TYPE, document) || is_sound(EVENT_TYPE, document))
-            {
+            if !is_sound(ENTRY_TYPE, text) || !is_sound(EVENT_TYPE, document) {
                 return Err(never("no holder of the signing key wrote it"));
             }
         }

@@ -8,6 +8,7 @@ use tracing::instrument::WithSubscriber;
 use crate::error::Outage;
 use crate::evidence::{Head, Stretch};
 use crate::handle::ledger::{Ledger, failed};
+use crate::store::Unsealed;
 
 const ENTRIES_AT_ONCE: u32 = 500;
 const TENANTS_AT_ONCE: usize = 4;
@@ -36,13 +37,32 @@ impl Ledger {
         }
     }
 
+    /// The oldest entries, and whether there may be more. It reaches past those that only another
+    /// key can seal, since no instance may ever come with that key.
+    async fn next_batch(&self, tenant: Option<&str>) -> Result<(Vec<Unsealed>, bool), Outage> {
+        let mut limit = ENTRIES_AT_ONCE;
+        loop {
+            let entries = self.in_time(self.store()?.unsealed(tenant, limit)).await?;
+            let is_foreign = |it: &&Unsealed| self.lacks_key_for(&self.proof_offered_by(&it.entry));
+            let foreign = entries.iter().filter(is_foreign).count();
+            if foreign > 0 && self.keys.is_some() {
+                let cause = "it is signed with a key that this instance lacks";
+                self.report(&format!("the unsealed evidence of tenant {tenant:?}"), &cause);
+            }
+            let is_full = entries.len() == limit as usize;
+            if !is_full || foreign <= entries.len() / 2 {
+                return Ok((entries, is_full));
+            }
+            limit = limit.saturating_mul(2);
+        }
+    }
+
     /// Says whether it may have left some that it could seal.
     async fn seal_batch(self: Arc<Self>, tenant: Option<String>) -> Result<bool, Outage> {
         let (store, name) = (self.store()?, tenant.as_deref());
         // The head comes first. If it has not moved by the write, nobody has sealed these entries.
         let head = self.in_time(store.head(name)).await?;
-        let unsealed = self.in_time(store.unsealed(name, ENTRIES_AT_ONCE)).await?;
-        let is_full = unsealed.len() == ENTRIES_AT_ONCE as usize;
+        let (unsealed, is_full) = self.next_batch(name).await?;
         let head = head.unwrap_or_else(|| Head { tenant: tenant.clone(), ..Head::default() });
         let stretch = match self.keys {
             None => Stretch::after(head, unsealed, None),

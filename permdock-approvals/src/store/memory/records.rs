@@ -1,5 +1,6 @@
 //! Records, with an index for each way that they are selected.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
@@ -39,15 +40,21 @@ impl Records {
     pub(super) fn put(&mut self, record: &Record) {
         let position = *self.by_id.entry(record.id.clone()).or_insert(self.records.len());
         if let Some(stored) = self.records.get_mut(position) {
-            stored.clone_from(record);
+            if let Some(row) = std::mem::replace(stored, record.clone()).row
+                && let Entry::Occupied(mut others) = self.by_row.entry(row)
+                && others.get_mut().remove(&position)
+                && others.get().is_empty()
+            {
+                others.remove();
+            }
         } else {
             self.records.push(record.clone());
             self.latest_by_token.insert(record.token.clone(), position);
             self.by_requester.entry(record.requester.clone()).or_default().insert(position);
             self.by_tenant.entry(record.tenant.clone()).or_default().insert(position);
-            if let Some(row) = &record.row {
-                self.by_row.entry(row.clone()).or_default().insert(position);
-            }
+        }
+        if let Some(row) = &record.row {
+            self.by_row.entry(row.clone()).or_default().insert(position);
         }
         self.index_status(position);
     }

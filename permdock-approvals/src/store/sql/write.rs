@@ -14,7 +14,7 @@ const FIXED: usize = 20;
 const CREATE: &str = "INSERT INTO permdock_requests (id, revision, status, expires_at, due_at, document, token, generation, tenant, requester, row_key, ended_at)
     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $16) ON CONFLICT (token, generation) DO NOTHING
     RETURNING 'put', revision";
-const UPDATE: &str = "UPDATE permdock_requests SET revision = $2, status = $3, expires_at = $4, due_at = $5, document = $6, ended_at = $16
+const UPDATE: &str = "UPDATE permdock_requests SET revision = $2, status = $3, expires_at = $4, due_at = $5, document = $6, row_key = $11, ended_at = $16
     WHERE id = $1 AND revision = $2 - 1 RETURNING 'put', revision";
 const CHARGE: &str = "INSERT INTO permdock_counters AS old (name, resets_at, used) VALUES ($13, $14, 1) ON CONFLICT (name) DO UPDATE SET
     used = CASE WHEN old.resets_at < $14 THEN 1 ELSE old.used + 1 END,

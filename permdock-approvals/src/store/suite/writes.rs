@@ -8,8 +8,12 @@ use crate::store::{Append, Charge, Notice, Record, Write};
 
 pub(super) async fn conditional(stores: Stores) -> Checked {
     let first = pending("conditional");
-    let next =
-        Record { expires_at: NOW + 7, document: "{}".to_owned(), ..ended(&first, "approved") };
+    let next = Record {
+        expires_at: NOW + 7,
+        row: Some("erased".to_owned()),
+        document: "{}".to_owned(),
+        ..ended(&first, "approved")
+    };
     stores.expect("updating an unknown record", update(&next), Conflict).await?;
     stores.add(&first).await?;
     let twin = Record { token: first.token.clone(), ..pending("conditional") };

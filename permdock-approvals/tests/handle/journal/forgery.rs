@@ -5,7 +5,7 @@ use permdock_approvals::evidence::{self, Flaw, Verifier, VerifyError};
 use permdock_approvals::{Paging, Refusal, Request, RequestError, Status};
 use permdock_core::Reason;
 use permdock_tests::run_case;
-use permdock_tests::stores::{export, key};
+use permdock_tests::stores::{entries, export, key};
 
 use crate::journal::site::{Inbox, Site, ask};
 use crate::stores::bank::*;
@@ -174,5 +174,49 @@ fn a_new_key_ends_no_approval_and_an_instance_that_lacks_a_key_changes_nothing()
             flaw(&site, Some(&vec![key('A').public_key(), key('B').public_key()])).await,
             None
         );
+    });
+}
+
+#[test]
+fn what_a_forged_request_says_is_not_signed_or_told_when_it_ends() {
+    run_case(async {
+        let (site, inbox) = (Site::on_sqlite().await, Inbox::new());
+        let bank =
+            site.instance().await.signing_key(key('A')).notifier(inbox.clone()).build().unwrap();
+        let request = ask(&bank, 5).await;
+        site.execute(
+            "UPDATE permdock_requests SET document =
+            json_set(json_remove(document, '$.witness'), '$.request.permission', 'vault.open')",
+        )
+        .await;
+        site.store().await.cancel_open().await.unwrap();
+        assert_eq!(bank.sweep().await.unwrap(), 1);
+        bank.flush().await;
+        assert_eq!(inbox.story(&request), [Asked]);
+        assert_eq!(entries(&*site.store().await).await.len(), 1);
+    });
+}
+
+#[test]
+fn a_key_that_is_given_up_blocks_no_call_and_no_sealing() {
+    run_case(async {
+        let site = Site::on_sqlite().await;
+        let old = signing(&site).await;
+        let request = ask(&old, 5).await;
+        old.flush().await;
+        site.store().await.cancel_open().await.unwrap();
+        // More than a batch of entries, under a key that nobody has.
+        site.execute(
+            r#"WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 600)
+            INSERT INTO permdock_journal (tenant, entry) SELECT '"acme"', '{"v":2,"witness":"eyJraWQiOiJ4In0.e30.eA"}' FROM n"#,
+        )
+        .await;
+        drop(old);
+        let bank = site.instance().await.signing_key(key('B')).build().unwrap();
+        let again = ask(&bank, 5).await;
+        assert_ne!(again.id, request.id);
+        bank.flush().await;
+        let links = site.store().await.links(Some("acme"), 0, 9).await.unwrap();
+        assert!(links.iter().any(|link| link.entry.contains(&again.id.to_string())));
     });
 }

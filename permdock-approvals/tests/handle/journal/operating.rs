@@ -79,6 +79,9 @@ async fn retention_erases_what_has_ended_and_the_evidence_still_verifies(site: S
         store.get(&requests[nth].id.to_string()).await.unwrap().unwrap().document.contains(NOTE)
     };
 
+    let row_key = async || store.get(&requests[0].id.to_string()).await.unwrap().unwrap().row;
+    let digest_of_shown = row_key().await;
+
     site.clock.advance("9m 59s");
     bank.sweep().await.unwrap();
     site.clock.advance("1s");
@@ -87,6 +90,7 @@ async fn retention_erases_what_has_ended_and_the_evidence_still_verifies(site: S
     assert_eq!(bank.health().await.unwrap().given_up, 7);
     bank.sweep().await.unwrap();
     assert_eq!((holds_note(0).await, holds_note(1).await), (false, true));
+    assert_ne!(row_key().await, digest_of_shown);
     assert_eq!(bank.health().await.unwrap().given_up, 0);
 
     let erased = bank.request(&teller(), requests[0].id).await.unwrap();

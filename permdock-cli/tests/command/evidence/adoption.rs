@@ -68,3 +68,16 @@ async fn a_past_without_a_key_is_trusted_by_its_hash() {
     bank.verify(&export, &format!("{KEY} --trust another")).says(1, "record 1 ");
     bank.verify(&export, &format!("{KEY} --trust {hash}")).says(0, "3 records");
 }
+
+#[tokio::test]
+async fn so_is_a_chain_that_has_not_been_written_since_the_key_came() {
+    let mut bank = Bank::new().await;
+    restart(&mut bank, None).await;
+    bank.ask("acme", 1).await;
+    restart(&mut bank, Some(1)).await;
+    let export = bank.export("");
+    let only: Value = serde_json::from_str(export.lines().nth(2).unwrap()).unwrap();
+    bank.verify(&export, KEY).says(1, "record 1 ");
+    let trust = format!("{KEY} --trust {}", only["record"]["hash"].as_str().unwrap());
+    bank.verify(&export, &trust).says(0, "1 record");
+}

@@ -32,6 +32,7 @@ fn a_file_that_cannot_be_read_is_named_with_its_cause() {
         ),
         (edited(": 86400", &format!(": {}", "[".repeat(100_000))), "damaged"),
         (vec![b' '; Catalog::MAX_BYTES + 1], "larger than 64 MiB"),
+        (b"{},".repeat(1_500_001), "more than 1500000 objects"),
     ];
     for (bytes, cause) in cases {
         for (run, name) in [
@@ -96,4 +97,22 @@ fn each_of_ten_thousand_edited_rules_finds_its_own() {
     let changes = diff_json(&old, &new);
     assert_eq!(changes.len(), 10_000);
     assert!(changes.iter().all(|line| line.starts_with("narrowed")));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_large_catalog_is_examined_in_little_memory() {
+    let permission = r#"{"scope":"s","rules":[{"effect":"allow","to":[{"roles":["clerk"]}]}]}"#;
+    let permissions = Vec::from_iter((0..50_000).map(|n| format!(r#""big.p{n}":{permission}"#)));
+    let big = format!(r#""resources": {{"big":{{"permissions":{{{}}}}},"#, permissions.join(","));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, SAVED.replacen(r#""resources": {"#, &big, 1)).unwrap();
+    let mut doctor = std::process::Command::new("sh");
+    doctor.args([
+        "-c",
+        r#"ulimit -v 200000 && exec "$0" doctor "$1""#,
+        env!("CARGO_BIN_EXE_permdock"),
+    ]);
+    let output = doctor.arg(file.path()).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("big.p49999"), "{:?}", output.status);
 }
