@@ -114,5 +114,6 @@ fn a_large_catalog_is_examined_in_little_memory() {
         env!("CARGO_BIN_EXE_permdock"),
     ]);
     let output = doctor.arg(file.path()).output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains("big.p49999"), "{:?}", output.status);
+    assert!(output.status.success(), "{:?}", output.status);
+    assert!(String::from_utf8_lossy(&output.stdout).contains("finding"));
 }
