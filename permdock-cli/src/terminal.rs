@@ -44,6 +44,13 @@ pub(crate) fn print(text: &str) -> Result<(), Failure> {
     out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Failure::Output)
 }
 
+/// Prints indented JSON as it is serialised, since a report may be too large to hold twice.
+pub(crate) fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    serde_json::to_writer_pretty(&mut out, value).map_err(|error| Failure::Output(error.into()))?;
+    writeln!(out).and_then(|()| out.flush()).map_err(Failure::Output)
+}
+
 /// Writes to standard error, without passwords or control characters.
 pub(crate) fn tell(message: &str) {
     let mut message = message.trim_end().to_owned();

@@ -30,7 +30,9 @@ pub(crate) fn diff(args: &Diff) -> Result<(), Failure> {
 }
 
 pub(crate) fn doctor(args: &Doctor) -> Result<(), Failure> {
-    terminal::print(&report::findings(&doctor::findings(&read(&args.catalog)?), args.format))
+    // In two steps, so that the catalog is freed before the report is built.
+    let findings = doctor::findings(&read(&args.catalog)?);
+    report::print_findings(&findings, args.format)
 }
 
 fn read(path: &Path) -> Result<Catalog, Failure> {

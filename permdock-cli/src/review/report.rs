@@ -1,5 +1,7 @@
 //! Writes changes and findings as text, Markdown or JSON.
 
+use std::collections::BTreeMap;
+
 use serde_json::json;
 
 use super::diff::{Changes, Kind};
@@ -7,6 +9,8 @@ use super::doctor::{Check, Finding};
 use super::entry::Entry;
 use super::words::{code, count, join};
 use crate::args::Format;
+use crate::failure::Failure;
+use crate::terminal;
 
 pub(super) fn changes(changes: &Changes, outside_code: usize, format: Format) -> String {
     let entries = changes.entries();
@@ -42,7 +46,7 @@ pub(super) fn changes(changes: &Changes, outside_code: usize, format: Format) ->
     }
 }
 
-pub(super) fn findings(findings: &[Finding], format: Format) -> String {
+pub(super) fn print_findings(findings: &[Finding], format: Format) -> Result<(), Failure> {
     let heading = |check| match check {
         Check::SelfApproval => "Requesters who may approve their own call",
         Check::NothingShown => "Approvals that show the approver nothing",
@@ -51,8 +55,11 @@ pub(super) fn findings(findings: &[Finding], format: Format) -> String {
         Check::OutsideCode => "Rules that can change without the catalog changing",
     };
     match format {
-        Format::Json => format!("{:#}\n", json!({ "findings": findings })),
-        _ => prose(&format!("{}.", count(findings.len(), "finding")), findings, heading, format),
+        Format::Json => terminal::print_json(&BTreeMap::from([("findings", findings)])),
+        _ => {
+            let summary = format!("{}.", count(findings.len(), "finding"));
+            terminal::print(&prose(&summary, findings, heading, format))
+        }
     }
 }
 

@@ -102,18 +102,21 @@ fn each_of_ten_thousand_edited_rules_finds_its_own() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_large_catalog_is_examined_in_little_memory() {
-    let permission = r#"{"scope":"s","rules":[{"effect":"allow","to":[{"roles":["clerk"]}]}]}"#;
-    let permissions = Vec::from_iter((0..50_000).map(|n| format!(r#""big.p{n}":{permission}"#)));
-    let big = format!(r#""resources": {{"big":{{"permissions":{{{}}}}},"#, permissions.join(","));
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, SAVED.replacen(r#""resources": {"#, &big, 1)).unwrap();
-    let mut doctor = std::process::Command::new("sh");
-    doctor.args([
-        "-c",
-        r#"ulimit -v 200000 && exec "$0" doctor "$1""#,
-        env!("CARGO_BIN_EXE_permdock"),
-    ]);
-    let output = doctor.arg(file.path()).output().unwrap();
-    assert!(output.status.success(), "{:?}", output.status);
-    assert!(String::from_utf8_lossy(&output.stdout).contains("finding"));
+    let held = r#"{"scope":"s","rules":[{"effect":"allow","to":[{"roles":["clerk"]}]}]}"#;
+    // Each permission that nobody holds is a finding.
+    for (permission, count, format) in
+        [(held, 50_000, "text"), (r#"{"scope":"s"}"#, 150_000, "json")]
+    {
+        let permissions = Vec::from_iter((0..count).map(|n| format!(r#""big.p{n}":{permission}"#)));
+        let big =
+            format!(r#""resources": {{"big":{{"permissions":{{{}}}}},"#, permissions.join(","));
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, SAVED.replacen(r#""resources": {"#, &big, 1)).unwrap();
+        let capped = r#"ulimit -v 200000 && exec "$0" doctor --format "$1" "$2""#;
+        let mut doctor = std::process::Command::new("sh");
+        doctor.args(["-c", capped, env!("CARGO_BIN_EXE_permdock"), format]);
+        let output = doctor.arg(file.path()).output().unwrap();
+        assert!(output.status.success(), "{format}: {:?}", output.status);
+        assert!(String::from_utf8_lossy(&output.stdout).contains("finding"));
+    }
 }
