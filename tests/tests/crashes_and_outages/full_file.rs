@@ -108,46 +108,42 @@ macro_rules! consuming_spends_nothing {
             let store = SqliteStore::open(&url).await.unwrap();
             let pool = $options::new().max_connections(1).connect(&url).await.unwrap();
             let alice = demo::authenticate(Some(b"Bearer alice"));
-            // The app's write comes first, so that a failure has something to take back.
-            let pay = async |to: &str, ask: &Ask| {
-                let new: NewRefund = serde_json::from_value(refund_body(to)).unwrap();
-                let token = Some(ask.token.parse().unwrap());
-                let claim = permdock.claim(&alice, payouts::refund::Create, &new, token);
-                let claim = claim.await.unwrap();
-                let mut transaction = pool.begin().await.unwrap();
-                let insert = sqlx::query(r#"INSERT INTO refunds (amount, "to") VALUES (500, $1)"#);
-                insert.bind(to).execute(&mut *transaction).await.unwrap();
-                claim.consume(&mut transaction).await?;
-                transaction.commit().await.unwrap();
-                Ok::<(), Refusal>(())
-            };
             let mut approved = Vec::new();
             for n in 0..EACH {
                 let to = format!("{n:02}");
                 approved.push((server.approved(refund(&server, &to), &["bob"]).await, to));
             }
-
-            pool.execute("PRAGMA max_page_count = 1").await.unwrap();
-            let (mut granted, mut unspent) = (Vec::new(), Vec::new());
-            for (ask, to) in &approved {
-                match pay(to, ask).await {
-                    Ok(()) => granted.push(to.clone()),
-                    Err(Refusal::Unavailable(outage)) => {
-                        assert!(format!("{outage:?}").contains("is full"), "{outage:?}");
-                        unspent.push((ask, to));
-                    }
-                    Err(other) => panic!("{other:?}"),
+            // One transaction, since between two the sealer would make room in the journal.
+            let pay_all = async || {
+                let input = |to| serde_json::from_value::<NewRefund>(refund_body(to)).unwrap();
+                let inputs: Vec<_> = approved.iter().map(|(_, to)| input(to)).collect();
+                let mut claims = Vec::new();
+                for ((ask, to), new) in approved.iter().zip(&inputs) {
+                    let token = Some(ask.token.parse().unwrap());
+                    let claim = permdock.claim(&alice, payouts::refund::Create, new, token);
+                    claims.push((claim.await.unwrap(), to));
                 }
-            }
-            assert!(!unspent.is_empty(), "the file never filled");
-            assert_eq!(paid(&url).await, granted);
+                let mut transaction = pool.begin().await.unwrap();
+                for (claim, to) in claims {
+                    // The app's write comes first, so that a failure has something to take back.
+                    let sql = r#"INSERT INTO refunds (amount, "to") VALUES (500, $1)"#;
+                    sqlx::query(sql).bind(to).execute(&mut *transaction).await.unwrap();
+                    claim.consume(&mut transaction).await?;
+                }
+                transaction.commit().await.unwrap();
+                Ok::<(), Refusal>(())
+            };
             let resumed = async || Chain::verified(&store).await.requests(Happening::Resumed).len();
-            assert_eq!(resumed().await, granted.len());
+
+            permdock.flush().await;
+            pool.execute("VACUUM; PRAGMA max_page_count = 1").await.unwrap();
+            let refusal = pay_all().await.expect_err("the file never filled");
+            assert!(matches!(refusal, Refusal::Unavailable(_)), "{refusal:?}");
+            assert!(format!("{refusal:?}").contains("is full"), "{refusal:?}");
+            assert_eq!((paid(&url).await.len(), resumed().await), (0, 0));
 
             pool.execute("PRAGMA max_page_count = 1000000").await.unwrap();
-            for (ask, to) in unspent {
-                pay(to, ask).await.unwrap();
-            }
+            pay_all().await.unwrap();
             for (ask, to) in &approved {
                 refund(&server, to).resuming(ask).await.not_resumed("approval-consumed");
             }
