@@ -3,13 +3,14 @@
 //! They are looked up when it is read, not when it is asked. So asking costs nothing more, two
 //! calls that race still name each other, and each outcome is the current one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use permdock_core::{Policy, Subject};
 
 use super::people::Purpose;
 use super::permdock::Shared;
 use super::refusal::RequestError;
+use crate::error::Outage;
 use crate::request::{Request, Similar, Status};
 use crate::store::{Query, Selection};
 
@@ -17,6 +18,9 @@ use crate::store::{Query, Selection};
 const SEARCHED: u32 = 50;
 const MOST_ROUNDS: usize = 5;
 const MOST_NAMED: usize = 5;
+
+/// Pending requests, by the key that their like are stored under.
+type Groups<'a> = BTreeMap<Option<String>, Vec<&'a mut Request>>;
 
 impl Shared {
     /// Fills in [`Request::similar`] with what `viewer` may know of, which for an auditor is all.
@@ -27,12 +31,17 @@ impl Shared {
         requests: &mut [Request],
     ) -> Result<(), RequestError> {
         // Requests on a page that resemble each other share one search.
-        let mut groups: BTreeMap<_, Vec<&mut Request>> = BTreeMap::new();
+        let mut groups = Groups::new();
         for request in requests.iter_mut().filter(|request| request.status == Status::Pending) {
             groups.entry(request.index_key()).or_default().push(request);
         }
+        let shared = self.shared_rows(&groups).await?;
         for (key, group) in groups {
+            let key = key.filter(|key| group.len() > 1 || shared.contains(key));
             let mut others = self.candidates(key.as_deref(), &group).await?;
+            if others.is_empty() {
+                continue;
+            }
             if !is_auditor {
                 others = self.known_to(viewer, others).await?;
             }
@@ -44,6 +53,19 @@ impl Shared {
             }
         }
         Ok(())
+    }
+
+    /// The keys that need a search. Most have no request but the one on the page.
+    async fn shared_rows(&self, groups: &Groups<'_>) -> Result<HashSet<String>, Outage> {
+        let firsts: Vec<(&str, String)> = (groups.iter())
+            .filter_map(|(key, group)| Some((key.as_deref()?, group.first()?.id.to_string())))
+            .collect();
+        if firsts.len() <= 1 {
+            return Ok(firsts.into_iter().map(|(key, _)| key.to_owned()).collect());
+        }
+        let firsts: Vec<_> = firsts.iter().map(|(key, id)| (*key, id.as_str())).collect();
+        let shared = self.ledger.in_time(self.ledger.store()?.shared_rows(&firsts)).await?;
+        Ok(shared.into_iter().collect())
     }
 
     /// The stored requests that any of `group` resembles, newest first.

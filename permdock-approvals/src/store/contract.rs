@@ -100,6 +100,12 @@ pub trait Store: Any + Send + Sync {
     /// The records that `query` selects.
     async fn list(&self, query: Query<'_>) -> Result<Vec<Record>, StoreError>;
 
+    /// Of these pairs of a [`row`](Record::row) and a record's id, the rows that also have another
+    /// record. It spares a page one [`list`](Self::list) for each request, and may name too many.
+    async fn shared_rows(&self, records: &[(&str, &str)]) -> Result<Vec<String>, StoreError> {
+        Ok(records.iter().map(|&(row, _)| row.to_owned()).collect())
+    }
+
     /// A counter's count in the window that ends at `resets_at`, as [`Charge`] reads windows.
     async fn usage(&self, counter: &str, resets_at: i64) -> Result<u64, StoreError>;
 

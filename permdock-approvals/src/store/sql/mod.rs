@@ -85,6 +85,9 @@ macro_rules! store {
                 async fn list(&self, query: Query<'_>) -> Answer<Vec<Record>> {
                     self.database.list(query).await
                 }
+                async fn shared_rows(&self, records: &[(&str, &str)]) -> Answer<Vec<String>> {
+                    self.database.shared_rows(records).await
+                }
                 async fn usage(&self, counter: &str, resets_at: i64) -> Answer<u64> {
                     self.database.usage(counter, resets_at).await
                 }

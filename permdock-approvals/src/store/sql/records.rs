@@ -83,6 +83,21 @@ impl Database {
         Ok(rows.iter().map(|row| record(&**row)).collect())
     }
 
+    pub(super) async fn shared_rows(
+        &self,
+        records: &[(&str, &str)],
+    ) -> Result<Vec<String>, StoreError> {
+        let (items, requests) = (self.dialect.rows_of_json, (self.dialect.requests_using)("by_row"));
+        // A subquery with a limit, since Postgres may answer an `EXISTS` by reading the whole table.
+        let sql = format!(
+            "SELECT item.value ->> 0 FROM {items} AS item WHERE $1 = (SELECT 1 FROM {requests}
+            WHERE row_key = item.value ->> 0 AND id <> item.value ->> 1 LIMIT 1)"
+        );
+        let records = serde_json::json!(records).to_string();
+        let rows = self.read(Statement(&sql, &[integer(1), text(&records)])).await?;
+        Ok(rows.iter().map(|row| row.text_or_empty(0)).collect())
+    }
+
     pub(super) async fn usage(&self, counter: &str, resets_at: i64) -> Result<u64, StoreError> {
         let used = "SELECT used FROM permdock_counters WHERE name = $1 AND resets_at >= $2";
         let rows = self.read(Statement(used, &[text(counter), integer(resets_at)])).await?;
