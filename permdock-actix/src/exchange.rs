@@ -25,7 +25,7 @@ pub(crate) struct Exchange<'a> {
 
 /// An [`Exchange`] with the state that was installed for the policy `V`.
 pub struct Wired<'a, V> {
-    request: &'a HttpRequest,
+    pub(crate) request: &'a HttpRequest,
     pub(crate) payload: &'a mut Payload,
     pub(crate) state: &'a dyn AnyState<V>,
 }

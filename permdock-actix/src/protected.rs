@@ -7,17 +7,23 @@
 use std::future::{Ready, ready};
 use std::marker::PhantomData;
 
+use crate::state::{AnyState, installed};
 use actix_web::body::BoxBody;
 use actix_web::dev::Payload;
 use actix_web::rt::task::yield_now;
 use actix_web::{FromRequest, HttpMessage, HttpRequest, HttpResponse, Responder, ResponseError};
-use permdock_approvals::flow::{Commitment, Fetch, Finishing, may_spend, on_this_thread};
-use permdock_approvals::http::{DeserializeOwned, Passed, PermitFor, check_request};
-use permdock_core::{Permission, Policy};
+use permdock_approvals::ConfigError;
+use permdock_approvals::flow::{
+    Commitment, Fetch, Finishing, aside, authenticate, grant_outright, may_spend, on_this_thread,
+};
+use permdock_approvals::http::{
+    self, Answers, DeserializeOwned, Left, Passed, PermitFor, check_request,
+    refuse_inside_asking_layer,
+};
+use permdock_core::{Permission, Subject};
 
-use crate::exchange::{Exchange, Wired};
+use crate::exchange::Wired;
 use crate::reply::Refused;
-use crate::state::installed;
 use crate::watched::watched;
 
 /// A call to a handler that needs `P`, and that takes the permit `T` and the parameters `Rest`.
@@ -78,10 +84,73 @@ where
     where
         P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
     {
-        let Self { request, payload, .. } = self;
-        let mut passed = match authorize::<P, T, State>(Exchange { request, payload }).await {
+        let (request, payload) = (&self.request, &mut self.payload);
+        let state = match begin::<P>(request) {
+            Ok(state) => state,
+            Err(error) => return rejection(Refused::misconfigured(error, request)),
+        };
+        // What lives across an `await` here is copied for every call. So all but an outright grant
+        // goes on in a box.
+        let permit = 'outright: {
+            let rest = {
+                let caller = match const { may_spend::<P>() }
+                    .then(|| request.extensions_mut().remove())
+                    .flatten()
+                {
+                    // Middleware that checked the same permission has spent the call already.
+                    Some(left) => Caller::Behind(left),
+                    None => match authenticate(state.handle(), state.authenticate(request)).await {
+                        Ok(subject) => {
+                            let mut answers = Answers::default();
+                            match grant_outright::<P>(state.handle(), subject, &mut answers) {
+                                Ok(authorized) => {
+                                    break 'outright T::from_authorized(authorized, None);
+                                }
+                                Err(subject) => Caller::Unchecked(subject, answers),
+                            }
+                        }
+                        Err(outage) => {
+                            return rejection(Refused(
+                                http::Responder::at(request.path()).refuse(outage.into()),
+                            ));
+                        }
+                    },
+                };
+                aside(|| Self::check_and_run::<State, _>(request, payload, state, caller, handler))
+            };
+            return rest.await;
+        };
+        let running = match Rest::from_request(request, payload).await {
+            Ok(rest) => handler(permit, rest),
+            Err(error) => return rejection(error),
+        };
+        Answered::Returned(running.await)
+    }
+
+    async fn check_and_run<State, Body: Future<Output: Responder> + 'static>(
+        request: &HttpRequest,
+        payload: &mut Payload,
+        state: &dyn AnyState<P::Policy>,
+        caller: Caller<P>,
+        handler: impl FnOnce(T, Rest) -> Body + 'static,
+    ) -> Answered<Body::Output>
+    where
+        P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
+    {
+        let passed = match caller {
+            Caller::Behind(left) => Passed::behind::<T>(left, request.path()),
+            Caller::Unchecked(subject, answers) => {
+                let mut wired = Wired { request, payload, state };
+                if wired.may_look_held_back::<P>() {
+                    yield_now().await;
+                }
+                check_request::<P, _, State>(state.handle(), &mut wired, subject, answers, false)
+                    .await
+            }
+        };
+        let mut passed = match passed {
             Ok(passed) => passed,
-            Err(refused) => return rejection(refused),
+            Err(reply) => return rejection(Refused(reply)),
         };
         if let Some(watch) = passed.watch() {
             *payload = watched(payload.take(), watch);
@@ -94,9 +163,9 @@ where
             }
         };
         if passed.is_stale()
-            && let Err(refused) = refresh(&mut passed, request).await
+            && let Err(reply) = passed.refresh(state.handle()).await
         {
-            return rejection(refused);
+            return rejection(Refused(reply));
         }
         match passed.into_permit() {
             Ok(permit) => Answered::Returned(handler(permit, rest).await),
@@ -108,38 +177,24 @@ where
     }
 }
 
+/// How far a call has come that was not granted outright.
+enum Caller<P: Permission> {
+    Behind(Left<P>),
+    Unchecked(Subject<P::Policy>, Answers),
+}
+
+/// The installed state, unless the app is wired wrongly for a check of `P`.
+#[inline(always)]
+fn begin<P: Permission>(request: &HttpRequest) -> Result<&dyn AnyState<P::Policy>, ConfigError> {
+    let state = installed(request)?;
+    let wired = Wired { request, payload: &mut Payload::None, state };
+    refuse_inside_asking_layer::<P>(state.handle(), &wired).map(|()| state)
+}
+
 /// The answer that actix-web gives for an extractor's error.
 #[cold]
 fn rejection<R>(error: impl Into<actix_web::Error>) -> Answered<R> {
     Answered::Response(Box::new(HttpResponse::from_error(error)))
-}
-
-async fn authorize<P, T: PermitFor<P> + 'static, State>(
-    exchange: Exchange<'_>,
-) -> Result<Passed<P>, Refused>
-where
-    P: Permission<Input: DeserializeOwned>,
-    P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
-{
-    // Middleware that checked the same permission has spent the approval or the quota already.
-    let request = exchange.request;
-    let left = if const { may_spend::<P>() } { request.extensions_mut().remove() } else { None };
-    if let Some(left) = left {
-        return Passed::behind::<T>(left, request.path()).map_err(Refused);
-    }
-    let mut wired = exchange.wired()?;
-    if wired.may_look_held_back::<P>() {
-        yield_now().await;
-    }
-    check_request::<P, _, State>(wired.state.handle(), &mut wired, false).await.map_err(Refused)
-}
-
-async fn refresh<V: Policy>(
-    passed: &mut Passed<impl Permission<Policy = V>>,
-    request: &HttpRequest,
-) -> Result<(), Refused> {
-    let state = installed::<V>(request).map_err(|error| Refused::misconfigured(error, request))?;
-    passed.refresh(state.handle()).await.map_err(Refused)
 }
 
 fn spend_and_run<P: Permission, T: PermitFor<P> + 'static, Body>(

@@ -4,8 +4,12 @@ use std::marker::PhantomData;
 
 use axum::extract::{FromRequest, Request};
 use axum::response::{IntoResponse, Response};
-use permdock_approvals::flow::{Commitment, Fetch, Finishing, may_spend, on_any_thread};
-use permdock_approvals::http::{AnyPermit, DeserializeOwned, Loaded, Passed, Reply, check_request};
+use permdock_approvals::flow::{
+    Commitment, Fetch, Finishing, aside, grant_outright, may_spend, on_any_thread,
+};
+use permdock_approvals::http::{
+    Answers, AnyPermit, DeserializeOwned, Loaded, Passed, Reply, Responder, check_request, identify,
+};
 use permdock_core::{Permission, Policy};
 
 use crate::exchange::{Exchange, respond, whole_path};
@@ -52,9 +56,25 @@ where
                     Some(left) => Passed::behind::<T>(left, whole_path(&parts)).map_err(refuse)?,
                     None => {
                         let mut exchange = Exchange { parts: &mut parts, body: &mut body, state };
-                        check_request::<P, _, State>(state.permdock(), &mut exchange, false)
+                        let (permdock, mut answers) = (state.permdock(), Answers::default());
+                        let subject =
+                            identify::<P, _>(permdock, &mut exchange).await.map_err(|refusal| {
+                                refuse(Responder::of(permdock, &exchange).refuse(refusal))
+                            })?;
+                        match grant_outright(permdock, subject, &mut answers) {
+                            Ok(authorized) => Passed::outright(authorized),
+                            Err(subject) => aside(|| {
+                                check_request::<P, _, State>(
+                                    permdock,
+                                    &mut exchange,
+                                    subject,
+                                    answers,
+                                    false,
+                                )
+                            })
                             .await
-                            .map_err(refuse)?
+                            .map_err(refuse)?,
+                        }
                     }
                 };
             if let Some(watch) = passed.watch() {

@@ -2,9 +2,9 @@
 
 use permdock_approvals::flow::{self, Arrival, Loader, Source};
 use permdock_approvals::http::{
-    Exchange, Reply, Responder, invalid, presented, read_body, refuse_inside_asking_layer,
+    Exchange, Reply, Responder, identify, invalid, presented, read_body,
 };
-use permdock_approvals::{BoxError, PermDock, Refusal};
+use permdock_approvals::{PermDock, Refusal};
 use permdock_core::engine::OnCollectionWithInput;
 use permdock_core::{Check, Permission, Report, Subject};
 
@@ -42,10 +42,6 @@ where
 
     fn arrival(&self) -> Arrival {
         Arrival::presenting(X::ADAPTER, presented(self.exchange))
-    }
-
-    fn subject(&mut self) -> impl Future<Output = Result<Subject<P::Policy>, BoxError>> {
-        self.exchange.subject()
     }
 
     async fn locate(&mut self, _: &Subject<P::Policy>) -> Result<Option<Loader<()>>, Stop> {
@@ -93,9 +89,9 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall, Row: Sync>>
         exchange: &mut X,
     ) -> Reply {
         let enforced = async {
-            refuse_inside_asking_layer::<P>(permdock, exchange)?;
-            let checked =
-                flow::check(permdock, &mut Posted { gate: self, permdock, exchange }).await?;
+            let subject = identify::<P, X>(permdock, exchange).await?;
+            let mut posted = Posted { gate: self, permdock, exchange };
+            let checked = flow::check(permdock, &mut posted, subject, Default::default()).await?;
             Ok(GateOutcome::Granted { request: checked.spend(None).await?.clearance.request })
         };
         match enforced.await {

@@ -7,7 +7,7 @@ use permdock_approvals::flow::{self, Arrival, Commitment, Fetch, Loader, Source}
 use permdock_approvals::http::{
     AnyPermit, DeserializeOwned, Loaded, Passed, Responder, invalid, tool,
 };
-use permdock_approvals::{BoxError, Refusal, Request};
+use permdock_approvals::{Refusal, Request};
 use permdock_core::engine::{has_input, has_row};
 use permdock_core::{Permission, Problem, Subject};
 use rmcp::ErrorData;
@@ -146,7 +146,11 @@ where
                 rest,
                 inferred,
             };
-            let checked = flow::check::<P, _>(server.permdock(), &mut called).await?;
+            let permdock = server.permdock();
+            let subject = flow::authenticate(permdock, server.subject(context)).await;
+            let subject = subject.map_err(Refusal::from)?;
+            let checked =
+                flow::check::<P, _>(permdock, &mut called, subject, Default::default()).await?;
             let rest = called.rest.ok_or(Refusal::NotFound)?;
             let handler = |permit| self.handler.run(server, permit, rest);
             let passed = Passed::new(checked, None, Responder::default);
@@ -187,10 +191,6 @@ where
 
     fn arrival(&self) -> Arrival {
         Arrival::through("mcp")
-    }
-
-    fn subject(&mut self) -> impl Future<Output = Result<Subject<S::Policy>, BoxError>> {
-        self.server.subject(self.context)
     }
 
     async fn locate(

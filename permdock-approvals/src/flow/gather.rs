@@ -3,13 +3,15 @@
 use std::any::Any;
 use std::pin::pin;
 
-use permdock_core::engine::{Answers, Call, Evaluation, Loaded, Outcome, Shape, has_row};
+use permdock_core::engine::{
+    Answers, Call, Evaluation, Loaded, Outcome, Shape, has_input, has_row, is_timed,
+};
 use permdock_core::{Permission, Policy, Reason, Subject};
 
 use super::arrival::{Arrival, Envelope};
 use super::decide::{Decided, Known};
 use super::loader::Loader;
-use super::run::{Checked, More};
+use super::run::{Authorized, Checked, More};
 use super::waiting::aside;
 use crate::deadline::{at_once, within};
 use crate::error::{BoxError, Outage};
@@ -22,9 +24,6 @@ pub trait Source<P: Permission> {
 
     /// What is known of the call before anything is read.
     fn arrival(&self) -> Arrival;
-
-    /// Runs the app's authentication.
-    fn subject(&mut self) -> impl Future<Output = Result<Subject<P::Policy>, BoxError>>;
 
     /// The loader of the row that the call names, or `None` if it can name no row. It is asked only
     /// for a permission that takes a row.
@@ -62,23 +61,22 @@ pub fn authenticate<V: Policy>(
     within(permdock.shared.ledger.deadline, "authentication", subject)
 }
 
-/// Takes a call as far as it can go without spending anything.
-pub async fn check<P: Permission, S: Source<P>>(
+/// Grants a call that needs nothing but its subject, and has nothing to spend or tell. For any
+/// other it gives the subject back, to go on to [`check`] with these `answers`.
+#[inline(always)]
+pub fn grant_outright<P: Permission>(
     permdock: &PermDock<P::Policy>,
-    source: &mut S,
-) -> Result<Checked<P>, S::Stop> {
-    let subject = authenticate(permdock, source.subject()).await.map_err(Refusal::from)?;
-    let mut answers = Answers::default();
-    // The constant conditions leave a plain collection action only this.
-    if const { !has_row::<P>() }
-        && !source.has_body()
+    subject: Subject<P::Policy>,
+    answers: &mut Answers,
+) -> Result<Authorized<P>, Subject<P::Policy>> {
+    if const { !has_row::<P>() && !has_input::<P>() }
         && let (Some(row), Some(input)) = (unit(), unit())
-        && permdock
-            .clears_at_once(permdock.call_on::<P>(&subject, &row, Some(&input)), &mut answers)
+        && !is_timed::<P>(&subject)
+        && permdock.clears_at_once(permdock.call_on::<P>(&subject, &row, Some(&input)), answers)
     {
-        return Ok(Checked { subject, row, input, more: None });
+        return Ok(Authorized::plain(subject, row, input));
     }
-    aside(|| check_subject(permdock, source, subject, answers)).await
+    Err(subject)
 }
 
 /// `()`, if that is what `T` is. It stands for the row or the input of a permission without one.
@@ -87,7 +85,8 @@ pub(super) fn unit<T: 'static>() -> Option<T> {
     (&mut Some(()) as &mut dyn Any).downcast_mut::<Option<T>>()?.take()
 }
 
-async fn check_subject<P: Permission, S: Source<P>>(
+/// Takes a call as far as it can go without spending anything.
+pub async fn check<P: Permission, S: Source<P>>(
     permdock: &PermDock<P::Policy>,
     source: &mut S,
     subject: Subject<P::Policy>,

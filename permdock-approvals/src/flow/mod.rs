@@ -10,7 +10,7 @@
 //!
 //! | Steps | File |
 //! |---|---|
-//! | Subject, body and row, from a [`Source`] | `gather.rs` |
+//! | Subject, then body and row from a [`Source`] | `gather.rs` |
 //! | Facts, the decision and the token | `decide.rs` |
 //! | Spending | `due.rs` |
 //! | The handler | `run.rs`, `finish.rs` |
@@ -37,8 +37,8 @@ pub use self::arrival::{Arrival, Envelope, Extras, Imposed, Presented};
 pub use self::claim::Claim;
 pub use self::clearance::Clearance;
 pub use self::finish::{Commitment, Detach, Finishing, on_any_thread, on_this_thread};
-pub use self::gather::{Source, authenticate, check, could_use};
+pub use self::gather::{Source, authenticate, check, could_use, grant_outright};
 pub use self::load::Load;
 pub use self::loader::{Fetch, Loader, Provide};
 pub use self::run::{Authorized, Checked, may_spend};
-pub(crate) use self::waiting::aside;
+pub use self::waiting::aside;

@@ -47,6 +47,11 @@ impl Deferred {
 }
 
 impl<P: Permission> Authorized<P> {
+    #[inline(always)]
+    pub(super) fn plain(subject: Subject<P::Policy>, row: Loaded<P>, input: P::Input) -> Self {
+        Self { subject, row, input, clearance: Clearance::default(), unspent: None }
+    }
+
     /// Spends in the handler's own transaction.
     pub async fn consume(mut self, transaction: &mut dyn Transaction) -> Result<Self, Refusal> {
         if let Some(deferred) = self.unspent.take() {
@@ -92,6 +97,11 @@ impl<P: Permission> From<Authorized<P>> for Checked<P> {
 }
 
 impl<P: Permission> Checked<P> {
+    #[inline]
+    pub(crate) fn plain(Authorized { subject, row, input, .. }: Authorized<P>) -> Self {
+        Self { subject, row, input, more: None }
+    }
+
     /// Whether waiting could change the decision, because it read a row, a fact or the time.
     #[inline]
     pub fn can_go_stale(&self) -> bool {

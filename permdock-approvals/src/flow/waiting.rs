@@ -6,7 +6,7 @@ use crate::deadline::at_once;
 
 /// Builds a large future out of line, so that a call which does not need it keeps a small stack.
 #[inline(never)]
-pub(crate) fn aside<F: Future>(future: impl FnOnce() -> F) -> Pin<Box<F>> {
+pub fn aside<F: Future>(future: impl FnOnce() -> F) -> Pin<Box<F>> {
     Box::pin(future())
 }
 

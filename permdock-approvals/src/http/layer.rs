@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use permdock_core::engine::{features, has_row};
+use permdock_core::engine::{Answers, features, has_row};
 use permdock_core::{Permission, Subject};
 use serde::de::DeserializeOwned;
 
@@ -15,12 +15,12 @@ use super::input::{essence, is_json};
 use super::passed::Passed;
 use super::permit::PermitFor;
 use super::problems::Responder;
-use super::protect::check_request;
+use super::protect::{check_request, identify};
 use super::reply::Reply;
 use super::stacking::Passage;
 use super::watch::Watch;
 use crate::error::Outage;
-use crate::flow::{Authorized, Commitment, Fetch, aside, authenticate};
+use crate::flow::{Authorized, Commitment, Fetch, aside, authenticate, grant_outright};
 use crate::handle::{PermDock, Refusal, Shared};
 use crate::request::RequestId;
 
@@ -73,9 +73,22 @@ where
     let passage = permdock.shared.http.layers.enter::<P>(route);
     let passage =
         passage.map_err(|error| Responder::of(permdock, exchange).refuse(error.into()))?;
+    let subject = identify::<P, X>(permdock, exchange).await;
+    let subject = subject.map_err(|refusal| Responder::of(permdock, exchange).refuse(refusal))?;
+    let mut answers = Answers::default();
+    let outright = match passage {
+        None => grant_outright(permdock, subject, &mut answers),
+        Some(_) => Err(subject),
+    };
+    let subject = match outright {
+        Ok(authorized) => return Ok(Entered::Plain(Left { authorized, passage })),
+        Err(subject) => subject,
+    };
     let reads_ahead =
         const { has_row::<P>() } && is_read_whole(exchange, permdock.shared.http.body_limits.bytes);
-    let passed = check_request::<P, X, State>(permdock, exchange, reads_ahead).await?;
+    let passed =
+        aside(|| check_request::<P, X, State>(permdock, exchange, subject, answers, reads_ahead))
+            .await?;
     let passed = match passed {
         Passed { checked, later: None } if passage.is_none() => match checked.into_granted() {
             Ok(authorized) => return Ok(Entered::Plain(Left { authorized, passage })),

@@ -10,7 +10,8 @@
 //!    the way that it hands out app state. Translate a [`Reply`] into its response.
 //! 2. Call [`define_refused!`], [`define_permit!`] and [`define_guard!`], and make extractors of the
 //!    types that they define. Each adapter needs types of its own, because of the orphan rule.
-//! 3. For a handler, call [`check_request`]. Run the handler's other extractors, reading the body
+//! 3. For a handler, call [`identify`], then [`grant_outright`](crate::flow::grant_outright), and
+//!    if that is not enough [`check_request`]. Run the handler's other extractors, reading the body
 //!    through [`Passed::watch`], and [`refresh`](Passed::refresh) if the call
 //!    [is stale](Passed::is_stale). Then [`run`](Passed::run) the handler inside a
 //!    [`Finishing`](crate::flow::Finishing).
@@ -49,7 +50,7 @@ pub mod tool;
 mod watch;
 
 pub use bytes::Bytes;
-pub use permdock_core::engine::{HeldRow, Loaded};
+pub use permdock_core::engine::{Answers, HeldRow, Loaded};
 pub use serde::de::DeserializeOwned;
 
 pub use self::approver::serve;
@@ -67,7 +68,7 @@ pub use self::permit::{AnyPermit, PermitFor, Permitted, define_permit};
 #[doc(hidden)]
 pub use self::problems::{ReceivedProblem, RequestRef};
 pub use self::problems::{Responder, invalid, misconfigured, no_permit};
-pub use self::protect::{check_request, refuse_inside_asking_layer};
+pub use self::protect::{check_request, identify, refuse_inside_asking_layer};
 pub use self::rejection::rejected_by;
 pub use self::reply::Reply;
 pub use self::stacking::Passage;

@@ -8,7 +8,7 @@ use super::problems::Responder;
 use super::reply::Reply;
 use super::stacking::{Passage, unspent_conflict};
 use super::watch::Watch;
-use crate::flow::{Arrival, Checked, Commitment, aside, may_spend};
+use crate::flow::{Arrival, Authorized, Checked, Commitment, aside, may_spend};
 use crate::handle::PermDock;
 
 /// A call that has passed its check. It is spent only once the handler's extractors have succeeded.
@@ -41,6 +41,12 @@ impl<P: Permission> Passed<P> {
             Box::new(Later { responder: responder(), again, passage: None })
         });
         Self { checked, later }
+    }
+
+    /// A call that was granted outright.
+    #[inline]
+    pub fn outright(authorized: Authorized<P>) -> Self {
+        Self { checked: Checked::plain(authorized), later: None }
     }
 
     /// Takes over a call from a layer of the same permission, for a handler that takes a `T`.

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use permdock_core::engine::{Loaded, has_input, has_row};
+use permdock_core::engine::{Answers, Loaded, has_input, has_row};
 use permdock_core::{Permission, Subject};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -16,24 +16,33 @@ use super::manifest::id_parameter;
 use super::passed::Passed;
 use super::problems::{self, Responder};
 use super::reply::Reply;
-use crate::error::{BoxError, ConfigError};
+use crate::error::ConfigError;
 use crate::flow::{self, Arrival, Envelope, Fetch, Loader, Source};
 use crate::handle::{PermDock, Refusal};
 
-/// Checks `P` on a request, and spends nothing. `reads_ahead` has the whole body arrive before the
-/// row is loaded, even if it is no declared input.
+/// Begins to check `P` on a request, with the app's authentication.
+#[inline(always)]
+pub fn identify<'a, P: Permission, X: Exchange<Policy = P::Policy>>(
+    permdock: &'a PermDock<P::Policy>,
+    exchange: &'a mut X,
+) -> impl Future<Output = Result<Subject<P::Policy>, Refusal>> {
+    let begun = refuse_inside_asking_layer::<P>(permdock, exchange).map(|()| exchange.subject());
+    async move { Ok(flow::authenticate(permdock, begun?).await?) }
+}
+
+/// Checks `P` on the request of a caller who is [identified](identify), and spends nothing.
+/// `reads_ahead` has the whole body arrive before the row is loaded, even if it is no declared input.
 pub async fn check_request<P, X, State>(
     permdock: &PermDock<P::Policy>,
     exchange: &mut X,
+    subject: Subject<P::Policy>,
+    answers: Answers,
     reads_ahead: bool,
 ) -> Result<Passed<P>, Box<Reply>>
 where
     P: Permission<Input: DeserializeOwned, Shape: Fetch<P, X, State>>,
     X: Exchange<Policy = P::Policy>,
 {
-    if let Err(error) = refuse_inside_asking_layer::<P>(permdock, exchange) {
-        return Err(Responder::of(permdock, exchange).refuse(error.into()));
-    }
     let mut source = Http::<X, State> {
         permdock,
         exchange,
@@ -42,7 +51,7 @@ where
         id_position: None,
         inferred: PhantomData,
     };
-    match flow::check(permdock, &mut source).await {
+    match flow::check(permdock, &mut source, subject, answers).await {
         Ok(checked) => {
             let can_stall = checked.can_go_stale() && !source.has_read_body && exchange.has_body();
             let again = can_stall.then(|| arrival(X::ADAPTER, exchange.method()));
@@ -90,11 +99,6 @@ where
 
     fn arrival(&self) -> Arrival {
         arrival(X::ADAPTER, self.exchange.method())
-    }
-
-    #[inline]
-    fn subject(&mut self) -> impl Future<Output = Result<Subject<P::Policy>, BoxError>> {
-        self.exchange.subject()
     }
 
     async fn locate(

@@ -87,7 +87,8 @@ impl Database {
         &self,
         records: &[(&str, &str)],
     ) -> Result<Vec<String>, StoreError> {
-        let (items, requests) = (self.dialect.rows_of_json, (self.dialect.requests_using)("by_row"));
+        let (items, requests) =
+            (self.dialect.rows_of_json, (self.dialect.requests_using)("by_row"));
         // A subquery with a limit, since Postgres may answer an `EXISTS` by reading the whole table.
         let sql = format!(
             "SELECT item.value ->> 0 FROM {items} AS item WHERE $1 = (SELECT 1 FROM {requests}

@@ -88,7 +88,8 @@ pub(super) async fn lists(stores: Stores) -> Checked {
             ids.reverse();
         }
     }
-    let shared = stores.other.shared_rows(&[("Row", &records[2].id), ("row", &records[1].id)]).await?;
+    let shared =
+        stores.other.shared_rows(&[("Row", &records[2].id), ("row", &records[1].id)]).await?;
     same("whether a row is shared", shared.iter().any(|row| row == "row"), true)?;
     let (selection, after) = (waiting(Some("north")), Some(records[0].id.as_str()));
     let page = Query { selection, after, limit: 1, newest_first: false };
