@@ -1,5 +1,7 @@
 //! Every way to show someone else's text agrees on which characters are unsafe.
 
+use std::collections::HashSet;
+
 use permdock_agents::ToolCall;
 use permdock_approvals::http::Reply;
 use permdock_approvals::legible::{Piece, inert, inert_name, inert_prose, is_unseen, pieces};
@@ -44,10 +46,10 @@ fn each_escaper_spells_out_exactly_the_unseen_characters() {
         // Each follows a letter, as an accent would.
         let text = String::from_iter(batch.iter().flat_map(|&c| ['a', c]));
         for (name, escape, kept) in escapers {
-            let shown = escape(&text);
+            let shown = HashSet::<char>::from_iter(escape(&text).chars());
             for &c in batch {
                 let is_safe = !is_unseen(c) || kept.contains(&c);
-                assert_eq!(shown.contains(c), is_safe, "{name}, for {}", c.escape_unicode());
+                assert_eq!(shown.contains(&c), is_safe, "{name}, for {}", c.escape_unicode());
             }
         }
     }
