@@ -13,7 +13,7 @@ use crate::routing::{Endpoint, MethodRouter};
 
 /// The inbox, and the JSON routes through which people answer the requests of the policy `V`.
 ///
-/// Nest them under a prefix. They go into a plain `App` as any [`Router`] does.
+/// Nest them under a prefix. In a plain `App`, give a scope their [`config`](Router::config).
 pub fn approval_routes<V: Policy>() -> Router {
     ENDPOINTS.iter().fold(Router::new(), |router, &(method, path, endpoint)| {
         let handler = move |request: HttpRequest, payload: web::Payload| async move {
@@ -21,11 +21,14 @@ pub fn approval_routes<V: Policy>() -> Router {
             let serving = async move {
                 match (Exchange { request: &own, payload: &mut payload }).wired::<V>() {
                     Ok(mut wired) => serve(wired.state.handle(), &mut wired, endpoint).await,
-                    Err(Refused(reply)) => *reply,
+                    Err(Refused(refused)) => refused.reply,
                 }
             };
             respond(&request, Box::pin(serving)).await
         };
-        router.route(path, MethodRouter(vec![Endpoint::new(method, Access::Approvals, handler)]))
+        router.route(
+            path,
+            MethodRouter(vec![Endpoint::new(method, Access::Approvals.into(), handler)]),
+        )
     })
 }

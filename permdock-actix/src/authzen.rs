@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use actix_web::{HttpRequest, ResponseError, web};
+use actix_web::{HttpRequest, web};
 use permdock_approvals::{ConfigError, Pdp};
 use permdock_core::Policy;
 
 use crate::exchange::Exchange;
-use crate::reply::Refused;
+use crate::reply::{Refused, response};
 use crate::router::Router;
 use crate::routing::{Endpoint, MethodRouter};
 
@@ -25,10 +25,11 @@ pub fn authzen_routes<V: Policy>(pdp: Pdp<V, impl Sized>) -> Result<Router, Conf
                 let mut wired =
                     Exchange { request: &request, payload: &mut payload }.wired::<V>()?;
                 let reply = service.serve(wired.state.handle(), &mut wired, endpoint).await;
-                Ok::<_, Refused>(Refused(Box::new(reply)).error_response())
+                Ok::<_, Refused>(response(&reply))
             }
         };
-        let handlers = MethodRouter(vec![Endpoint::new(route.method, route.access, handler)]);
+        let handlers =
+            MethodRouter(vec![Endpoint::new(route.method, route.access.into(), handler)]);
         router.route(&route.path, handlers)
     }))
 }

@@ -2,44 +2,28 @@
 
 use std::convert::Infallible;
 use std::future::{Ready, ready};
+use std::marker::PhantomData;
 
 use actix_web::dev::{HttpServiceFactory, Payload};
 use actix_web::{FromRequest, HttpRequest};
-use permdock_approvals::Access;
-use permdock_approvals::http::AnyPermit;
+use permdock_approvals::flow::Fetch;
+use permdock_approvals::http::{AnyState, Declaration, Entries, Listed};
 use permdock_core::Permission;
 
-use crate::permit::{Permit, Unspent};
+use crate::observing::Observing;
 use crate::protected::Protected;
+use crate::several::Several;
 
-/// Marks the parameters of a `#[public]` handler.
-pub struct Public;
+/// Marks the parameters of a handler before which nothing is checked. `Inside` is its `guard` list.
+pub struct Public<Inside>(PhantomData<Inside>);
 
-impl FromRequest for Public {
+impl<Inside> FromRequest for Public<Inside> {
     type Error = Infallible;
     type Future = Ready<Result<Self, Infallible>>;
 
     fn from_request(_: &HttpRequest, _: &mut Payload) -> Self::Future {
-        ready(Ok(Self))
+        ready(Ok(Self(PhantomData)))
     }
-}
-
-/// What `#[protect]` or `#[public]` declared.
-pub trait Declaration {
-    /// What the manifest records.
-    const ACCESS: Access;
-}
-
-impl Declaration for Public {
-    const ACCESS: Access = Access::Public;
-}
-
-impl<P: Permission> Declaration for Permit<P> {
-    const ACCESS: Access = Access::of::<P>();
-}
-
-impl<P: Permission> Declaration for Unspent<P> {
-    const ACCESS: Access = Access::of::<P>();
 }
 
 /// Implemented by the parameter lists that the macros leave.
@@ -48,19 +32,37 @@ impl<P: Permission> Declaration for Unspent<P> {
     label = "neither `#[protect(…)]` nor `#[public]`",
     note = "add `#[protect(permission)]` above the handler, or `#[public]` if anyone may call it"
 )]
-pub trait Declared {
-    /// What the manifest records.
-    const ACCESS: Access;
+pub trait Declared<State> {
+    /// What the manifest records. `State` is inferred from the loaders of the handler's rows.
+    const DECLARATION: Declaration;
 }
 
 #[diagnostic::do_not_recommend]
-impl<Rest> Declared for ((Public, Rest),) {
-    const ACCESS: Access = Public::ACCESS;
+impl<Rest, Inside: Listed> Declared<()> for ((Public<Inside>, Rest),) {
+    const DECLARATION: Declaration = Declaration::unprotected::<Inside>();
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Declaration + AnyPermit, Rest, P> Declared for (Protected<T, Rest, P>,) {
-    const ACCESS: Access = T::ACCESS;
+impl<State, T, Rest, P, Inside> Declared<State> for (Protected<T, Rest, P, Inside>,)
+where
+    P: Permission<Shape: Fetch<P, AnyState, State>>,
+    Inside: Listed,
+{
+    const DECLARATION: Declaration = Declaration::protected::<P, State, Inside>();
+}
+
+#[diagnostic::do_not_recommend]
+impl<States, E: Entries<AnyState, States>, Rest, Inside: Listed> Declared<States>
+    for (Several<E, Rest, Inside>,)
+{
+    const DECLARATION: Declaration = Declaration::several::<E, States, Inside>();
+}
+
+#[diagnostic::do_not_recommend]
+impl<State, P: Permission<Shape: Fetch<P, AnyState, State>>, Rest> Declared<State>
+    for (Observing<P, Rest>,)
+{
+    const DECLARATION: Declaration = Declaration::observed::<P, State>();
 }
 
 /// Implemented by the macros for a handler with a route attribute, such as `#[get]`.
@@ -76,5 +78,5 @@ pub trait DeclaredService: HttpServiceFactory + Sized + 'static {
     /// Its methods and paths.
     const ROUTES: &'static [(&'static str, &'static str)];
     /// What the manifest records.
-    const ACCESS: Access;
+    const DECLARATION: Declaration;
 }

@@ -73,6 +73,10 @@ impl<V: Policy> permdock_approvals::http::Exchange for Wired<'_, V> {
         self.request.headers().get_all(name).map(|value| value.as_bytes())
     }
 
+    fn all_headers(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.request.headers().iter().map(|(name, value)| (name.as_str(), value.as_bytes()))
+    }
+
     fn is_routed(&self) -> bool {
         // A scope's middleware runs with the rest of the path unmatched. That hides nothing only
         // if a route spells the rest out.

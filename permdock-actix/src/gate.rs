@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use actix_web::{HttpRequest, ResponseError, web};
+use actix_web::{HttpRequest, web};
 use permdock_agents::{Gate, GatedCall};
 use permdock_approvals::Access;
 use permdock_core::Permission;
 use permdock_core::engine::OnCollectionWithInput;
 
 use crate::exchange::Exchange;
-use crate::reply::Refused;
+use crate::reply::{Refused, response};
 use crate::router::Router;
 use crate::routing::{Endpoint, MethodRouter};
 
@@ -28,9 +28,9 @@ where
             let mut wired =
                 Exchange { request: &request, payload: &mut payload }.wired::<P::Policy>()?;
             let reply = gate.serve(wired.state.handle(), &mut wired).await;
-            Ok::<_, Refused>(Refused(Box::new(reply)).error_response())
+            Ok::<_, Refused>(response(&reply))
         }
     };
-    let handlers = MethodRouter(vec![Endpoint::new("POST", Access::of::<P>(), handler)]);
+    let handlers = MethodRouter(vec![Endpoint::new("POST", Access::of::<P>().into(), handler)]);
     Router::new().route("/gate", handlers)
 }

@@ -1,13 +1,17 @@
 //! The extractor for checks inside a handler.
 
+use std::marker::PhantomData;
+use std::sync::Arc;
+
 use actix_web::dev::Payload;
-use actix_web::{FromRequest, HttpMessage, HttpRequest};
+use actix_web::{FromRequest, HttpMessage, HttpRequest, Responder};
 use permdock_approvals::flow::{Commitment, Finishing, on_this_thread};
-use permdock_approvals::http::{GuardShare, Guarded};
+use permdock_approvals::http::{GuardRecord, GuardShare, Guarded, Held, Listed};
 use permdock_core::Policy;
 
 use crate::exchange::Exchange;
-use crate::reply::Refused;
+use crate::protected::Answered;
+use crate::reply::{Refused, response};
 use crate::state::{LocalBoxFuture, installed};
 
 type Share = GuardShare<Payload>;
@@ -33,36 +37,54 @@ impl<V: Policy> FromRequest for Guard<V> {
     }
 }
 
-/// Extracts `Rest`, with the body shared between it and the guard that it includes.
-pub struct WithGuard<Rest> {
+/// Extracts `Rest`, with the body shared between it and the guard that it includes. `Inside` is the
+/// `guard` list.
+pub struct WithGuard<Rest, Inside> {
     /// The handler's parameters.
     pub rest: Rest,
     commitment: Commitment,
+    record: Arc<GuardRecord>,
+    request: HttpRequest,
+    inside: PhantomData<fn(Inside)>,
 }
 
-impl<Rest> WithGuard<Rest> {
-    /// Runs the handler's body, to its end once the guard has spent an approval.
-    pub fn run<T, Body: Future + 'static>(
+impl<Rest, Inside> WithGuard<Rest, Inside> {
+    /// Runs the handler's body, to its end once the guard has spent an approval. A success is
+    /// withheld if the body has not made the check that it owes.
+    pub async fn run<T: Held, Body: Future<Output: Responder> + 'static>(
         self,
         permit: T,
         handler: impl FnOnce(T, Rest) -> Body,
-    ) -> Finishing<Body> {
-        Finishing::new(self.commitment, on_this_thread, |_| handler(permit, self.rest))
+    ) -> Answered<Body::Output> {
+        let Self { rest, commitment, record, request, .. } = self;
+        record.note_approval(permit.request());
+        let output = Finishing::new(commitment, on_this_thread, |_| handler(permit, rest)).await;
+        if record.is_settled::<T>() {
+            return Answered::Returned(output);
+        }
+        let answer = output.respond_to(&request).map_into_boxed_body();
+        let withheld = record.withhold(answer.status().as_u16());
+        Answered::Response(Box::new(withheld.map_or(answer, |withheld| response(&withheld.reply))))
     }
 }
 
-impl<Rest: FromRequest + 'static> FromRequest for WithGuard<Rest> {
+impl<Rest: FromRequest + 'static, Inside: Listed + 'static> FromRequest
+    for WithGuard<Rest, Inside>
+{
     type Error = Rest::Error;
     type Future = LocalBoxFuture<'static, Result<Self, Rest::Error>>;
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
-        let share = Share::new(payload.take());
-        let Share { body, commitment } = share.clone();
+        let share = Share::new::<Inside>(payload.take());
+        let Share { body, commitment, record } = share.clone();
         *payload = Payload::Stream { payload: Box::pin(body) };
         request.extensions_mut().insert(share);
         let rest = Rest::from_request(request, payload);
         // The request outlives its handler, and must not keep the copy.
         request.extensions_mut().remove::<Share>();
-        Box::pin(async { Ok(Self { rest: rest.await?, commitment }) })
+        let request = request.clone();
+        Box::pin(async {
+            Ok(Self { rest: rest.await?, commitment, record, request, inside: PhantomData })
+        })
     }
 }

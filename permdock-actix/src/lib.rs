@@ -54,6 +54,7 @@
 // docs.rs builds with nightly, which marks each item with the feature that it needs.
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+mod actions;
 mod approver;
 #[cfg(feature = "authzen")]
 mod authzen;
@@ -64,15 +65,18 @@ mod gate;
 mod guard;
 mod long_poll;
 mod middleware;
+mod observing;
 mod permit;
 mod protected;
 mod reply;
 mod router;
 pub mod routing;
+mod several;
 mod state;
 mod table;
 mod watched;
 
+pub use actions::action_routes;
 pub use approver::approval_routes;
 #[cfg(feature = "authzen")]
 pub use authzen::authzen_routes;
@@ -81,7 +85,8 @@ pub use gate::gate_routes;
 pub use guard::Guard;
 pub use middleware::{Protect, ProtectService};
 pub use permdock_macros::{
-    ActixState as PermDockState, actix_protect as protect, actix_public as public,
+    ActixState as PermDockState, actix_observe as observe, actix_protect as protect,
+    actix_public as public,
 };
 pub use permit::{Permit, Unspent};
 pub use reply::Refused;
@@ -120,17 +125,22 @@ pub mod prelude {
     #[doc(hidden)]
     pub use crate as permdock_actix;
     pub use crate::{
-        BoxError, Guard, Load, PermDock, PermDockState, Permit, Unspent, protect, public,
+        BoxError, Guard, InTenant, Load, LoadMany, Params, PermDock, PermDockState, Permit,
+        Unspent, observe, protect, public,
     };
 }
 
 /// For the macros.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::declared::{Declaration, DeclaredService, Public};
+    pub use crate::declared::{Declared, DeclaredService, Public};
     pub use crate::guard::WithGuard;
+    pub use crate::observing::Observing;
     pub use crate::protected::{Answered, Protected};
+    pub use crate::several::Several;
     pub use crate::state::{Incoming, extract_subject};
     pub use actix_web::Responder as Respond;
-    pub use permdock_approvals::http::{Checked, NotAPermit, Parameter, check};
+    pub use permdock_approvals::http::{
+        Checked, Declaration, NotAPermit, Parameter, Routed, Rows, Selected, check, check_most,
+    };
 }

@@ -14,10 +14,10 @@ use actix_web::body::{BodySize, MessageBody};
 use actix_web::http::header::{CONTENT_ENCODING, HeaderValue};
 use actix_web::rt::time::{Interval, interval};
 use actix_web::web::Bytes;
-use actix_web::{HttpMessage, HttpRequest, HttpResponse, ResponseError};
+use actix_web::{HttpMessage, HttpRequest, HttpResponse};
 use permdock_approvals::http::Reply;
 
-use crate::reply::Refused;
+use crate::reply::response;
 use crate::state::LocalBoxFuture;
 
 const HEARTBEAT: Duration = Duration::from_secs(2);
@@ -37,7 +37,7 @@ pub(crate) async fn respond(
         }
     });
     let mut so_far = match first.await {
-        Ok(reply) => return Refused(Box::new(reply)).error_response(),
+        Ok(reply) => return response(&reply),
         Err(Held(so_far)) => so_far,
     };
     let body = Heartbeats {
@@ -45,7 +45,7 @@ pub(crate) async fn respond(
         so_far: std::mem::take(&mut so_far.body),
         beats: interval(HEARTBEAT),
     };
-    let mut response = Refused(Box::new(so_far)).error_response();
+    let mut response = response(&so_far);
     // Compression would hold the spaces back.
     response.headers_mut().insert(CONTENT_ENCODING, HeaderValue::from_static("identity"));
     response.set_body(body).map_into_boxed_body()

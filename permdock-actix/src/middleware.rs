@@ -10,7 +10,9 @@ use actix_web::dev::{Service, ServiceRequest, ServiceResponse, Transform, forwar
 use actix_web::rt::task::yield_now;
 use actix_web::{Error, HttpMessage, ResponseError};
 use permdock_approvals::flow::{Commitment, Fetch, Finishing, may_spend, on_this_thread};
-use permdock_approvals::http::{DeserializeOwned, Entered, Exit, Left, enter_layer};
+use permdock_approvals::http::{
+    AnyState, Declaration, DeserializeOwned, Entered, Exit, Left, enter_layer,
+};
 use permdock_core::Permission;
 
 use crate::exchange::{Exchange, Wired};
@@ -33,6 +35,7 @@ type Check = for<'a> fn(
 /// If `P` can ask for approval, no check of another permission may be behind it.
 pub struct Protect<P: Permission> {
     check: Check,
+    pub(crate) declaration: Declaration,
     permission: PhantomData<P>,
 }
 
@@ -41,10 +44,14 @@ impl<P: Permission> Protect<P> {
     pub fn new<State: 'static>(_permission: P) -> Self
     where
         P::Input: DeserializeOwned,
-        P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State>,
+        P::Shape: for<'a> Fetch<P, Wired<'a, P::Policy>, State> + Fetch<P, AnyState, State>,
     {
         let check: Check = |exchange, commitment| Box::pin(check::<P, State>(exchange, commitment));
-        Self { check, permission: PhantomData }
+        Self {
+            check,
+            declaration: Declaration::protected::<P, State, ()>(),
+            permission: PhantomData,
+        }
     }
 }
 

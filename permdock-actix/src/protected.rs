@@ -12,7 +12,6 @@ use actix_web::body::BoxBody;
 use actix_web::dev::Payload;
 use actix_web::rt::task::yield_now;
 use actix_web::{FromRequest, HttpMessage, HttpRequest, HttpResponse, Responder, ResponseError};
-use permdock_approvals::ConfigError;
 use permdock_approvals::flow::{
     Commitment, Fetch, Finishing, aside, authenticate, grant_outright, may_spend, on_this_thread,
 };
@@ -27,10 +26,11 @@ use crate::reply::Refused;
 use crate::watched::watched;
 
 /// A call to a handler that needs `P`, and that takes the permit `T` and the parameters `Rest`.
-pub struct Protected<T, Rest, P> {
+/// `Inside` is the `guard` list.
+pub struct Protected<T, Rest, P, Inside> {
     request: HttpRequest,
     payload: Payload,
-    handler: PhantomData<fn(T, Rest, P)>,
+    handler: PhantomData<fn(T, Rest, P, Inside)>,
 }
 
 /// What a protected handler that is written to return `R` does return.
@@ -53,7 +53,7 @@ impl<R: Responder> Responder for Answered<R> {
     }
 }
 
-impl<T, Rest: FromRequest, P> FromRequest for Protected<T, Rest, P> {
+impl<T, Rest: FromRequest, P, Inside> FromRequest for Protected<T, Rest, P, Inside> {
     type Error = actix_web::Error;
     type Future = Ready<Result<Self, Self::Error>>;
 
@@ -63,13 +63,13 @@ impl<T, Rest: FromRequest, P> FromRequest for Protected<T, Rest, P> {
     }
 }
 
-impl<T, Rest, P> Protected<T, Rest, P> {
+impl<T, Rest, P, Inside> Protected<T, Rest, P, Inside> {
     /// Gives the macro's compile-time checks the other parameters' types. It never calls them.
     #[inline(always)]
     pub fn type_check(&self, _checks: impl FnOnce(&Rest)) {}
 }
 
-impl<T, Rest, P> Protected<T, Rest, P>
+impl<T, Rest, P, Inside> Protected<T, Rest, P, Inside>
 where
     T: PermitFor<P> + 'static,
     Rest: FromRequest + 'static,
@@ -87,7 +87,7 @@ where
         let (request, payload) = (&self.request, &mut self.payload);
         let state = match begin::<P>(request) {
             Ok(state) => state,
-            Err(error) => return rejection(Refused::misconfigured(error, request)),
+            Err(refused) => return rejection(refused),
         };
         // What lives across an `await` here is copied for every call. So all but an outright grant
         // goes on in a box.
@@ -111,7 +111,11 @@ where
                         }
                         Err(outage) => {
                             return rejection(Refused(
-                                http::Responder::at(request.path()).refuse(outage.into()),
+                                http::Responder::of(
+                                    state.handle(),
+                                    &Wired { request, payload, state },
+                                )
+                                .refuse(outage.into()),
                             ));
                         }
                     },
@@ -185,15 +189,24 @@ enum Caller<P: Permission> {
 
 /// The installed state, unless the app is wired wrongly for a check of `P`.
 #[inline(always)]
-fn begin<P: Permission>(request: &HttpRequest) -> Result<&dyn AnyState<P::Policy>, ConfigError> {
-    let state = installed(request)?;
+fn begin<P: Permission>(request: &HttpRequest) -> Result<&dyn AnyState<P::Policy>, Refused> {
+    let state = installed(request).map_err(|error| Refused::misconfigured(error, request))?;
     let wired = Wired { request, payload: &mut Payload::None, state };
-    refuse_inside_asking_layer::<P>(state.handle(), &wired).map(|()| state)
+    match refuse_inside_asking_layer::<P>(state.handle(), &wired) {
+        Ok(()) => Ok(state),
+        Err(error) => {
+            Err(Refused(http::Responder::of(state.handle(), &wired).refuse(error.into())))
+        }
+    }
+}
+
+pub(crate) fn succeeded(response: &HttpResponse, was_refused: bool) -> bool {
+    http::is_success(response.status().as_u16(), was_refused)
 }
 
 /// The answer that actix-web gives for an extractor's error.
 #[cold]
-fn rejection<R>(error: impl Into<actix_web::Error>) -> Answered<R> {
+pub(crate) fn rejection<R>(error: impl Into<actix_web::Error>) -> Answered<R> {
     Answered::Response(Box::new(HttpResponse::from_error(error)))
 }
 
@@ -208,7 +221,6 @@ where
     Finishing::new(Commitment::default(), on_this_thread, async move |commitment| {
         let handler =
             async |permit| handler(permit).await.respond_to(&request).map_into_boxed_body();
-        let succeeded = |response: &HttpResponse| response.status().as_u16() < 400;
         let ran = passed.run(commitment, handler, succeeded).await;
         ran.unwrap_or_else(|reply| Refused(reply).error_response())
     })

@@ -108,7 +108,7 @@ impl Router {
     pub fn route(mut self, path: &str, handlers: impl CheckedMethods) -> Self {
         let MethodRouter(endpoints) = handlers.checked();
         for endpoint in &endpoints {
-            self.manifest.add(endpoint.method, path, endpoint.access);
+            self.manifest.add(endpoint.method, path, endpoint.declaration);
         }
         self.table.add_resource(path, endpoints);
         self
@@ -117,7 +117,7 @@ impl Router {
     /// Adds a handler that has a route attribute, such as `#[get("/payouts")]`.
     pub fn service<T: DeclaredService>(mut self, _handler: T) -> Self {
         for (method, path) in T::ROUTES {
-            self.manifest.add(method, path, T::ACCESS);
+            self.manifest.add(method, path, T::DECLARATION);
         }
         let path = T::ROUTES.first().map_or("", |(_, path)| path);
         self.table.add_service(path, Arc::new(|config| _ = config.service(T::SERVICE)));
@@ -158,12 +158,12 @@ impl Router {
     }
 
     /// Answers the requests that match no route.
-    pub fn fallback<F, Args>(mut self, handler: F) -> Self
+    pub fn fallback<F, Args, State>(mut self, handler: F) -> Self
     where
         F: Handler<Args, Output: Responder + 'static> + Send + Sync,
-        Args: Declared + FromRequest + 'static,
+        Args: Declared<State> + FromRequest + 'static,
     {
-        self.manifest.add_catch_all("", Args::ACCESS);
+        self.manifest.add_catch_all("", Args::DECLARATION);
         self.table.set_fallback(Arc::new(move |config| {
             _ = config.default_service(web::to(handler.clone()))
         }));
@@ -177,7 +177,7 @@ impl Router {
         protect: Protect<P>,
         service: impl Fn() -> T + Send + Sync + 'static,
     ) -> Self {
-        self.manifest.add_catch_all(prefix, Access::of::<P>());
+        self.manifest.add_catch_all(prefix, protect.declaration);
         self.table.add_scope(prefix, move |scope, config| {
             _ = config.service(scope.service(service()).wrap(protect.clone()))
         });
@@ -190,7 +190,7 @@ impl Router {
         prefix: &str,
         service: impl Fn() -> T + Send + Sync + 'static,
     ) -> Self {
-        self.manifest.add_catch_all(prefix, Access::Public);
+        self.manifest.add_catch_all(prefix, Access::Public.into());
         self.table
             .add_scope(prefix, move |scope, config| _ = config.service(scope.service(service())));
         self
@@ -201,7 +201,14 @@ impl Router {
         self.manifest.routes()
     }
 
-    /// Finishes the router. Fails if a row permission protects a route that has no id for it, or
+    /// For `configure` on a plain scope, in an app that has [installed](crate::install) its state:
+    /// `web::scope("/approvals").configure(approval_routes::<All>().config())`. A missing parameter
+    /// is then a 500 at run time.
+    pub fn config(self) -> impl FnOnce(&mut ServiceConfig) {
+        move |config| self.table.configure(config)
+    }
+
+    /// Finishes the router. Fails if a route lacks a parameter that one of its rows is found by, or
     /// if two things are nested at one prefix.
     pub fn with_state<S: PermDockState + Send + Sync>(
         self,

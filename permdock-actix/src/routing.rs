@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use actix_web::http::Method;
 use actix_web::{FromRequest, Handler, Responder, Route, guard, web};
-use permdock_approvals::Access;
+use permdock_approvals::http::Declaration;
 
 use crate::declared::Declared;
 
@@ -16,13 +16,13 @@ pub struct MethodRouter(pub(crate) Vec<Endpoint>);
 #[derive(Clone)]
 pub(crate) struct Endpoint {
     pub(crate) method: &'static str,
-    pub(crate) access: Access,
+    pub(crate) declaration: Declaration,
     /// actix-web's routes cannot leave their thread, so each worker builds its own.
     pub(crate) build: Arc<dyn Fn() -> Route + Send + Sync>,
 }
 
 impl Endpoint {
-    pub(crate) fn new<F, Args>(method: &'static str, access: Access, handler: F) -> Self
+    pub(crate) fn new<F, Args>(method: &'static str, declaration: Declaration, handler: F) -> Self
     where
         F: Handler<Args, Output: Responder + 'static> + Send + Sync,
         Args: FromRequest + 'static,
@@ -35,29 +35,29 @@ impl Endpoint {
                 (_, Ok(method)) => route.method(method),
             }
         };
-        Self { method, access, build: Arc::new(build) }
+        Self { method, declaration, build: Arc::new(build) }
     }
 }
 
 macro_rules! methods {
     ($($name:ident $method:literal $what:literal,)*) => {$(
         #[doc = concat!("Routes ", $what, " to a declared handler.")]
-        pub fn $name<F, Args>(handler: F) -> MethodRouter
+        pub fn $name<F, Args, State>(handler: F) -> MethodRouter
         where
             F: Handler<Args, Output: Responder + 'static> + Send + Sync,
-            Args: Declared + FromRequest + 'static,
+            Args: Declared<State> + FromRequest + 'static,
         {
             MethodRouter::default().$name(handler)
         }
 
         impl MethodRouter {
             #[doc = concat!("Also routes ", $what, " to a declared handler.")]
-            pub fn $name<F, Args>(mut self, handler: F) -> Self
+            pub fn $name<F, Args, State>(mut self, handler: F) -> Self
             where
                 F: Handler<Args, Output: Responder + 'static> + Send + Sync,
-                Args: Declared + FromRequest + 'static,
+                Args: Declared<State> + FromRequest + 'static,
             {
-                self.0.push(Endpoint::new($method, Args::ACCESS, handler));
+                self.0.push(Endpoint::new($method, Args::DECLARATION, handler));
                 self
             }
         }

@@ -24,6 +24,12 @@ pub fn with_routes<V: Policy>(routes: &[Route]) -> Catalog {
             Access::Protected { permission, .. } | Access::AuthZen { permission } => {
                 model::Access::Permission(permission.into())
             }
+            Access::Checked { before, inside } => {
+                let [before, inside] =
+                    [before, inside].map(|keys| keys.iter().map(|&key| key.to_owned()).collect());
+                model::Access::Checked { before, inside }
+            }
+            Access::Observed { permission } => model::Access::Observed(permission.into()),
             other => model::Access::OwnRules(format!("{other:?}").to_lowercase()),
         },
     };

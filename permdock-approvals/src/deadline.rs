@@ -8,6 +8,7 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use crate::error::{BoxError, Outage};
+use crate::telemetry;
 
 /// Like `tokio::time::timeout`, but work that is ready at once never touches the timer or clock.
 pub(crate) async fn within<T>(
@@ -18,11 +19,18 @@ pub(crate) async fn within<T>(
     let mut work = pin!(work);
     let done = match at_once(work.as_mut()).await {
         Some(done) => done,
-        None => {
-            Box::pin(timeout(deadline, work)).await.or(Err(Outage::TimedOut { what, deadline }))?
-        }
+        None => match Box::pin(timeout(deadline, work)).await {
+            Ok(done) => done,
+            Err(_) => return Err(counted(Outage::TimedOut { what, deadline })),
+        },
     };
-    done.map_err(|error| Outage::Failed { what, source: error.into() })
+    done.map_err(|error| counted(Outage::Failed { what, source: error.into() }))
+}
+
+#[cold]
+fn counted(outage: Outage) -> Outage {
+    telemetry::outage(outage.what());
+    outage
 }
 
 /// The output of `work`, if it is ready now.

@@ -31,9 +31,13 @@ pub enum Outage {
 pub(crate) const QUOTA_STORE: &str = "the quota store";
 
 impl Outage {
-    pub(crate) fn is_of_quotas(&self) -> bool {
+    pub(crate) fn what(&self) -> &'static str {
         let (Self::Failed { what, .. } | Self::TimedOut { what, .. }) = self;
-        *what == QUOTA_STORE
+        what
+    }
+
+    pub(crate) fn is_of_quotas(&self) -> bool {
+        self.what() == QUOTA_STORE
     }
 }
 

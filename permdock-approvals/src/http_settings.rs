@@ -1,8 +1,9 @@
 //! What `http` keeps with a handle. The handle carries it, and reads none of it.
 
+use std::any::Any;
 use std::collections::HashMap;
-use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crate::error::ConfigError;
@@ -12,6 +13,8 @@ pub(crate) struct HttpSettings {
     pub(crate) challenge: String,
     pub(crate) trusted_origins: Vec<String>,
     pub(crate) layers: SeenLayers,
+    /// The app's hook, as a type that only `http` knows.
+    pub(crate) on_refusal: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +41,7 @@ impl Default for HttpSettings {
             challenge: "Bearer".to_owned(),
             trusted_origins: Vec::new(),
             layers: SeenLayers::default(),
+            on_refusal: None,
         }
     }
 }

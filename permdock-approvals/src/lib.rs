@@ -54,11 +54,13 @@ mod http_settings;
 pub mod legible;
 #[doc(hidden)]
 pub mod loopback;
+mod named_values;
 pub mod relations;
 mod request;
 #[doc(hidden)]
 pub mod secrets;
 pub mod store;
+mod telemetry;
 #[cfg(feature = "testing")]
 pub mod testing;
 
@@ -66,13 +68,15 @@ pub mod testing;
 pub use async_trait::async_trait;
 pub use error::{BoxError, ConfigError, Outage};
 pub use events::{
-    ApprovalEvent, DecisionEvent, DecisionSink, Happening, Notifier, Outcome, Retry, TracingSink,
+    ApprovalEvent, DecisionEvent, DecisionSink, Happening, Notifier, Observation, Outcome, Retry,
+    TracingSink,
 };
 #[cfg(feature = "webhook")]
 pub use events::{Webhook, WebhookError};
-pub use flow::{Claim, Clearance, Load};
+pub use flow::{Claim, ClaimAll, Clearance, InTenant, Load, LoadMany, Observed, Params, RowKey};
 pub use handle::{
-    ApprovalRuleSource, Builder, Denied, Page, Paging, PermDock, Refusal, RequestError, Step,
+    ApprovalRuleSource, Builder, Denied, InvalidRows, Page, Paging, PermDock, Refusal,
+    RequestError, Step,
 };
 pub use http::access::Access;
 #[cfg(feature = "authzen")]
@@ -82,10 +86,14 @@ pub use http::manifest::Route;
 #[cfg(feature = "utoipa")]
 #[doc(inline)]
 pub use http::openapi::document_routes;
+#[doc(inline)]
+pub use http::{ProblemType, Reply, RequestHead};
 pub use jiff::Timestamp;
+#[cfg(feature = "multipart")]
+pub use named_values::Upload;
 pub use request::{
-    Ineligible, Leaver, PlanStep, Request, RequestId, RequestState, Requester, ResourceRef,
-    Signature, Similar, Status, Verdict,
+    Ineligible, Leaver, PlanStep, Request, RequestCheck, RequestId, RequestState, Requester,
+    ResourceRef, Signature, Similar, Status, Verdict,
 };
 #[cfg(feature = "postgres")]
 pub use store::PostgresStore;

@@ -11,7 +11,7 @@ use crate::state::PermDockState;
 
 /// The inbox, and the JSON routes through which people list, read and answer requests.
 ///
-/// Nest them under a prefix. For a plain `axum::Router`, call `.with_state(state)` on them first.
+/// Nest them under a prefix. For a plain `axum::Router`, call `.into()` on them first.
 pub fn approval_routes<S: PermDockState + Clone>() -> Router<S> {
     ENDPOINTS.iter().fold(Router::new(), |router, &(method, path, endpoint)| {
         let handler = move |State(state): State<S>, request: Request| async move {

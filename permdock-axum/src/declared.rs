@@ -5,14 +5,16 @@ use std::task::{Context, Poll};
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use permdock_approvals::Access;
-use permdock_approvals::http::AnyPermit;
+use permdock_approvals::flow::Fetch;
+use permdock_approvals::http::{AnyPermit, AnyState, Declaration, Entries, Listed};
 use permdock_core::Permission;
 use tower::Service;
 
 use crate::guard::WithGuard;
 use crate::layer::Protect;
-use crate::protected::Protected;
+use crate::observing::Observing;
+use crate::protected::{Inferred, Protected};
+use crate::several::Several;
 
 /// Marks the parameters of a `#[public]` handler.
 pub struct Public;
@@ -43,24 +45,50 @@ always_extracted!(Public, PutDebugHandlerBelowProtectOrPublic);
 )]
 pub trait Declared {
     /// What the manifest records.
-    const ACCESS: Access;
+    const DECLARATION: Declaration;
+}
+
+/// The one parameter that a macro leaves. `Via` is what axum has inferred for its extraction.
+pub trait Folded<Via> {
+    /// What the manifest records.
+    const DECLARATION: Declaration;
+}
+
+impl<Via, Rest> Folded<Via> for (Public, Rest) {
+    const DECLARATION: Declaration = Declaration::unprotected::<()>();
+}
+
+impl<Via, Rest, Inside: Listed> Folded<Via> for WithGuard<(Public, Rest), Inside> {
+    const DECLARATION: Declaration = Declaration::unprotected::<Inside>();
+}
+
+impl<State, Via, T, P, Rest, Checked, Inside> Folded<Inferred<State, Via>>
+    for Protected<T, Rest, (Checked, Inside)>
+where
+    T: AnyPermit<Permission = P>,
+    P: Permission<Shape: Fetch<P, AnyState, State>>,
+    Inside: Listed,
+{
+    const DECLARATION: Declaration = Declaration::protected::<P, State, Inside>();
+}
+
+impl<States, Via, E: Entries<AnyState, States>, Rest, Inside: Listed> Folded<Inferred<States, Via>>
+    for Several<E, Rest, Inside>
+{
+    const DECLARATION: Declaration = Declaration::several::<E, States, Inside>();
+}
+
+impl<State, Via, P: Permission<Shape: Fetch<P, AnyState, State>>, Rest> Folded<Inferred<State, Via>>
+    for Observing<P, Rest>
+{
+    const DECLARATION: Declaration = Declaration::observed::<P, State>();
 }
 
 macro_rules! declared {
     ($($padding:ty),*) => {
         #[diagnostic::do_not_recommend]
-        impl<Via, Rest> Declared for (Via, $($padding,)* (Public, Rest)) {
-            const ACCESS: Access = Access::Public;
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<Via, Rest> Declared for (Via, $($padding,)* WithGuard<(Public, Rest)>) {
-            const ACCESS: Access = Access::Public;
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<Via, T: AnyPermit, Rest, Checked> Declared for (Via, $($padding,)* Protected<T, Rest, Checked>) {
-            const ACCESS: Access = Access::of::<T::Permission>();
+        impl<Via, Last: Folded<Via>> Declared for (Via, $($padding,)* Last) {
+            const DECLARATION: Declaration = Last::DECLARATION;
         }
 
         declared!(@shorter $($padding),*);
@@ -91,12 +119,14 @@ impl<H: axum::handler::Handler<T, S>, T, S> Handler<T, S> for H {}
 )]
 pub trait DeclaredService {
     /// What the manifest records.
-    const ACCESS: Access;
+    const DECLARATION: Declaration;
 }
 
 #[diagnostic::do_not_recommend]
-impl<Inner, S, P: Permission, State> DeclaredService for Protect<Inner, S, P, State> {
-    const ACCESS: Access = Access::of::<P>();
+impl<Inner, S, P: Permission<Shape: Fetch<P, AnyState, State>>, State> DeclaredService
+    for Protect<Inner, S, P, State>
+{
+    const DECLARATION: Declaration = Declaration::protected::<P, State, ()>();
 }
 
 /// Declares to the checked router that a service needs no permission.
@@ -105,7 +135,7 @@ pub struct PublicService<T>(pub T);
 
 #[diagnostic::do_not_recommend]
 impl<T> DeclaredService for PublicService<T> {
-    const ACCESS: Access = Access::Public;
+    const DECLARATION: Declaration = Declaration::unprotected::<()>();
 }
 
 impl<T: Service<Request>, Request> Service<Request> for PublicService<T> {

@@ -8,7 +8,7 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use permdock_approvals::flow::Provide;
-use permdock_approvals::http::{BodyError, Passage, Reply};
+use permdock_approvals::http::{BodyError, Passage, Rendered, Reply};
 use permdock_approvals::{BoxError, ConfigError};
 use permdock_core::Subject;
 
@@ -48,6 +48,10 @@ impl<S: PermDockState> permdock_approvals::http::Exchange for Exchange<'_, S> {
 
     fn headers(&self, name: &'static str) -> impl Iterator<Item = &[u8]> {
         self.parts.headers.get_all(name).into_iter().map(|value| value.as_bytes())
+    }
+
+    fn all_headers(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.parts.headers.iter().map(|(name, value)| (name.as_str(), value.as_bytes()))
     }
 
     fn is_routed(&self) -> bool {
@@ -95,6 +99,11 @@ impl<S, State: FromRef<S> + Send + Sync + 'static> Provide<State> for Exchange<'
     fn provide(&self) -> Result<State, ConfigError> {
         Ok(State::from_ref(self.state))
     }
+}
+
+#[allow(clippy::boxed_local, reason = "refusals come boxed")]
+pub(crate) fn refuse(rendered: Box<Rendered>) -> Response {
+    respond(rendered.reply)
 }
 
 pub(crate) fn respond(reply: Reply) -> Response {

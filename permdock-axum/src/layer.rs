@@ -15,7 +15,7 @@ use permdock_approvals::http::{DeserializeOwned, Entered, Loaded, enter_layer};
 use permdock_core::Permission;
 use tower::{Layer, Service};
 
-use crate::exchange::{Exchange, respond};
+use crate::exchange::{Exchange, refuse};
 use crate::permit::Slot;
 use crate::protected::Enforceable;
 use crate::state::PermDockState;
@@ -139,10 +139,10 @@ where
                             exit = Some(duties);
                             left
                         }
-                        Err(reply) => return Ok(respond(*reply)),
+                        Err(reply) => return Ok(refuse(reply)),
                     }
                 }
-                Err(reply) => return Ok(respond(*reply)),
+                Err(reply) => return Ok(refuse(reply)),
             };
             if let Some(mark) = left.mark() {
                 parts.extensions.insert(mark);
@@ -154,6 +154,6 @@ where
             return answer;
         };
         let response = answer?;
-        Ok(exit.leave(response.status().as_u16()).await.map_or(response, |reply| respond(*reply)))
+        Ok(exit.leave(response.status().as_u16()).await.map_or(response, refuse))
     }
 }

@@ -54,23 +54,31 @@
 // docs.rs builds with nightly, which marks each item with the feature that it needs.
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+mod actions;
 mod approver;
 #[cfg(feature = "authzen")]
 mod authzen;
 mod declared;
+#[cfg(feature = "utoipa")]
+mod documented;
 mod exchange;
 #[cfg(feature = "agents")]
 mod gate;
 mod guard;
 mod layer;
+mod observing;
 mod permit;
 mod protected;
 mod router;
 pub mod routing;
+mod several;
 mod slash;
 mod state;
 mod watched;
+#[cfg(feature = "aide")]
+mod with_aide;
 
+pub use actions::action_routes;
 pub use approver::approval_routes;
 #[cfg(feature = "authzen")]
 pub use authzen::authzen_routes;
@@ -80,7 +88,8 @@ pub use gate::gate_routes;
 pub use guard::{Guard, Refused};
 pub use layer::{Protect, ProtectLayer};
 pub use permdock_macros::{
-    AxumState as PermDockState, axum_protect as protect, axum_public as public,
+    AxumState as PermDockState, axum_observe as observe, axum_protect as protect,
+    axum_public as public,
 };
 pub use permit::{Permit, Unspent};
 pub use router::Router;
@@ -118,7 +127,8 @@ pub mod prelude {
     #[doc(hidden)]
     pub use crate as permdock_axum;
     pub use crate::{
-        BoxError, Guard, Load, PermDock, PermDockState, Permit, Unspent, protect, public,
+        BoxError, Guard, InTenant, Load, LoadMany, Params, PermDock, PermDockState, Permit,
+        Unspent, observe, protect, public,
     };
 }
 
@@ -126,9 +136,15 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::declared::{Public, PutDebugHandlerBelowProtectOrPublic};
+    #[cfg(feature = "utoipa")]
+    pub use crate::documented::Documented;
     pub use crate::guard::WithGuard;
+    pub use crate::observing::Observing;
     pub use crate::protected::{Answered, Protected};
+    pub use crate::several::Several;
     pub use crate::state::{Incoming, extract_subject};
     pub use axum::response::IntoResponse as Respond;
-    pub use permdock_approvals::http::{Checked, NotAPermit, Parameter, check};
+    pub use permdock_approvals::http::{
+        Checked, NotAPermit, Parameter, Routed, Rows, Selected, check, check_most,
+    };
 }

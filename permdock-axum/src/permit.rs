@@ -8,7 +8,7 @@ use axum::response::Response;
 use permdock_approvals::http::{Left, PermitFor, Responder, no_permit};
 use permdock_core::Permission;
 
-use crate::exchange::{respond, whole_path};
+use crate::exchange::{refuse, whole_path};
 use crate::guard::Refused;
 
 permdock_approvals::http::define_permit!();
@@ -30,9 +30,7 @@ where
 {
     let (left, path) = (take_left::<P>(parts), whole_path(parts));
     let unchecked = || Responder::at(path).refuse(no_permit::<P>("ProtectLayer").into());
-    left.ok_or_else(unchecked)
-        .and_then(|left| left.into_permit(path))
-        .map_err(|reply| respond(*reply))
+    left.ok_or_else(unchecked).and_then(|left| left.into_permit(path)).map_err(refuse)
 }
 
 /// Takes the permit that a [`ProtectLayer`](crate::ProtectLayer) left. Without one, answers 500.

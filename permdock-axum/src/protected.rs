@@ -8,11 +8,12 @@ use permdock_approvals::flow::{
     Commitment, Fetch, Finishing, aside, grant_outright, may_spend, on_any_thread,
 };
 use permdock_approvals::http::{
-    Answers, AnyPermit, DeserializeOwned, Loaded, Passed, Reply, Responder, check_request, identify,
+    Answers, AnyPermit, DeserializeOwned, Loaded, Passed, Responder, check_request, identify,
+    is_success,
 };
 use permdock_core::{Permission, Policy};
 
-use crate::exchange::{Exchange, respond, whole_path};
+use crate::exchange::{Exchange, refuse, whole_path};
 use crate::layer::pass_through;
 use crate::permit::take_left;
 use crate::state::PermDockState;
@@ -49,7 +50,6 @@ where
     ) -> impl Future<Output = Result<Protected<T, Rest, Proof>, Response>> + Send {
         let (mut parts, mut body) = request.into_parts();
         async move {
-            let refuse = |reply: Box<Reply>| respond(*reply);
             // A layer that checked the same permission has spent the approval or the quota already.
             let mut passed =
                 match const { may_spend::<P>() }.then(|| take_left::<P>(&mut parts)).flatten() {
@@ -104,7 +104,8 @@ where
     }
 }
 
-/// A checked call with the handler's other parameters. `Proof` only carries the macro's check.
+/// A checked call with the handler's other parameters. `Proof` only carries the macro's check and
+/// the `guard` list.
 pub struct Protected<T: AnyPermit, Rest, Proof> {
     passed: Passed<T::Permission>,
     /// The other parameters.
@@ -147,15 +148,15 @@ where
             Err(passed) => {
                 Err(Finishing::new(Commitment::default(), on_any_thread, async |commitment| {
                     let handler = async |permit| handler(permit, rest).await.into_response();
-                    let succeeded = |response: &Response| response.status().as_u16() < 400;
-                    passed
-                        .run(commitment, handler, succeeded)
-                        .await
-                        .unwrap_or_else(|reply| respond(*reply))
+                    passed.run(commitment, handler, succeeded).await.unwrap_or_else(refuse)
                 }))
             }
         }
     }
+}
+
+pub(crate) fn succeeded(response: &Response, was_refused: bool) -> bool {
+    is_success(response.status().as_u16(), was_refused)
 }
 
 /// Carries what axum and the loader infer.

@@ -22,6 +22,8 @@ use crate::slash::drop_slash;
 pub struct Router<S = ()> {
     inner: axum::Router<S>,
     manifest: Manifest,
+    #[cfg(feature = "utoipa")]
+    pub(crate) document: crate::documented::Document,
 }
 
 /// What [`Router::route`] takes.
@@ -69,15 +71,20 @@ impl<S: Clone + Send + Sync + 'static> Default for Router<S> {
 impl<S: Clone + Send + Sync + 'static> Router<S> {
     /// A router without routes.
     pub fn new() -> Self {
-        Self { inner: axum::Router::new(), manifest: Manifest::default() }
+        Self {
+            inner: axum::Router::new(),
+            manifest: Manifest::default(),
+            #[cfg(feature = "utoipa")]
+            document: Default::default(),
+        }
     }
 
     /// Adds the handlers of a path, built with [`routing`](crate::routing).
     #[track_caller]
     pub fn route(mut self, path: &str, handlers: impl CheckedMethods<S>) -> Self {
         let MethodRouter { inner, declared } = handlers.checked();
-        for (method, access) in declared {
-            self.manifest.add(method, path, access);
+        for (method, declaration) in declared {
+            self.manifest.add(method, path, declaration);
         }
         Self { inner: self.inner.route(path, inner), ..self }
     }
@@ -91,6 +98,8 @@ impl<S: Clone + Send + Sync + 'static> Router<S> {
         if !prefix.ends_with('/') && router.manifest.routes().iter().any(is_inbox) {
             self.inner = self.inner.route(&format!("{prefix}/"), axum::routing::get(drop_slash));
         }
+        #[cfg(feature = "utoipa")]
+        self.document.nest(prefix, router.document);
         self.manifest.nest(prefix, router.manifest);
         Self { inner: self.inner.nest(prefix, router.inner), ..self }
     }
@@ -99,6 +108,8 @@ impl<S: Clone + Send + Sync + 'static> Router<S> {
     #[track_caller]
     pub fn merge(mut self, router: impl CheckedRouter<S>) -> Self {
         let router = router.checked();
+        #[cfg(feature = "utoipa")]
+        self.document.nest("", router.document);
         self.manifest.nest("", router.manifest);
         Self { inner: self.inner.merge(router.inner), ..self }
     }
@@ -106,7 +117,7 @@ impl<S: Clone + Send + Sync + 'static> Router<S> {
     /// Answers the requests that match no route.
     #[track_caller]
     pub fn fallback<H: Handler<T, S>, T: Declared + 'static>(mut self, handler: H) -> Self {
-        self.manifest.add_catch_all("", T::ACCESS);
+        self.manifest.add_catch_all("", T::DECLARATION);
         Self { inner: self.inner.fallback(handler), ..self }
     }
 
@@ -117,7 +128,7 @@ impl<S: Clone + Send + Sync + 'static> Router<S> {
         path: &str,
         service: T,
     ) -> Self {
-        self.manifest.add("*", path, T::ACCESS);
+        self.manifest.add("*", path, T::DECLARATION);
         Self { inner: self.inner.route_service(path, service), ..self }
     }
 
@@ -128,13 +139,13 @@ impl<S: Clone + Send + Sync + 'static> Router<S> {
         prefix: &str,
         service: T,
     ) -> Self {
-        self.manifest.add_catch_all(prefix, T::ACCESS);
+        self.manifest.add_catch_all(prefix, T::DECLARATION);
         Self { inner: self.inner.nest_service(prefix, service), ..self }
     }
 
     /// Routes the requests that match nothing else to a protected or public service.
     pub fn fallback_service<T: DeclaredService + RouteService>(mut self, service: T) -> Self {
-        self.manifest.add_catch_all("", T::ACCESS);
+        self.manifest.add_catch_all("", T::DECLARATION);
         Self { inner: self.inner.fallback_service(service), ..self }
     }
 
@@ -154,10 +165,18 @@ impl<S: Clone + Send + Sync + 'static> Router<S> {
         self.manifest.routes()
     }
 
-    /// Finishes the router. Fails if a row permission protects a route that has no id for it.
+    /// Finishes the router. Fails if a route lacks a parameter that one of its rows is found by.
     pub fn with_state<Outer>(self, state: S) -> Result<axum::Router<Outer>, ConfigError> {
         self.manifest.check()?;
         Ok(self.inner.with_state(state))
+    }
+}
+
+/// For nesting in a plain router that has yet to get its state, as in
+/// `.nest("/approvals", approval_routes().into())`. A missing parameter is then a 500 at run time.
+impl<S> From<Router<S>> for axum::Router<S> {
+    fn from(router: Router<S>) -> Self {
+        router.inner
     }
 }
 

@@ -6,6 +6,7 @@ use axum::extract::Request;
 use axum::response::IntoResponse;
 use axum::routing::Route;
 use permdock_approvals::Access;
+use permdock_approvals::http::Declaration;
 use tower::{Layer, Service};
 
 use crate::declared::{Declared, Handler};
@@ -15,7 +16,7 @@ use crate::declared::{Declared, Handler};
 #[must_use]
 pub struct MethodRouter<S = ()> {
     pub(crate) inner: axum::routing::MethodRouter<S>,
-    pub(crate) declared: Vec<(&'static str, Access)>,
+    pub(crate) declared: Vec<(&'static str, Declaration)>,
 }
 
 /// A layer that axum can put around a route.
@@ -68,7 +69,7 @@ impl<S: Clone + Send + Sync + 'static> MethodRouter<S> {
             "GET" => axum::routing::get(handler),
             _ => axum::routing::post(handler),
         };
-        Self { inner, declared: vec![(method, access)] }
+        Self { inner, declared: vec![(method, access.into())] }
     }
 
     /// Wraps the handlers so far in a layer.
@@ -88,7 +89,7 @@ macro_rules! methods {
             #[doc = concat!("Also routes `", $method, "` requests to a declared handler.")]
             #[track_caller]
             pub fn $name<H: Handler<T, S>, T: Declared + 'static>(mut self, handler: H) -> Self {
-                self.declared.push(($method, T::ACCESS));
+                self.declared.push(($method, T::DECLARATION));
                 Self { inner: self.inner.$name(handler), ..self }
             }
         }
@@ -109,5 +110,5 @@ methods! {
 pub fn any<H: Handler<T, S>, T: Declared + 'static, S: Clone + Send + Sync + 'static>(
     handler: H,
 ) -> MethodRouter<S> {
-    MethodRouter { inner: axum::routing::any(handler), declared: vec![("*", T::ACCESS)] }
+    MethodRouter { inner: axum::routing::any(handler), declared: vec![("*", T::DECLARATION)] }
 }

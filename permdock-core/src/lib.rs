@@ -67,10 +67,11 @@ pub mod codegen;
 pub mod engine;
 
 pub use approval::signers::{NamedRelation, NamedUser, RequiredSignIn, Signers};
-pub use approval::terms::{Approvers, Escalation, Stage};
+pub use approval::terms::{Approvers, Escalation, NamedRow, Stage};
 pub use approval::token::{InvalidToken, Token};
 #[doc(hidden)]
 pub use codegen as __private;
+pub use decision::actions::{Actions, Availabilities, Availability, RowActions};
 pub use decision::check::Check;
 pub use decision::informed::Informed;
 pub use decision::report::Report;
@@ -86,14 +87,15 @@ pub use permdock_macros::policy;
 pub use subject::Subject;
 pub use subject::actor::Actor;
 pub use subject::assurance::Assurance;
-pub use subject::custom_role::{CustomRole, InvalidCustomRole};
+pub use subject::custom_role::{Assignable, CustomRole, InvalidCustomRole};
 pub use subject::identity::{Caller, Identity};
 pub use subject::membership::{Membership, Via};
+pub use subject::token_claims::TokenClaims;
 pub use table::needs::{CoversWholeRow, NeedsNoFacts};
 pub use table::roles::UnknownRole;
 pub use table::shape::Args;
 pub use table::tenant_rule::{ApprovalRule, Compare, Comparison, InvalidApprovalRule};
-pub use table::vocabulary::{Permission, Policy};
+pub use table::vocabulary::{Permission, Policy, Wildcard};
 
 /// Declares principals, roles, resources and their actions.
 ///

@@ -35,9 +35,24 @@ pub fn policy(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// Runs an axum handler only for a caller who is granted the permission.
 ///
 /// The check comes before every extractor. A `Permit<P>` parameter is optional.
+///
+/// | Written | Checks |
+/// |---|---|
+/// | `invoice::Read` | The row that the route names |
+/// | `account::Debit, account::Credit = \|input: Transfer\| input.to` | Both rows, as one call. A closure takes `input`, `path` or both. |
+/// | `[invoice::Void; 100] = \|input: Batch\| input.ids` | Up to 100 rows, as one call |
+/// | `guard = [invoice::Read, invoice::Pay]` | That the handler's `Guard` was granted one of these |
 #[proc_macro_attribute]
 pub fn axum_protect(arguments: TokenStream, item: TokenStream) -> TokenStream {
     handler::protect(Framework::Axum, arguments.into(), item.into()).into()
+}
+
+/// Decides and records a permission on an axum handler, and refuses nothing.
+///
+/// It is for trying a policy beside an app's own checks. An `Observed` parameter is optional.
+#[proc_macro_attribute]
+pub fn axum_observe(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    handler::observe(Framework::Axum, arguments.into(), item.into()).into()
 }
 
 /// Declares that an axum handler needs no permission.
@@ -50,9 +65,24 @@ pub fn axum_public(arguments: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// The check comes before every extractor. A `Permit<P>` parameter is optional. It goes on a free
 /// function, above a route attribute such as `#[get]`.
+///
+/// | Written | Checks |
+/// |---|---|
+/// | `invoice::Read` | The row that the route names |
+/// | `account::Debit, account::Credit = \|input: Transfer\| input.to` | Both rows, as one call. A closure takes `input`, `path` or both. |
+/// | `[invoice::Void; 100] = \|input: Batch\| input.ids` | Up to 100 rows, as one call |
+/// | `guard = [invoice::Read, invoice::Pay]` | That the handler's `Guard` was granted one of these |
 #[proc_macro_attribute]
 pub fn actix_protect(arguments: TokenStream, item: TokenStream) -> TokenStream {
     handler::protect(Framework::Actix, arguments.into(), item.into()).into()
+}
+
+/// Decides and records a permission on an actix-web handler, and refuses nothing.
+///
+/// It is for trying a policy beside an app's own checks. An `Observed` parameter is optional.
+#[proc_macro_attribute]
+pub fn actix_observe(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    handler::observe(Framework::Actix, arguments.into(), item.into()).into()
 }
 
 /// Declares that an actix-web handler needs no permission.

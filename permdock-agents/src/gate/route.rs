@@ -96,7 +96,9 @@ impl<P: Permission<Shape = OnCollectionWithInput, Input = GatedCall, Row: Sync>>
         };
         match enforced.await {
             Ok(outcome) | Err(Stop::Observed(outcome)) => Reply::json(200, &outcome),
-            Err(Stop::Refused(refusal)) => *Responder::of(permdock, exchange).refuse(refusal),
+            Err(Stop::Refused(refusal)) => {
+                Responder::standard(permdock, exchange).refuse(refusal).reply
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use permdock_approvals::ConfigError;
-use permdock_approvals::http::{Reply, define_permit, misconfigured};
+use permdock_approvals::http::{Rendered, Responder, define_permit, misconfigured};
 use permdock_core::{Permission, Problem};
 use rmcp::ErrorData;
 use rmcp::handler::server::common::FromContextPart;
@@ -15,11 +15,11 @@ define_permit!();
 
 /// A tool error whose structured content is Problem Details. Return it with `?`.
 #[derive(Debug)]
-pub struct Refused(pub(super) Box<Reply>);
+pub struct Refused(pub(super) Box<Rendered>);
 
 impl Refused {
     fn problem(&self) -> Value {
-        let mut problem: Value = serde_json::from_slice(&self.0.body).unwrap_or_default();
+        let mut problem: Value = serde_json::from_slice(&self.0.reply.body).unwrap_or_default();
         if let Some(members) = problem.as_object_mut() {
             // `instance` is an HTTP request's path, and a tool call has none.
             members.remove("instance");
@@ -36,7 +36,7 @@ impl Refused {
 /// Lets a tool's own failures take the same form.
 impl From<Problem> for Refused {
     fn from(problem: Problem) -> Self {
-        Self(Box::new(Reply::problem(problem, "")))
+        Self(Responder::default().refuse(Box::new(problem).into()))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use permdock_approvals::flow::{self, Arrival, Commitment, Fetch, Loader, Source};
+use permdock_approvals::flow::{self, Address, Arrival, Commitment, Fetch, Loader, Source};
 use permdock_approvals::http::{
     AnyPermit, DeserializeOwned, Loaded, Passed, Responder, invalid, tool,
 };
@@ -160,7 +160,7 @@ where
     }
 }
 
-fn succeeded(answer: &ToolResult) -> bool {
+fn succeeded(answer: &ToolResult, _was_refused: bool) -> bool {
     match answer {
         Ok(CallToolResponse::Complete(result)) => result.is_error != Some(true),
         Ok(CallToolResponse::InputRequired(_)) | Err(_) => false,
@@ -199,7 +199,10 @@ where
     ) -> Result<Option<Loader<Loaded<P>>>, Stopped> {
         match self.layout.id(&self.arguments) {
             Some(id) => {
-                Ok(P::Shape::loader(&Served(Arc::clone(self.server)), id).map_err(Refusal::from)?)
+                let address =
+                    Address { id: Some(id), path: Vec::new(), tenant: flow::tenant_of(subject) };
+                Ok(P::Shape::loader(&Served(Arc::clone(self.server)), address)
+                    .map_err(Refusal::from)?)
             }
             None if flow::could_use::<P>(self.server.permdock(), subject) => {
                 Err(invalid(&self.layout.id, &format!("give the id of the {}", P::RESOURCE)).into())

@@ -32,8 +32,8 @@ pub enum Happening {
     /// Its call went ahead.
     #[serde(rename = "approval.resumed")]
     Resumed,
-    /// A layer had spent it, and its call was then turned away before the handler started. It can
-    /// be used again.
+    /// It was spent, and its call was then turned away before its work started. It can be used
+    /// again, unless its cancellation follows.
     #[serde(rename = "approval.returned")]
     Returned,
     /// It was withdrawn or superseded.
@@ -47,10 +47,11 @@ pub enum Happening {
 impl Happening {
     /// The events that a change from `before` to `after` amounts to.
     pub(crate) fn between(before: &Request, after: &Request) -> impl Iterator<Item = Self> {
+        let is_returned = before.consumed_at.is_some() && after.consumed_at.is_none();
         let ended = match after.status {
             _ if before.state() == after.state() && !before.bookkeeping.lapsed => None,
             _ if after.consumed_at.is_some() => Some(Self::Resumed),
-            _ if before.consumed_at.is_some() => Some(Self::Returned),
+            Status::Approved if is_returned => None,
             Status::Pending => None,
             Status::Approved => Some(Self::Approved),
             Status::Rejected => Some(Self::Rejected),
@@ -64,7 +65,12 @@ impl Happening {
         );
         let escalated =
             (after.bookkeeping.escalated > before.bookkeeping.escalated).then_some(Self::Escalated);
-        signed.into_iter().chain(voided).chain(escalated).chain(ended)
+        signed
+            .into_iter()
+            .chain(voided)
+            .chain(escalated)
+            .chain(is_returned.then_some(Self::Returned))
+            .chain(ended)
     }
 }
 

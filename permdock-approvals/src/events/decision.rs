@@ -20,7 +20,28 @@ pub enum Outcome {
     ApprovalRequired,
 }
 
-/// One enforced decision. It names the row and its tenant, and holds no other data of the row or
+impl Outcome {
+    pub(crate) const fn as_str(self) -> &'static str {
+        match self {
+            Self::Granted => "granted",
+            Self::Denied => "denied",
+            Self::ApprovalRequired => "approval-required",
+        }
+    }
+}
+
+/// What an app's own checks made of a call that PermDock only observed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Observation {
+    /// Whether they let it through, if that is known.
+    pub old_code_allowed: Option<bool>,
+    /// Whether enforcing would have done the same. A call that needs approval would not have run.
+    pub agrees: Option<bool>,
+}
+
+/// One enforced or observed decision. It names the row and its tenant, and holds no other data of the row or
 /// the input.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -55,6 +76,9 @@ pub struct DecisionEvent {
     pub unknown_roles: Vec<String>,
     /// Where the call came from, such as `axum`.
     pub adapter: &'static str,
+    /// Present if the call was only observed, so that the outcome had no effect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed: Option<Observation>,
 }
 
 /// Receives every decision that the handle enforces. Closures implement it.
@@ -85,7 +109,7 @@ impl DecisionSink for TracingSink {
         // Whatever a caller chose is written with `Debug`, which escapes it.
         tracing::info!(
             target: "permdock::decision",
-            outcome = serde_json::to_value(event.outcome)?.as_str(),
+            outcome = event.outcome.as_str(),
             permission = event.permission,
             row = event.resource.id.as_ref().map(debug),
             rule = event.rule.as_ref().map(display),
@@ -100,6 +124,8 @@ impl DecisionSink for TracingSink {
             obligations = (!event.obligations.is_empty()).then(|| debug(&event.obligations)),
             unknown_roles = some(event.unknown_roles.clone()),
             adapter = event.adapter,
+            observed = event.observed.map(|_| true),
+            old_code_agrees = event.observed.and_then(|observed| observed.agrees),
         );
         Ok(())
     }

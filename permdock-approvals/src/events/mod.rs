@@ -11,7 +11,7 @@ mod runtime;
 mod webhook;
 
 pub use self::approval::{ApprovalEvent, Happening};
-pub use self::decision::{DecisionEvent, DecisionSink, Outcome, TracingSink};
+pub use self::decision::{DecisionEvent, DecisionSink, Observation, Outcome, TracingSink};
 pub(crate) use self::notifier::pause_after;
 pub use self::notifier::{Notifier, Retry};
 pub(crate) use self::queue::Queue;

@@ -1,10 +1,8 @@
 //! What the chain says of a call that breaks the glass or activates a role.
 
-use std::any::Any;
-
 use jiff::Timestamp;
-use permdock_core::engine::{Evaluation, canonical_text, features};
-use permdock_core::{Activation, Membership, Obligation, Permission};
+use permdock_core::engine::{Part, canonical_text};
+use permdock_core::{Obligation, Policy, Subject};
 use serde_json::{Value, json};
 
 use super::entry::VERSION;
@@ -19,25 +17,20 @@ pub(crate) struct Elevated {
 }
 
 impl Elevated {
-    /// `elevation` is the membership that the call yields, and `approval` the request that it spends.
-    pub(crate) fn of<P: Permission>(
-        evaluation: &Evaluation<'_, P>,
-        elevation: Option<&Membership>,
+    /// `approval` is the request that the call spends.
+    pub(crate) fn of<V: Policy>(
+        subject: &Subject<V>,
+        part: &Part,
         approval: Option<&Request>,
     ) -> Option<Self> {
-        if const { !features::<P>().glass && P::ELEVATION.is_none() } {
-            return None;
-        }
-        let (call, grant) = (evaluation.call, &evaluation.grant);
+        let Part { grant, elevation, tenant, .. } = part;
         if !grant.breaks_glass && elevation.is_none() {
             return None;
         }
-        let tenant = call.concerned_tenant();
-        let by = call.subject.identity().map(|principal| {
-            json!({ "id": principal.id, "issuer": principal.issuer, "actor": call.subject.actor() })
+        let by = subject.identity().map(|principal| {
+            json!({ "id": principal.id, "issuer": principal.issuer, "actor": subject.actor() })
         });
-        let activation =
-            call.input.and_then(|input| (input as &dyn Any).downcast_ref::<Activation>());
+        let (membership, justification) = elevation.clone().unzip();
         let emergency = grant.terms(None).1.into_iter().find_map(|owed| match owed {
             Obligation::Justify { reason } => Some(reason),
             _ => None,
@@ -48,13 +41,13 @@ impl Elevated {
             "type": if grant.breaks_glass { "access.break-glass" } else { "access.activated" },
             "tenant": tenant,
             "request": approval.map(|request| request.id),
-            "permission": P::KEY,
-            "row": call.place().row.map(|(_, id)| id.to_string()),
+            "permission": part.permission,
+            "row": part.row,
             "by": by,
-            "reason": emergency.or_else(|| Some(activation?.justification.clone())),
-            "membership": elevation,
+            "reason": emergency.or(justification),
+            "membership": membership,
         });
-        Some(Self { tenant, entry })
+        Some(Self { tenant: tenant.clone(), entry })
     }
 
     /// The entry for this use.

@@ -48,7 +48,7 @@ impl Shared {
                 if matches!(presented, Presented::Itself) && request.status == Status::Approved {
                     return self.usable(request, proposal);
                 }
-                request.bookkeeping.link = self.ledger.link(request.id);
+                request.bookkeeping.link = self.ledger.link(&request);
                 return Err(match request.is_open() {
                     true => Refusal::ApprovalRequired(Box::new(request)).into(),
                     false => Halt::state(&request),
@@ -83,6 +83,16 @@ impl Shared {
         match request.consumed(self.ledger.now()) {
             Some(_) => Ok(request),
             None => Err(Halt::state(&request)),
+        }
+    }
+
+    /// Cancels the approval of a call that can never run, even if that call has spent it.
+    pub(crate) async fn abandon(&self, id: RequestId, why: &str) {
+        let cancelled = |request: &Request, now| {
+            Request { consumed_at: None, ..request.clone() }.cancelled(None, Some(why), now)
+        };
+        if let Err(outage) = self.ledger.change(id, &cancelled).await {
+            tracing::error!(request = %id, cause = ?outage.to_string(), "PermDock could not cancel the approval of a call that cannot run");
         }
     }
 

@@ -5,6 +5,7 @@ use std::any::Any;
 use permdock_core::engine::Arguments;
 use permdock_core::{Denial, Token};
 
+use super::waiting::noting_wait;
 use crate::handle::Refusal;
 
 /// Turns a permission's input into another value of the same type.
@@ -38,6 +39,27 @@ impl Arrival {
             imposed: None,
             envelope: None,
         }
+    }
+
+    /// Fails if the call asks or spends, and this way of calling must not.
+    pub(super) fn refuse_if_read_only(&self, asks_or_spends: bool) -> Result<(), Refusal> {
+        self.read_only.filter(|_| asks_or_spends).map_or(Ok(()), |refusal| Err(refusal()))
+    }
+
+    /// Awaits `reading` unless the envelope is here already. Gives `None` if the caller kept it
+    /// waiting, so that the call must be decided again.
+    pub(super) async fn open(
+        &mut self,
+        reading: impl Future<Output = Result<Envelope, Refusal>>,
+    ) -> Result<Option<(&Envelope, &Self)>, Refusal> {
+        if self.envelope.is_none() {
+            let (envelope, waited) = noting_wait(reading).await;
+            self.envelope = Some(envelope?);
+            if waited {
+                return Ok(None);
+            }
+        }
+        Ok(self.envelope.as_ref().map(|envelope| (envelope, &*self)))
     }
 
     /// A call that adds nothing to its token.

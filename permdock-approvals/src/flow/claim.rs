@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use permdock_core::{Args, Permission, Policy, Subject, Token};
+use permdock_core::{Args, Check, Permission, Policy, Subject, Token};
 
 use super::arrival::Presented;
 use super::clearance::Clearance;
@@ -36,6 +36,42 @@ impl<V: Policy> PermDock<V> {
         }
         Ok(Claim { due, call: PhantomData })
     }
+
+    /// Like [`claim`](Self::claim), for the checks of [`enforce_all`](Self::enforce_all).
+    pub async fn claim_all<'a>(
+        &self,
+        subject: &Subject<V>,
+        checks: &[Check<'a, V>],
+        token: Option<Token>,
+    ) -> Result<ClaimAll<'a>, Refusal> {
+        let arrival = direct(token.map_or(Presented::Nothing, Presented::Token));
+        let mut due = self.check_jointly(subject, checks, arrival, std::future::pending()).await?;
+        due.record_elevated().await?;
+        Ok(ClaimAll { due, rows: PhantomData })
+    }
+}
+
+/// A call for several rows that may run once its approval and its quotas are consumed.
+#[must_use = "the call may not run until this is consumed"]
+pub struct ClaimAll<'a> {
+    due: Box<Due>,
+    rows: PhantomData<&'a ()>,
+}
+
+impl ClaimAll<'_> {
+    /// Like [`Claim::consume`]. It gives a clearance for each check.
+    pub async fn consume(
+        self,
+        transaction: &mut impl Transaction,
+    ) -> Result<Vec<Clearance>, Refusal> {
+        self.due.spend(Some(transaction)).await
+    }
+}
+
+impl std::fmt::Debug for ClaimAll<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ClaimAll").finish_non_exhaustive()
+    }
 }
 
 impl<P: Permission> Claim<'_, P> {
@@ -47,7 +83,7 @@ impl<P: Permission> Claim<'_, P> {
     /// After [`Refusal::Unavailable`], roll back: the transaction may be in any state.
     pub async fn consume(self, transaction: &mut impl Transaction) -> Result<Clearance, Refusal> {
         match self.due {
-            Some(due) => due.spend(Some(transaction)).await,
+            Some(due) => Ok(due.spend(Some(transaction)).await?.pop().unwrap_or_default()),
             None => Ok(Clearance::default()),
         }
     }

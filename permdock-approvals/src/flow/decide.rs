@@ -1,18 +1,19 @@
 //! Loads a call's facts, decides it, and checks its token. Nothing here spends.
 
 use permdock_core::engine::{
-    Answers, Arguments, Call, Evaluation, Facts, Outcome, Proposal, Sent, features, has_grant_terms,
+    Answers, AnyPart, Arguments, Call, Evaluation, Facts, Outcome, Proposal, Sent, features,
+    has_grant_terms,
 };
 use permdock_core::{Denial, Permission, Policy, Token};
 
 use super::approval::Halt;
 use super::arrival::{Arrival, Envelope, Imposed, Presented, Reshape};
 use super::due::Due;
-use super::waiting::noting_wait;
 use crate::error::{ConfigError, Outage};
 use crate::handle::{Denied, PermDock, Refusal};
 use crate::request::{RequestId, holds_secret};
 use crate::secrets::names_a_secret;
+use crate::{events, telemetry};
 
 /// What has been learnt about one call on one row.
 #[derive(Default)]
@@ -43,7 +44,13 @@ impl<V: Policy> PermDock<V> {
         answers: &mut Answers,
     ) -> bool {
         let plain = const { !has_grant_terms::<P>() && !features::<P>().needs_facts() };
-        plain && self.shared.sinks.is_empty() && call.outcome_noting(answers) == Outcome::Granted
+        let clears = plain
+            && self.shared.sinks.is_empty()
+            && call.outcome_noting(answers) == Outcome::Granted;
+        if clears {
+            telemetry::decision(P::KEY, events::Outcome::Granted.as_str(), None);
+        }
+        clears
     }
 
     /// Refuses a caller whom no allow could match, whatever the input.
@@ -92,24 +99,12 @@ impl<V: Policy> PermDock<V> {
             }
             (outcome, _) => outcome == Outcome::ApprovalRequired,
         };
-        if let Some(refusal) =
-            arrival.read_only.filter(|_| asks || evaluation.grant.metered.is_some())
-        {
-            return Err(refusal());
-        }
+        arrival.refuse_if_read_only(asks || evaluation.grant.metered.is_some())?;
         let (mut approval, mut token) = (None, None);
-        let is_logged = !self.shared.sinks.is_empty();
+        let is_logged = self.shared.is_logged();
         if asks {
-            let envelope = match &mut arrival.envelope {
-                Some(envelope) => envelope,
-                none => {
-                    let (envelope, waited) = noting_wait(envelope).await;
-                    let envelope = none.insert(envelope?);
-                    if waited {
-                        return Ok(Decided::Waited);
-                    }
-                    envelope
-                }
+            let Some((envelope, arrival)) = arrival.open(envelope).await? else {
+                return Ok(Decided::Waited);
             };
             let proposal = self
                 .proposal(&evaluation, envelope, arrival.sent.as_deref(), arrival.former_input)
@@ -121,7 +116,8 @@ impl<V: Policy> PermDock<V> {
         } else if is_logged && !has_secret(call, arrival) {
             token = Some(evaluation.token());
         }
-        Ok(Decided::Due(Box::new(Due::of(&self.shared, evaluation, approval, token, adapter))))
+        let part = (evaluation.part(), is_logged.then(|| evaluation.deciding_rule()).flatten());
+        Ok(Decided::Due(Due::of(&self.shared, call.subject, vec![part], approval, token, adapter)))
     }
 
     pub(super) async fn evaluate<'a, P: Permission<Policy = V>>(
@@ -205,9 +201,11 @@ impl<V: Policy> PermDock<V> {
         token: Option<Token>,
         adapter: &'static str,
     ) -> Refusal {
-        if let Some(event) = self.shared.event(evaluation, token, adapter) {
-            self.shared.announce(event, Err(&refusal));
-        }
+        let (shared, subject) = (&self.shared, evaluation.call.subject);
+        let event = shared.is_logged().then(|| {
+            shared.event(subject, &evaluation.part(), evaluation.deciding_rule(), token, adapter)
+        });
+        shared.announce(P::KEY, event, Err(&refusal));
         refusal
     }
 }

@@ -4,7 +4,7 @@ use std::future::pending;
 use std::pin::pin;
 
 use permdock_core::engine::Answers;
-use permdock_core::{Args, Permission, Policy, Subject, Token};
+use permdock_core::{Args, Check, Permission, Policy, Subject, Token};
 
 use super::arrival::{Arrival, Envelope, Presented};
 use super::clearance::Clearance;
@@ -45,6 +45,35 @@ impl<V: Policy> PermDock<V> {
         self.attempt::<P>(subject, args, direct(Presented::Token(token))).await
     }
 
+    /// Like [`enforce`](Self::enforce), for several checks that stand or fall together, such as
+    /// the two sides of a transfer. It gives a clearance for each, in their order.
+    ///
+    /// If any needs approval, they make one request, which shows every row. Quotas count each row.
+    pub async fn enforce_all(
+        &self,
+        subject: &Subject<V>,
+        checks: &[Check<'_, V>],
+    ) -> Result<Vec<Clearance>, Refusal> {
+        self.check_jointly(subject, checks, direct(Presented::Nothing), pending())
+            .await?
+            .spend(None)
+            .await
+    }
+
+    /// Like [`resume`](Self::resume), for the checks that [`enforce_all`](Self::enforce_all) asked
+    /// for, in the same order. It spends all or nothing.
+    pub async fn resume_all(
+        &self,
+        subject: &Subject<V>,
+        checks: &[Check<'_, V>],
+        token: Token,
+    ) -> Result<Vec<Clearance>, Refusal> {
+        self.check_jointly(subject, checks, direct(Presented::Token(token)), pending())
+            .await?
+            .spend(None)
+            .await
+    }
+
     /// Enforces a call whose `arrival` holds its envelope.
     #[doc(hidden)]
     pub async fn attempt<'a, P: Permission<Policy = V>>(
@@ -70,7 +99,7 @@ impl<V: Policy> PermDock<V> {
             return Ok(Clearance::default());
         };
         commitment.into_iter().for_each(|commitment| due.commit_to(commitment));
-        due.spend(None).await
+        Ok(due.spend(None).await?.pop().unwrap_or_default())
     }
 
     /// All of that but spending. `None` is a grant with nothing to spend or tell.

@@ -11,7 +11,8 @@ use permdock_core::{Permission, Policy, Reason, Subject};
 use super::arrival::{Arrival, Envelope};
 use super::decide::{Decided, Known};
 use super::loader::Loader;
-use super::run::{Authorized, Checked, More};
+use super::run::{Checked, More};
+use super::spend::Authorized;
 use super::waiting::aside;
 use crate::deadline::{at_once, within};
 use crate::error::{BoxError, Outage};
@@ -81,7 +82,7 @@ pub fn grant_outright<P: Permission>(
 
 /// `()`, if that is what `T` is. It stands for the row or the input of a permission without one.
 #[inline(always)]
-pub(super) fn unit<T: 'static>() -> Option<T> {
+pub(crate) fn unit<T: 'static>() -> Option<T> {
     (&mut Some(()) as &mut dyn Any).downcast_mut::<Option<T>>()?.take()
 }
 
@@ -203,6 +204,18 @@ impl<V: Policy> PermDock<V> {
         let mut call = self.call(subject);
         (call.row, call.input) = (P::Shape::row(row), input);
         call
+    }
+}
+
+/// Refuses a caller for whom no row and no input could be allowed, and tells the sinks.
+pub(crate) fn refuse_hopeless<P: Permission>(
+    permdock: &PermDock<P::Policy>,
+    subject: &Subject<P::Policy>,
+    adapter: &'static str,
+) -> Result<(), Refusal> {
+    match could_use::<P>(permdock, subject) {
+        true => Ok(()),
+        false => Err(permdock.deny(&Evaluation::of(permdock.call::<P>(subject)), adapter)),
     }
 }
 

@@ -11,12 +11,12 @@
 //! | Steps | File |
 //! |---|---|
 //! | Subject, then body and row from a [`Source`] | `gather.rs` |
-//! | Facts, the decision and the token | `decide.rs` |
+//! | Facts, the decision and the token | `decide.rs`, or for several rows `jointly.rs` |
 //! | Spending | `due.rs` |
-//! | The handler | `run.rs`, `finish.rs` |
+//! | The handler | `run.rs`, `spend.rs`, `finish.rs` |
 //!
 //! A caller that already holds the subject, the row and the input joins at the second, through
-//! `enforce.rs`.
+//! `enforce.rs`. A call that is only observed stops after the decision, in `observe.rs`.
 
 mod announce;
 mod approval;
@@ -28,17 +28,27 @@ mod due;
 mod enforce;
 mod finish;
 mod gather;
+mod jointly;
+mod key;
 mod load;
 mod loader;
+mod observe;
 mod run;
+mod spend;
 mod waiting;
 
 pub use self::arrival::{Arrival, Envelope, Extras, Imposed, Presented};
-pub use self::claim::Claim;
+pub use self::claim::{Claim, ClaimAll};
 pub use self::clearance::Clearance;
+pub(crate) use self::due::Due;
 pub use self::finish::{Commitment, Detach, Finishing, on_any_thread, on_this_thread};
 pub use self::gather::{Source, authenticate, check, could_use, grant_outright};
-pub use self::load::Load;
-pub use self::loader::{Fetch, Loader, Provide};
-pub use self::run::{Authorized, Checked, may_spend};
+pub(crate) use self::gather::{refuse_hopeless, unit};
+pub use self::jointly::MAX_CHECKS;
+pub use self::key::{Address, InTenant, Parameters, Params, RowKey, tenant_of};
+pub use self::load::{Load, LoadMany};
+pub use self::loader::{Fetch, Loader, Provide, Provided};
+pub use self::observe::{Observed, Watching};
+pub use self::run::{Checked, may_spend};
+pub use self::spend::{Authorized, Grants};
 pub use self::waiting::aside;

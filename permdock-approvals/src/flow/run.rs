@@ -1,10 +1,7 @@
 //! A checked call, from the handler's other extractors to the handler's end.
 
-use std::sync::Arc;
-
 use permdock_core::engine::{Answers, Loaded, Outcome, features, has_row, is_timed};
 use permdock_core::{Permission, Subject};
-use tokio::sync::Mutex;
 
 use super::arrival::Arrival;
 use super::clearance::Clearance;
@@ -13,53 +10,8 @@ use super::due::Due;
 use super::finish::Commitment;
 use super::gather::{Gathering, unit};
 use super::loader::Loader;
-use crate::handle::{PermDock, Refusal, Via};
-use crate::store::Transaction;
-
-/// What a granted check decided on. Only the flow can make one.
-pub struct Authorized<P: Permission> {
-    /// Who was granted the call.
-    pub subject: Subject<P::Policy>,
-    /// The row, or `()`.
-    pub row: Loaded<P>,
-    /// The declared input, or `()`.
-    pub input: P::Input,
-    /// The terms of the grant, once it is spent.
-    pub clearance: Clearance,
-    unspent: Option<Arc<Deferred>>,
-}
-
-/// What a handler that takes an `Unspent` is trusted to spend.
-struct Deferred {
-    due: Arc<Due>,
-    spent: Mutex<Option<Clearance>>,
-}
-
-impl Deferred {
-    /// Spends at most once, whether the handler or the flow comes first.
-    async fn spend(&self, via: Via<'_>) -> Result<Clearance, Refusal> {
-        let mut spent = self.spent.lock().await;
-        match &*spent {
-            Some(clearance) => Ok(clearance.clone()),
-            None => Ok(spent.insert(self.due.spend(via).await?).clone()),
-        }
-    }
-}
-
-impl<P: Permission> Authorized<P> {
-    #[inline(always)]
-    pub(super) fn plain(subject: Subject<P::Policy>, row: Loaded<P>, input: P::Input) -> Self {
-        Self { subject, row, input, clearance: Clearance::default(), unspent: None }
-    }
-
-    /// Spends in the handler's own transaction.
-    pub async fn consume(mut self, transaction: &mut dyn Transaction) -> Result<Self, Refusal> {
-        if let Some(deferred) = self.unspent.take() {
-            self.clearance = deferred.spend(Some(transaction)).await?;
-        }
-        Ok(self)
-    }
-}
+use super::spend::{Authorized, Grants};
+use crate::handle::{PermDock, Refusal};
 
 /// A call that has passed every check, and has spent nothing yet.
 pub struct Checked<P: Permission> {
@@ -190,7 +142,7 @@ impl<P: Permission> Checked<P> {
         let (mut authorized, due) = self.split();
         if let Some(due) = due {
             commitment.into_iter().for_each(|commitment| due.commit_to(commitment));
-            authorized.clearance = due.spend(None).await?;
+            authorized.clearance = due.spend(None).await?.pop().unwrap_or_default();
         }
         Ok(authorized)
     }
@@ -202,36 +154,15 @@ impl<P: Permission> Checked<P> {
         commitment: &Commitment,
         consumes: bool,
         handler: impl FnOnce(Authorized<P>) -> Work,
-        succeeded: impl FnOnce(&Work::Output) -> bool,
+        succeeded: impl FnOnce(&Work::Output, bool) -> bool,
     ) -> Result<Work::Output, Refusal> {
-        if !consumes {
-            return Ok(handler(self.spend(Some(commitment)).await?).await);
-        }
-        let (mut authorized, due) = self.split();
-        let Some(mut due) = due else {
-            return Ok(handler(authorized).await);
-        };
-        // Made now, or hanging up would let a handler that never consumes run for free.
-        due.commit_to(commitment);
-        due.record_elevated().await?;
-        let deferred = Arc::new(Deferred { due: due.into(), spent: Mutex::default() });
-        authorized.unspent = Some(Arc::clone(&deferred));
-        let output = handler(authorized).await;
-        if !succeeded(&output) {
-            return Ok(output);
-        }
-        if deferred.spent.lock().await.is_some() {
-            Arc::clone(&deferred.due).ensure_spent().await;
-        } else {
-            if deferred.due.writes() {
-                tracing::error!(
-                    permission = P::KEY,
-                    "a handler took an `Unspent` and succeeded without calling `consume`, so PermDock spends its call afterwards; consume it in the handler's transaction, or take a `Permit`"
-                );
+        match self.split() {
+            (authorized, None) => Ok(handler(authorized).await),
+            (Authorized { subject, row, input, .. }, Some(due)) => {
+                let handler = |mut grants: Grants| handler(grants.next(subject, row, input));
+                due.run(commitment, consumes, handler, succeeded).await
             }
-            deferred.spend(None).await?;
         }
-        Ok(output)
     }
 }
 

@@ -11,7 +11,7 @@ use permdock_core::{NeedsNoFacts, Permission, Policy};
 
 use super::ask::MAX_SHOWN;
 use super::auditors::{Auditors, holders_of};
-use super::ledger::Ledger;
+use super::ledger::{Ledger, TENANT_IN_URL};
 use super::permdock::{PermDock, Shared};
 use super::rule_source::ApprovalRuleSource;
 use super::upkeep::Courier;
@@ -119,7 +119,8 @@ impl<V: Policy> Builder<V> {
     }
 
     /// Where the approver routes are mounted, such as `https://app.example.com/approvals`. Events
-    /// and problems then link to their request in the inbox.
+    /// and problems then link to their request in the inbox. `{tenant}` in it stands for the request's
+    /// tenant.
     pub fn inbox_url(mut self, url: impl Into<String>) -> Self {
         self.ledger.inbox_url = Some(url.into().trim_end_matches('/').to_owned());
         self
@@ -213,12 +214,10 @@ impl<V: Policy> Builder<V> {
             && (self.shared.approval_rules.is_none() || ledger.store.is_none())
         {
             "the policy has `#[tenant_rules]`, so PermDock needs their source and a store: call `.approval_rules(…)` and `.store(…)` on its builder"
-        } else if ledger
-            .inbox_url
-            .as_ref()
-            .is_some_and(|url| !url.contains("://") || url.contains(['?', '#', ' ']))
-        {
-            "the `inbox_url` is absolute and has no query, such as `https://app.example.com/approvals`"
+        } else if ledger.inbox_url.as_ref().is_some_and(|url| {
+            !url.contains("://") || url.replace(TENANT_IN_URL, "").contains(['?', '#', ' ', '{'])
+        }) {
+            "the `inbox_url` is absolute, and has no query and no placeholder but `{tenant}`, such as `https://app.example.com/approvals`"
         } else if ledger.deadline.is_zero() {
             "the `deadline` must be longer than zero"
         } else if *max_pending == 0 {

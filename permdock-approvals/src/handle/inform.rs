@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::time::SystemTime;
 
-use permdock_core::engine::{Facts, MissingFacts, RulesKey, Scene, unix_seconds};
-use permdock_core::{ApprovalRule, Check, Informed, Policy, Report, Subject};
+use permdock_core::engine::{Answers, Facts, MissingFacts, RulesKey, Scene, unix_seconds};
+use permdock_core::{Actions, ApprovalRule, Check, Informed, Policy, Report, Subject, Wildcard};
 
 use super::permdock::{PermDock, Shared};
 use crate::deadline::within;
@@ -51,6 +51,23 @@ impl<V: Policy> PermDock<V> {
             .collect())
     }
 
+    /// What the subject can do with each of `rows`, and without a row: what a page needs for its
+    /// buttons. It loads the facts of all in one batch, and asks, spends and records nothing.
+    ///
+    /// `of` is a resource's wildcard, or the policy's `All` with no rows.
+    pub async fn actions<W: Wildcard<Policy = V>>(
+        &self,
+        subject: &Subject<V>,
+        _of: W,
+        rows: &[W::Row],
+    ) -> Result<Actions, Outage> {
+        let (now, mut facts) = (self.shared.ledger.now().as_second(), Facts::default());
+        let survey =
+            |facts: &Facts| Actions::survey::<W>(&Scene { subject, facts: Some(facts), now }, rows);
+        self.shared.load(subject, &mut facts, |facts| survey(facts).1).await?;
+        Ok(survey(&facts).0)
+    }
+
     pub(super) async fn facts(
         &self,
         subject: &Subject<V>,
@@ -60,7 +77,9 @@ impl<V: Policy> PermDock<V> {
         let mut facts = Facts::default();
         let wanted = |facts: &Facts| {
             let scene = Scene { subject, facts: Some(facts), now };
-            checks.iter().filter_map(|check| Some(check.call(&scene)?.missing_facts())).collect()
+            let evaluations =
+                checks.iter().filter_map(|check| check.evaluate(&scene, &mut Answers::default()));
+            evaluations.map(|evaluation| evaluation.missing_facts()).collect()
         };
         self.shared.load(subject, &mut facts, wanted).await?;
         Ok(facts)

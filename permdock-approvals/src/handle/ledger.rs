@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use jiff::Timestamp;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use permdock_core::Token;
 use permdock_core::engine::Counter;
 
@@ -21,7 +22,9 @@ use crate::request::{Proof, Request, RequestId};
 use crate::store::{
     Cap, Charge, Notice, Put, Query, Record, Store, StoreError, Transaction, Write, Written,
 };
+use crate::telemetry;
 
+pub(super) const TENANT_IN_URL: &str = "{tenant}";
 const STORE: &str = "the approval store";
 /// How many damaged records are remembered, so that each is logged once and not at every sweep.
 const MOST_REMEMBERED: usize = 1_000;
@@ -165,7 +168,7 @@ impl Ledger {
     }
 
     pub(super) async fn create(&self, request: &mut Request, cap: u32) -> Result<Written, Outage> {
-        self.write(Some(Change::Create { request, cap }), None, None, &mut None).await
+        self.write(Some(Change::Create { request, cap }), &[], None, &mut None).await
     }
 
     /// Stores `next` and returns it, unless the request has changed since it was read as `before`.
@@ -175,7 +178,7 @@ impl Ledger {
         mut next: Request,
     ) -> Result<Option<Request>, Outage> {
         let written = self
-            .write(Some(Change::Replace { before, next: &mut next }), None, None, &mut None)
+            .write(Some(Change::Replace { before, next: &mut next }), &[], None, &mut None)
             .await?;
         Ok(matches!(written, Written::Done(_)).then_some(next))
     }
@@ -184,7 +187,7 @@ impl Ledger {
     pub(crate) async fn write(
         &self,
         change: Option<Change<'_>>,
-        charge: Option<&Charge>,
+        charges: &[Charge],
         elevated: Option<&Elevated>,
         via: &mut Via<'_>,
     ) -> Result<Written, Outage> {
@@ -222,7 +225,7 @@ impl Ledger {
         });
         let write = Write {
             put: stored.as_ref().map(|(record, _)| Put { record, cap }),
-            charge,
+            charges,
             evidence: chain
                 .map(|tenant| Append { tenant, entries: &entries })
                 .filter(|_| !entries.is_empty()),
@@ -234,11 +237,12 @@ impl Ledger {
             None => self.store()?.write(write),
         };
         let written =
-            within(self.deadline, if charge.is_some() { QUOTA_STORE } else { STORE }, writing)
+            within(self.deadline, if charges.is_empty() { STORE } else { QUOTA_STORE }, writing)
                 .await?;
         if let (Written::Done(_), Some(request)) = (written, request) {
             self.waiters.wake(request.id);
             self.upkeep.wake_couriers();
+            happenings.iter().for_each(|event| telemetry::approval(&request.permission, event));
         }
         Ok(written)
     }
@@ -260,7 +264,16 @@ impl Ledger {
     }
 
     /// Where a person opens this request.
-    pub(crate) fn link(&self, id: RequestId) -> Option<String> {
-        self.inbox_url.as_ref().map(|url| format!("{url}?request={id}"))
+    pub(crate) fn link(&self, request: &Request) -> Option<String> {
+        // The tenant may stand in the host's name, so even a dot is escaped.
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+        let mut url = self.inbox_url.clone()?;
+        if url.contains(TENANT_IN_URL) {
+            url = url.replace(
+                TENANT_IN_URL,
+                &utf8_percent_encode(request.tenant()?, ESCAPED).to_string(),
+            );
+        }
+        Some(format!("{url}?request={}", request.id))
     }
 }

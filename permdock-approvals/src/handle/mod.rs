@@ -33,5 +33,5 @@ pub(crate) use self::people::Purpose;
 pub use self::permdock::PermDock;
 pub(crate) use self::permdock::Shared;
 pub use self::plan::Step;
-pub use self::refusal::{Denied, Refusal, RequestError};
+pub use self::refusal::{Denied, InvalidRows, Refusal, RequestError};
 pub use self::rule_source::ApprovalRuleSource;

@@ -6,7 +6,7 @@ use super::permdock::Shared;
 use super::refusal::RequestError;
 use crate::deadline::within;
 use crate::error::Outage;
-use crate::request::{Person, Request, RequestId};
+use crate::request::{Person, Request, RequestId, ResourceRef};
 
 /// What people are wanted for, which decides whether the relation source is asked about them.
 #[derive(Clone, Copy)]
@@ -58,23 +58,27 @@ impl Shared {
             .enumerate()
             .filter(|(at, request)| purpose.needs_relations(&people[*at], request))
         {
-            let relations = request.signers().flat_map(|signers| &signers.relations);
-            for (id, relation) in
-                relations.filter_map(|relation| Some((request.resource.id.as_deref()?, relation)))
-            {
-                owners.push(position);
-                approvers.push((request.resource.kind.as_str(), id, relation));
+            for stage in &request.approvers.stages {
+                let (kind, id) = match (&stage.row, &request.resource) {
+                    (Some(row), _) => (&row.kind, &row.id),
+                    (None, ResourceRef { kind, id: Some(id) }) => (kind, id),
+                    (None, _) => continue,
+                };
+                for relation in stage.signers().flat_map(|signers| &signers.relations) {
+                    owners.push((position, &stage.row));
+                    approvers.push((kind.as_str(), id.as_str(), relation));
+                }
             }
         }
-        let Some(&first) = owners.first() else {
+        let Some(&(first, _)) = owners.first() else {
             return Ok(());
         };
         let search = self.relations.is_among(&people[first].identity, &approvers);
         let held = within(self.ledger.deadline, "the relation source", search).await?;
-        for ((owner, (_, _, relation)), _) in
+        for (((owner, row), (_, _, relation)), _) in
             owners.into_iter().zip(approvers).zip(held).filter(|(_, held)| *held)
         {
-            people[owner].relations.push(relation.clone());
+            people[owner].relations.insert((row.clone(), relation.clone()));
         }
         Ok(())
     }

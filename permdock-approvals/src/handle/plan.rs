@@ -1,6 +1,6 @@
 //! Asking for all the approvals of a plan before its first step runs.
 
-use permdock_core::engine::Scene;
+use permdock_core::engine::{Answers, Scene};
 use permdock_core::{Check, Policy, Report, Subject};
 use uuid::Uuid;
 
@@ -36,10 +36,15 @@ impl<V: Policy> PermDock<V> {
             (Scene { subject, facts: Some(&facts), now }, Uuid::new_v4().to_string());
         let mut steps = Vec::new();
         for (check, step) in checks.iter().zip(1..) {
-            let planned = check
-                .call(&scene)
-                .map_or_else(|| Ok((check.report(&scene), None)), |call| call.plan());
-            let (report, proposal) = planned.map_err(|cause| {
+            let (report, proposal) = match check.evaluate(&scene, &mut Answers::default()) {
+                Some(evaluation) => {
+                    let report = evaluation.report();
+                    let asks = matches!(report, Report::ApprovalRequired { .. });
+                    (report, asks.then(|| evaluation.propose()))
+                }
+                None => (check.report(&scene), None),
+            };
+            let proposal = proposal.transpose().map_err(|cause| {
                 ConfigError::Wiring(format!("step {step} needs approval, but {cause}"))
             })?;
             let mut request = None;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use permdock_core::engine::DeniedCall;
+use permdock_core::engine::{DeniedCall, Part};
 use permdock_core::{ApprovalFailure, Denial, Detail, Problem, Reason};
 
 use crate::error::{ConfigError, Outage};
@@ -21,7 +21,12 @@ pub enum Refusal {
     /// The principal has as many pending requests as the handle allows.
     #[error("Too many of your requests are waiting for approval; try again once some have ended.")]
     TooManyPending,
-    /// The row that the call names does not exist.
+    /// Nobody is signed in. Over HTTP this stands for the denial of an anonymous caller, who must
+    /// not learn more.
+    #[error("Sign in, then repeat the request.")]
+    Anonymous,
+    /// The row that the call names does not exist. Over HTTP this also stands for a
+    /// [concealed](Denied::concealed) denial.
     #[error("There is no such row.")]
     NotFound,
     /// While the call waited for its body, it came to need an approval that it had not asked for.
@@ -30,12 +35,53 @@ pub enum Refusal {
     /// The call itself is malformed or too large, as this problem says.
     #[error("{}", .0.detail)]
     Invalid(Box<Problem>),
+    /// The rows of a call that checks several cannot be one call.
+    #[error(transparent)]
+    InvalidRows(#[from] InvalidRows),
     /// Something that the check depends on is down.
     #[error(transparent)]
     Unavailable(#[from] Outage),
     /// The app is wired wrongly.
     #[error(transparent)]
     Misconfigured(#[from] ConfigError),
+}
+
+/// Why some rows cannot be checked together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum InvalidRows {
+    /// There are none.
+    #[error("no row is named; name at least one")]
+    Empty,
+    /// There are more than this many.
+    #[error("too many rows are named; name at most {0}")]
+    TooMany(usize),
+    /// A row of this resource is among them twice.
+    #[error("the same {0} is named twice; name each row once")]
+    Repeated(&'static str),
+    /// No one tenant's approvers could answer for all of them.
+    #[error("these rows need approval in several tenants; make one call for each tenant")]
+    SeveralTenants,
+}
+
+impl InvalidRows {
+    pub(crate) fn check_count(rows: usize, most: usize) -> Result<(), Self> {
+        match rows {
+            0 => Err(Self::Empty),
+            _ if rows > most => Err(Self::TooMany(most)),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Refusal {
+    /// The policy's reasons. Empty unless it is a denial.
+    pub fn denials(&self) -> &[Denial] {
+        match self {
+            Self::Denied(denied) => &denied.denials,
+            _ => &[],
+        }
+    }
 }
 
 impl From<Box<Problem>> for Refusal {
@@ -54,6 +100,8 @@ pub struct Denied {
     pub scope: &'static str,
     /// Its resource's name.
     pub resource: &'static str,
+    /// The id of the row that is denied, if the call checks several.
+    pub row: Option<String>,
     /// Why. Never empty.
     pub denials: Vec<Denial>,
     /// The resource's other permissions that the subject does hold here.
@@ -79,6 +127,7 @@ impl Denied {
             permission,
             scope,
             resource,
+            row: None,
             denials,
             alternatives,
             request,
@@ -86,6 +135,20 @@ impl Denied {
             anonymous,
             now,
         })
+    }
+
+    /// For a check that the policy allows, and that its approval or its quota stops.
+    pub(crate) fn despite_policy(
+        part: &Part,
+        denial: Denial,
+        request: Option<RequestId>,
+        anonymous: bool,
+    ) -> Box<Self> {
+        let Part { permission, scope, resource, now, .. } = *part;
+        let (denials, alternatives) = (vec![denial], Vec::new());
+        let refused =
+            DeniedCall { permission, scope, resource, denials, alternatives, concealed: false };
+        Self::new(refused, request, anonymous, now)
     }
 
     /// Whether any denial has this reason.

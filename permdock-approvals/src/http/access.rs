@@ -17,6 +17,22 @@ pub enum Access {
         /// The resource whose row the route's id names, if the permission takes a row.
         row: Option<&'static str>,
     },
+    /// `#[protect]` with several rows, or with a `guard` list.
+    #[non_exhaustive]
+    Checked {
+        /// The keys of the permissions that are all checked before the handler starts.
+        before: &'static [&'static str],
+        /// The keys of those that the handler asserts. It succeeds only if one was granted.
+        inside: &'static [&'static str],
+    },
+    /// `#[observe]`: the permission is decided and recorded, and anyone may call the route.
+    #[non_exhaustive]
+    Observed {
+        /// The permission's key.
+        permission: &'static str,
+    },
+    /// The route that tells callers what they can do with some rows.
+    Actions,
     /// One of the approver routes, which have rules of their own.
     Approvals,
     /// An AuthZEN endpoint, which says what others may do.

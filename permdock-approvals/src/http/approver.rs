@@ -54,7 +54,7 @@ pub async fn serve<X: Exchange>(
             ));
         }
         if exchange.method() == "POST" {
-            refuse_cross_site(exchange, &permdock.shared.http.trusted_origins)?;
+            refuse_cross_site(exchange, &permdock.shared.http.trusted_origins, "answer requests")?;
         }
         if is_form {
             let home = inbox::home(exchange, endpoint);

@@ -1,13 +1,14 @@
 //! Reads a body within the handle's limits of size and time.
 
-use std::convert::Infallible;
+use std::pin::pin;
 
 use bytes::Bytes;
 use permdock_core::Problem;
+use tokio::time::timeout;
 
 use super::exchange::{BodyError, Exchange};
 use super::problems::{bad_body, slow_body};
-use crate::deadline::within;
+use crate::deadline::at_once;
 use crate::http_settings::BodyLimits;
 
 pub(super) fn announced_length(exchange: &impl Exchange) -> Option<u64> {
@@ -25,8 +26,14 @@ impl BodyLimits {
         if announced.is_some_and(|length| length > self.bytes as u64) {
             return Err(bad_body(BodyError::TooLarge, self.bytes));
         }
-        let reading = async { Ok::<_, Infallible>(reading.await) };
-        let read = within(self.deadline, "the client", reading).await;
-        read.map_err(|_| slow_body(self.deadline))?.map_err(|error| bad_body(error, self.bytes))
+        // Not `within`, which would count a slow client as an outage.
+        let mut reading = pin!(reading);
+        let read = match at_once(reading.as_mut()).await {
+            Some(read) => read,
+            None => Box::pin(timeout(self.deadline, reading))
+                .await
+                .map_err(|_| slow_body(self.deadline))?,
+        };
+        read.map_err(|error| bad_body(error, self.bytes))
     }
 }

@@ -1,10 +1,13 @@
 //! The settings of a handle that concern HTTP.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use permdock_core::Policy;
 
-use crate::handle::{Builder, MAX_SHOWN};
+use super::reply::Reply;
+use super::responder::{Hook, RequestHead};
+use crate::handle::{Builder, MAX_SHOWN, Refusal};
 
 impl<V: Policy> Builder<V> {
     /// The largest request body that the adapters read, in bytes. The default is 2 MiB.
@@ -27,7 +30,21 @@ impl<V: Policy> Builder<V> {
         self
     }
 
-    /// Lets pages from another origin, such as `https://app.example.com`, cast verdicts.
+    /// Renders the refusals of your routes in your own way, such as in your JSON envelope, or as a
+    /// redirect to your sign-in page. Where `render` returns `None`, the answer is Problem Details.
+    ///
+    /// The call is refused whatever it returns, and a status below 300 is replaced by the refusal's
+    /// own. The approver routes, the gate and AuthZEN keep their own formats.
+    pub fn on_refusal(
+        mut self,
+        render: impl Fn(&Refusal, &RequestHead) -> Option<Reply> + Send + Sync + 'static,
+    ) -> Self {
+        self.shared.http.on_refusal = Some(Arc::new(Box::new(render) as Hook));
+        self
+    }
+
+    /// Lets pages from another origin, such as `https://app.example.com`, cast verdicts and send
+    /// forms.
     pub fn trust_origin(mut self, origin: impl Into<String>) -> Self {
         self.shared.http.trusted_origins.push(origin.into());
         self

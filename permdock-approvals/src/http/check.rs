@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::permit::{AnyPermit, PermitFor};
 use crate::error::ConfigError;
-use crate::flow::{Fetch, Provide};
+use crate::flow::{Fetch, MAX_CHECKS, Provide};
 
 /// Compiles if `P` can protect a handler that takes the permit `T`, whatever the app's state.
 pub const fn check<P, T: PermitFor<P>, State>() -> usize
@@ -15,6 +15,14 @@ where
     P: Permission<Input: DeserializeOwned, Shape: Fetch<P, AnyState, State>>,
 {
     0
+}
+
+/// Compiles if a bulk action may have this many rows.
+pub const fn check_most(rows: usize) {
+    assert!(
+        0 < rows && rows <= MAX_CHECKS,
+        "a bulk action checks from 1 to 1,000 rows; state a number in that range"
+    );
 }
 
 /// `T`, given the result of [`check`]. If that failed, there is no type to report more errors on.

@@ -1,4 +1,4 @@
-//! Keeps another site's page from acting with an approver's cookies.
+//! Keeps another site's page from acting with a visitor's cookies.
 
 use permdock_core::Problem;
 
@@ -10,6 +10,7 @@ use super::problems::forbidden;
 pub(super) fn refuse_cross_site(
     exchange: &impl Exchange,
     trusted_origins: &[String],
+    doing: &str,
 ) -> Result<(), Box<Problem>> {
     let origin = exchange.header("origin");
     let same_origin = match (exchange.header("sec-fetch-site"), origin) {
@@ -24,5 +25,5 @@ pub(super) fn refuse_cross_site(
     if same_origin || trusted_origins.iter().any(|trusted| Some(trusted.as_bytes()) == origin) {
         return Ok(());
     }
-    Err(forbidden("A page on another site cannot answer requests; use this site's own page."))
+    Err(forbidden(&format!("A page on another site cannot {doing}; use this site's own page.")))
 }

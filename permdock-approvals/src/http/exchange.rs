@@ -33,6 +33,8 @@ pub trait Exchange {
     fn authority(&self) -> Option<&str>;
     /// Every value of the header with this lower-case name.
     fn headers(&self, name: &'static str) -> impl Iterator<Item = &[u8]>;
+    /// Every header, with its name in lower case.
+    fn all_headers(&self) -> impl Iterator<Item = (&str, &[u8])>;
 
     /// Whether the parameters are all that can vary in the path. They are not in front of a
     /// fallback, a nested service, or routes that have yet to be matched.

@@ -11,12 +11,12 @@ use serde::de::DeserializeOwned;
 
 use super::body::announced_length;
 use super::exchange::Exchange;
+use super::form::URL_ENCODED;
 use super::input::{essence, is_json};
 use super::passed::Passed;
 use super::permit::PermitFor;
-use super::problems::Responder;
 use super::protect::{check_request, identify};
-use super::reply::Reply;
+use super::responder::{Rendered, Responder, is_success};
 use super::stacking::Passage;
 use super::watch::Watch;
 use crate::error::Outage;
@@ -64,7 +64,7 @@ pub async fn enter_layer<P, X, State>(
     permdock: &PermDock<P::Policy>,
     exchange: &mut X,
     route: impl FnOnce(&X) -> Option<String>,
-) -> Result<Entered<P>, Box<Reply>>
+) -> Result<Entered<P>, Box<Rendered>>
 where
     P: Permission<Input: DeserializeOwned, Shape: Fetch<P, X, State>>,
     X: Exchange<Policy = P::Policy>,
@@ -115,7 +115,7 @@ where
 
 /// Whether the body is one that handlers take whole, so that reading it first changes nothing for them.
 fn is_read_whole(exchange: &impl Exchange, limit: usize) -> bool {
-    let is_form = |kind| essence(kind) == "application/x-www-form-urlencoded";
+    let is_form = |kind| essence(kind) == URL_ENCODED;
     announced_length(exchange).is_some_and(|length| (1..=limit as u64).contains(&length))
         && exchange.header("content-type").is_some_and(|kind| is_json(kind) || is_form(kind))
 }
@@ -144,7 +144,7 @@ impl<P: Permission> Involved<P> {
         self: Box<Self>,
         permdock: &PermDock<P::Policy>,
         commitment: Option<&Commitment>,
-    ) -> impl Future<Output = Result<(Left<P>, Box<Exit>), Box<Reply>>> {
+    ) -> impl Future<Output = Result<(Left<P>, Box<Exit>), Box<Rendered>>> {
         aside(move || async move {
             let Self { passed: Passed { checked, later }, passage, late_refusal, .. } = *self;
             let responder = later.unwrap_or_default().responder;
@@ -167,7 +167,7 @@ impl<P: Permission> Left<P> {
     }
 
     /// The permit, for a handler that has no check of its own.
-    pub fn into_permit<T: PermitFor<P>>(self, path: &str) -> Result<T, Box<Reply>> {
+    pub fn into_permit<T: PermitFor<P>>(self, path: &str) -> Result<T, Box<Rendered>> {
         // A call that is behind a layer has been spent, so it is never still due.
         Passed::behind::<T>(self, path)?
             .into_permit()
@@ -178,11 +178,11 @@ impl<P: Permission> Left<P> {
 impl Exit {
     /// Gives the approval back if the handler never started. Returns the reply that must replace the
     /// inner service's answer, which has this `status`, if there is one.
-    pub async fn leave(self: Box<Self>, status: u16) -> Option<Box<Reply>> {
+    pub async fn leave(self: Box<Self>, status: u16) -> Option<Box<Rendered>> {
         let Self { shared, responder, passage, spent, late_refusal } = &*self;
         let is_turned_back =
             passage.as_ref().is_some_and(|passage| passage.end(&shared.http.layers));
-        if let Some(request) = spent.filter(|_| is_turned_back && status >= 400) {
+        if let Some(request) = spent.filter(|_| is_turned_back && !is_success(status, true)) {
             aside(|| shared.give_back(request)).await;
         }
         let refusal = late_refusal.lock().unwrap_or_else(PoisonError::into_inner).take()?;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::access::Access;
+use super::declaration::Declaration;
 use crate::error::ConfigError;
 
 /// One entry of a checked router's manifest.
@@ -19,45 +20,55 @@ pub struct Route {
 
 /// The routes of a checked router.
 #[derive(Clone, Debug, Default)]
-pub struct Manifest(Vec<Route>);
+pub struct Manifest {
+    routes: Vec<Route>,
+    /// One for each route.
+    declarations: Vec<Declaration>,
+}
 
 impl Manifest {
     /// In the order that they were added.
     pub fn routes(&self) -> &[Route] {
-        &self.0
+        &self.routes
     }
 
     /// Adds one handler. `method` is `*` if it takes any.
-    pub fn add(&mut self, method: &'static str, path: &str, access: Access) {
-        self.0.push(Route { method, path: path.to_owned(), access });
+    pub fn add(&mut self, method: &'static str, path: &str, declaration: Declaration) {
+        self.routes.push(Route { method, path: path.to_owned(), access: declaration.access });
+        self.declarations.push(declaration);
     }
 
     /// Adds something that answers every method and every path under `prefix`.
-    pub fn add_catch_all(&mut self, prefix: &str, access: Access) {
-        self.add("*", &format!("{}/*", prefix.trim_end_matches('/')), access);
+    pub fn add_catch_all(&mut self, prefix: &str, declaration: Declaration) {
+        self.add("*", &format!("{}/*", prefix.trim_end_matches('/')), declaration);
     }
 
     /// Adds the routes of another router, under `prefix`.
     pub fn nest(&mut self, prefix: &str, nested: Self) {
-        for Route { method, path, access } in nested.0 {
-            let path = match (prefix.trim_end_matches('/'), path.as_str()) {
-                ("", _) => path,
-                (_, "/" | "") => prefix.to_owned(),
-                (prefix, path) => format!("{prefix}{path}"),
-            };
-            self.0.push(Route { method, path, access });
+        for (route, declaration) in nested.routes.into_iter().zip(nested.declarations) {
+            self.add(route.method, &Self::join(prefix, &route.path), declaration);
         }
     }
 
-    /// Finds, at start-up, a row permission on a route without an id.
+    /// The whole path of a route that is nested under `prefix`.
+    pub fn join(prefix: &str, path: &str) -> String {
+        match (prefix.trim_end_matches('/'), path) {
+            ("", _) => path.to_owned(),
+            (_, "/" | "") => prefix.to_owned(),
+            (prefix, path) => format!("{prefix}{path}"),
+        }
+    }
+
+    /// Finds, at start-up, a route that lacks a parameter which one of its rows is found by.
     pub fn check(&self) -> Result<(), ConfigError> {
-        for Route { method, path, access } in &self.0 {
-            if let Access::Protected { permission, row: Some(resource) } = *access
-                && id_parameter(resource, &parameter_names(path), || !path.ends_with("/*"))
-                    .is_none()
-            {
-                let route = format!("`{method} {path}`");
-                return Err(ConfigError::NoIdParameter { permission, resource, route });
+        for (Route { method, path, .. }, declaration) in self.routes.iter().zip(&self.declarations)
+        {
+            for need in (declaration.needs)() {
+                need.find(
+                    &parameter_names(path),
+                    || !path.ends_with("/*"),
+                    &format!("`{method} {path}`"),
+                )?;
             }
         }
         Ok(())

@@ -15,10 +15,12 @@
 //!    through [`Passed::watch`], and [`refresh`](Passed::refresh) if the call
 //!    [is stale](Passed::is_stale). Then [`run`](Passed::run) the handler inside a
 //!    [`Finishing`](crate::flow::Finishing).
-//! 4. For middleware, call [`enter_layer`].
+//! 4. For middleware, call [`enter_layer`]. For several rows, start with [`Opened::of`], and for a
+//!    route that is only observed with [`observe()`].
 //! 5. Mount each of the [`ENDPOINTS`] on [`serve`], and record every route in a [`Manifest`].
 
 pub(crate) mod access;
+mod actions;
 mod approver;
 mod arguments;
 #[cfg(feature = "authzen")]
@@ -27,14 +29,17 @@ mod body;
 mod builder;
 mod check;
 mod cross_site;
+mod declaration;
 mod endpoint;
 mod exchange;
+mod form;
 mod guard;
 mod inbox;
 mod input;
 mod layer;
 pub(crate) mod manifest;
 mod multipart;
+mod observe;
 #[cfg(feature = "utoipa")]
 pub(crate) mod openapi;
 mod passed;
@@ -44,6 +49,8 @@ mod protect;
 mod query;
 mod rejection;
 mod reply;
+mod responder;
+mod several;
 mod stacking;
 mod tape;
 pub mod tool;
@@ -53,24 +60,29 @@ pub use bytes::Bytes;
 pub use permdock_core::engine::{Answers, HeldRow, Loaded};
 pub use serde::de::DeserializeOwned;
 
+pub use self::actions::{LoadPage, serve_actions};
 pub use self::approver::serve;
 pub use self::arguments::presented;
 #[doc(hidden)]
-pub use self::check::{Checked, NotAPermit, Parameter, check};
+pub use self::check::{AnyState, Checked, NotAPermit, Parameter, check, check_most};
+pub use self::declaration::{Declaration, Listed, Routed, Selected};
 pub use self::endpoint::{ENDPOINTS, Endpoint};
 pub use self::exchange::{BodyError, Exchange};
-pub use self::guard::{GuardShare, Guarded, define_guard, define_refused};
+pub use self::guard::{GuardRecord, GuardShare, Guarded, Held, define_guard, define_refused};
 pub use self::input::read_body;
 pub use self::layer::{Entered, Exit, Involved, Left, enter_layer};
 pub use self::manifest::Manifest;
+pub use self::observe::{conclude, observe};
 pub use self::passed::Passed;
 pub use self::permit::{AnyPermit, PermitFor, Permitted, define_permit};
+pub use self::problems::{ProblemType, invalid, misconfigured, no_permit};
 #[doc(hidden)]
 pub use self::problems::{ReceivedProblem, RequestRef};
-pub use self::problems::{Responder, invalid, misconfigured, no_permit};
 pub use self::protect::{check_request, identify, refuse_inside_asking_layer};
 pub use self::rejection::rejected_by;
 pub use self::reply::Reply;
+pub use self::responder::{Rendered, RequestHead, Responder, is_success};
+pub use self::several::{AllRows, Entries, Joint, Opened, Ready, Rows};
 pub use self::stacking::Passage;
 pub use self::tape::{Chunks, Tape};
 pub use self::watch::{CUT_OFF, Watch};

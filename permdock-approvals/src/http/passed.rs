@@ -4,8 +4,7 @@ use permdock_core::Permission;
 
 use super::layer::Left;
 use super::permit::PermitFor;
-use super::problems::Responder;
-use super::reply::Reply;
+use super::responder::{Rendered, Responder};
 use super::stacking::{Passage, unspent_conflict};
 use super::watch::Watch;
 use crate::flow::{Arrival, Authorized, Checked, Commitment, aside, may_spend};
@@ -50,7 +49,7 @@ impl<P: Permission> Passed<P> {
     }
 
     /// Takes over a call from a layer of the same permission, for a handler that takes a `T`.
-    pub fn behind<T: PermitFor<P>>(left: Left<P>, path: &str) -> Result<Self, Box<Reply>> {
+    pub fn behind<T: PermitFor<P>>(left: Left<P>, path: &str) -> Result<Self, Box<Rendered>> {
         let Left { authorized, passage } = left;
         if T::CONSUMES && may_spend::<P>() {
             let mistake = unspent_conflict(P::KEY);
@@ -87,7 +86,7 @@ impl<P: Permission> Passed<P> {
     }
 
     /// Loads the row and decides again.
-    pub async fn refresh(&mut self, permdock: &PermDock<P::Policy>) -> Result<(), Box<Reply>> {
+    pub async fn refresh(&mut self, permdock: &PermDock<P::Policy>) -> Result<(), Box<Rendered>> {
         if let Some(Later { responder, again, .. }) = self.later.as_deref_mut()
             && let Some((arrival, _)) = again.take()
         {
@@ -112,8 +111,8 @@ impl<P: Permission> Passed<P> {
         self,
         commitment: Commitment,
         handler: impl FnOnce(T) -> Work,
-        succeeded: impl FnOnce(&Work::Output) -> bool,
-    ) -> Result<Work::Output, Box<Reply>> {
+        succeeded: impl FnOnce(&Work::Output, bool) -> bool,
+    ) -> Result<Work::Output, Box<Rendered>> {
         let responder = self.later.unwrap_or_default().responder;
         let handler = |authorized| handler(T::from_authorized(authorized, Some(&responder)));
         let ran = self.checked.run(&commitment, T::CONSUMES, handler, succeeded).await;

@@ -3,7 +3,7 @@
 use permdock_core::engine::{HeldRow, Holding, Loaded};
 use permdock_core::{Permission, Subject};
 
-use super::problems::Responder;
+use super::responder::Responder;
 use crate::flow::{Authorized, Clearance};
 
 /// What a permit holds: an [`Authorized`] call, whose row is redacted if a rule restricts its fields.
@@ -195,6 +195,18 @@ macro_rules! __define_permit {
                 responder: Option<&$crate::http::Responder>,
             ) -> Self {
                 Self(authorized, responder.cloned().unwrap_or_default())
+            }
+        }
+
+        impl<P: permdock_core::Permission> $crate::http::Held for Permit<P> {
+            fn request(&self) -> Option<$crate::RequestId> {
+                self.0.clearance.request
+            }
+        }
+
+        impl<P: permdock_core::Permission> $crate::http::Held for Unspent<P> {
+            fn request(&self) -> Option<$crate::RequestId> {
+                self.0.clearance.request
             }
         }
 

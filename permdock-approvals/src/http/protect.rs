@@ -10,14 +10,14 @@ use serde::de::value::{Error as ValueError, UnitDeserializer};
 
 use super::arguments::{BodyHead, address, drop_row_id, envelope, presented, target_extras};
 use super::body::announced_length;
+use super::declaration::Need;
 use super::exchange::Exchange;
-use super::input::read_json;
-use super::manifest::id_parameter;
+use super::input::Posted;
 use super::passed::Passed;
-use super::problems::{self, Responder};
-use super::reply::Reply;
+use super::problems;
+use super::responder::{Rendered, Responder};
 use crate::error::ConfigError;
-use crate::flow::{self, Arrival, Envelope, Fetch, Loader, Source};
+use crate::flow::{self, Arrival, Envelope, Extras, Fetch, Loader, Source, tenant_of};
 use crate::handle::{PermDock, Refusal};
 
 /// Begins to check `P` on a request, with the app's authentication.
@@ -38,7 +38,7 @@ pub async fn check_request<P, X, State>(
     subject: Subject<P::Policy>,
     answers: Answers,
     reads_ahead: bool,
-) -> Result<Passed<P>, Box<Reply>>
+) -> Result<Passed<P>, Box<Rendered>>
 where
     P: Permission<Input: DeserializeOwned, Shape: Fetch<P, X, State>>,
     X: Exchange<Policy = P::Policy>,
@@ -49,6 +49,7 @@ where
         reads_ahead,
         has_read_body: false,
         id_position: None,
+        body_extras: Vec::new(),
         inferred: PhantomData,
     };
     match flow::check(permdock, &mut source, subject, answers).await {
@@ -80,6 +81,19 @@ pub(super) fn arrival(adapter: &'static str, method: &str) -> Arrival {
     Arrival { read_only: (method == "HEAD").then_some(refusal), ..Arrival::through(adapter) }
 }
 
+/// The loader of the row that a request names, and the position of its id among the parameters.
+pub(super) async fn locate<P: Permission<Shape: Fetch<P, X, State>>, X: Exchange, State>(
+    exchange: &mut X,
+    subject: &Subject<P::Policy>,
+) -> Result<(Option<Loader<Loaded<P>>>, Option<usize>), ConfigError> {
+    let Some((need, path)) = Need::of::<P, X, State>().zip(exchange.parameters().await) else {
+        return Ok((None, None));
+    };
+    let tenant = P::Shape::NEEDS_TENANT.then(|| tenant_of(subject)).flatten();
+    let (address, position) = need.address(path, || exchange.is_routed(), tenant)?;
+    Ok((P::Shape::loader(exchange, address)?, position))
+}
+
 struct Http<'a, X: Exchange, State> {
     permdock: &'a PermDock<X::Policy>,
     exchange: &'a mut X,
@@ -87,6 +101,8 @@ struct Http<'a, X: Exchange, State> {
     has_read_body: bool,
     /// Of the row's id, among the path parameters.
     id_position: Option<usize>,
+    /// What a declared input's body adds to the token.
+    body_extras: Extras,
     inferred: PhantomData<fn(State)>,
 }
 
@@ -103,20 +119,11 @@ where
 
     async fn locate(
         &mut self,
-        _: &Subject<P::Policy>,
+        subject: &Subject<P::Policy>,
     ) -> Result<Option<Loader<Loaded<P>>>, Refusal> {
-        let Some(mut parameters) = self.exchange.parameters().await else {
-            return Ok(None);
-        };
-        let names: Vec<&str> = parameters.iter().map(|(name, _)| name.as_str()).collect();
-        let position = id_parameter(P::RESOURCE, &names, || self.exchange.is_routed());
-        let position = position.ok_or_else(|| ConfigError::NoIdParameter {
-            permission: P::KEY,
-            resource: P::RESOURCE,
-            route: "this route".to_owned(),
-        })?;
-        self.id_position = Some(position);
-        Ok(P::Shape::loader(self.exchange, parameters.swap_remove(position).1)?)
+        let (loader, position) = locate::<P, X, State>(self.exchange, subject).await?;
+        self.id_position = position;
+        Ok(loader)
     }
 
     #[inline]
@@ -132,9 +139,9 @@ where
         let (exchange, limits) = (&mut *self.exchange, self.permdock.shared.http.body_limits);
         self.has_read_body = true;
         if const { has_input::<P>() } {
-            let (input, sent) = read_json(exchange, limits, None).await?;
-            arrival.sent = Some(sent);
-            return Ok(input);
+            let (posted, sent) = Posted::read(exchange, &self.permdock.shared.http).await?;
+            (arrival.sent, self.body_extras) = (Some(sent), posted.extras());
+            return Ok(posted.parse()?);
         }
         limits.read(announced_length(exchange), exchange.body(limits.bytes)).await?;
         let unit = P::Input::deserialize(UnitDeserializer::<ValueError>::new());
@@ -145,7 +152,7 @@ where
         let (exchange, limits) = (&mut *self.exchange, self.permdock.shared.http.body_limits);
         let mut target = target_extras(exchange).await?;
         drop_row_id(&mut target, self.id_position.zip(row_id).as_ref());
-        let mut body = Vec::new();
+        let mut body = std::mem::take(&mut self.body_extras);
         if const { !has_input::<P>() } {
             self.has_read_body = true;
             body = BodyHead::of(exchange).extras(limits, exchange.body(limits.bytes)).await?;

@@ -1,7 +1,8 @@
-//! A response, for an adapter to translate.
+//! A response, free of any framework's types.
 
 use std::io::{self, Write};
 
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use permdock_core::Problem;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
@@ -23,6 +24,13 @@ impl Reply {
     /// `value` as JSON, which nothing may cache.
     pub fn json(status: u16, value: &impl Serialize) -> Self {
         Self::serialised(status, "application/json", value)
+    }
+
+    /// A 303 to `location`, in which any character that a header cannot hold is escaped.
+    pub fn redirect(location: &str) -> Self {
+        const ESCAPED: &AsciiSet = &CONTROLS.add(b' ');
+        let location = utf8_percent_encode(location, ESCAPED).to_string();
+        Self { status: 303, headers: vec![("location", location)], body: Vec::new() }
     }
 
     /// `path` is the request's, and becomes the problem's `instance`.

@@ -41,7 +41,7 @@ pub fn refusal(refusal: Refusal) -> Box<Problem> {
         Refusal::ApprovalRequired(request) => {
             problems::approval_required(&request, ResumeBy::SameArguments).into()
         }
-        refusal => problems::refusal(refusal, ""),
+        refusal => problems::refusal(&refusal, ""),
     }
 }
 

@@ -4,16 +4,24 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 use permdock_core::Identity;
-use permdock_core::Signers;
-use permdock_core::engine::Proposal;
+use permdock_core::engine::{Outcome, Part, Proposal};
+use permdock_core::{Signers, Stage};
 use uuid::Uuid;
 
-use super::model::{Bookkeeping, FORMAT, Request, RequestId, Requester, ResourceRef, Status};
+use super::model::{
+    Bookkeeping, FORMAT, Request, RequestCheck, RequestId, Requester, ResourceRef, Status,
+};
 use super::showing::likeness;
 use crate::legible::inert_name;
 
 pub(super) fn later(start: Timestamp, seconds: u32) -> Timestamp {
     start.checked_add(SignedDuration::from_secs(seconds.into())).unwrap_or(Timestamp::MAX)
+}
+
+impl ResourceRef {
+    pub(crate) fn of(part: &Part) -> Self {
+        Self { kind: part.resource.to_owned(), id: part.row.clone() }
+    }
 }
 
 impl Request {
@@ -28,6 +36,15 @@ impl Request {
         let through =
             proposal.actor.as_ref().map(|actor| format!(" through {}", inert_name(&actor.id)));
         let on = proposal.row.as_ref().map(|row| format!(" on {resource} {}", inert_name(row)));
+        let on = match proposal.parts.len() {
+            ..=1 => on,
+            checks => Some(format!("{} and {} more", on.unwrap_or_default(), checks - 1)),
+        };
+        let check = |part: &Part| RequestCheck {
+            permission: part.permission.to_owned(),
+            resource: ResourceRef::of(part),
+            needs_approval: part.outcome == Outcome::ApprovalRequired,
+        };
         let request = Self {
             v: FORMAT,
             id: RequestId(Uuid::new_v4()),
@@ -36,6 +53,7 @@ impl Request {
             tenant: proposal.tenant.clone(),
             scope: proposal.scope.to_owned(),
             resource: ResourceRef { kind: (*resource).to_owned(), id: proposal.row.clone() },
+            checks: proposal.parts.iter().map(check).collect(),
             subject: Requester { principal: principal.clone(), actor: proposal.actor.clone() },
             approvers: approvers.clone(),
             summary: BTreeMap::new(),
@@ -77,6 +95,7 @@ impl Request {
                 salt: Uuid::new_v4().simple().to_string(),
                 tenant: proposal.tenant.clone(),
                 team: proposal.team.clone(),
+                teams: proposal.parts.iter().map(|part| part.team.clone()).collect(),
                 digests: Some((proposal.call, proposal.state)),
                 version: proposal.version.clone(),
                 row_order: proposal.row_order,
@@ -107,10 +126,19 @@ impl Request {
 
     /// Every set of people that it names, stand-ins included.
     pub(crate) fn signers(&self) -> impl Iterator<Item = &Signers> {
-        let stages = self.approvers.stages.iter();
-        stages.flat_map(|stage| {
-            stage.by.iter().chain(stage.escalations.iter().flat_map(|escalation| &escalation.to))
-        })
+        self.approvers.stages.iter().flat_map(Stage::signers)
+    }
+
+    /// Each row that needs approval, with its team. An approver's roles must hold on all of them.
+    pub(super) fn places(&self) -> Vec<(&ResourceRef, Option<&String>)> {
+        let teams =
+            self.bookkeeping.teams.iter().map(Option::as_ref).chain(std::iter::repeat(None));
+        let others = self.checks.iter().zip(teams).filter(|(check, _)| check.needs_approval);
+        let first = (&self.resource, self.bookkeeping.team.as_ref());
+        [first]
+            .into_iter()
+            .chain(others.skip(1).map(|(check, team)| (&check.resource, team)))
+            .collect()
     }
 
     /// Identifies its row, if it has one.

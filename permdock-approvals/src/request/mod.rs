@@ -14,7 +14,9 @@ mod unshown;
 mod verdict;
 mod withdrawal;
 
-pub use self::model::{PlanStep, Request, RequestId, Requester, ResourceRef, Signature, Status};
+pub use self::model::{
+    PlanStep, Request, RequestCheck, RequestId, Requester, ResourceRef, Signature, Status,
+};
 pub(crate) use self::model::{Proof, is_withheld};
 #[cfg(feature = "utoipa")]
 pub(crate) use self::person::ANSWER_SCOPE;

@@ -38,6 +38,10 @@ pub struct Request {
     pub tenant: Option<String>,
     /// What the call is about.
     pub resource: ResourceRef,
+    /// Each check of a call that has several. [`permission`](Self::permission) and
+    /// [`resource`](Self::resource) are then those of the first that needs approval.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<RequestCheck>,
     /// Who asks.
     pub subject: Requester,
     /// Who must approve.
@@ -149,6 +153,9 @@ pub(crate) struct Bookkeeping {
     /// The row's team, whose members' roles count too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) team: Option<String>,
+    /// The team of each of the request's `checks`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) teams: Vec<Option<String>>,
     /// The issuer of whoever gave the verdict.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) resolver_issuer: Option<String>,
@@ -229,6 +236,19 @@ pub struct ResourceRef {
     /// The row's id, for a row action.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
+}
+
+/// One of the checks of a [`Request`] for several rows.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RequestCheck {
+    /// The permission's key.
+    pub permission: String,
+    /// What it is about.
+    pub resource: ResourceRef,
+    /// Whether it needs approval itself. If not, it only waits with the others.
+    pub needs_approval: bool,
 }
 
 /// Who made a [`Request`].

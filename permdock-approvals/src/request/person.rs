@@ -1,12 +1,16 @@
 //! The facts about someone who reads or answers a request.
 
+use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt::Display;
 
 use jiff::Timestamp;
-use permdock_core::engine::{HeldRoles, Place, holds_permission};
-use permdock_core::{Actor, Assurance, Identity, NamedRelation, Policy, Signers, Subject};
+use permdock_core::engine::{HeldRoles, Place, RowId, custom_roles, holds_permission};
+use permdock_core::{
+    Actor, Assurance, Identity, NamedRelation, NamedRow, Policy, Signers, Subject,
+};
 
-use super::model::Request;
+use super::model::{Request, ResourceRef};
 
 /// The scope that a caller with limited scopes needs to answer requests, so that a token issued for
 /// something else, such as reading, cannot.
@@ -20,10 +24,11 @@ pub(crate) struct Person {
     pub(super) may_answer: bool,
     /// Whether the handle bars everyone from answering their own request, whatever its terms say.
     pub(crate) distinct: bool,
-    /// The relations that the request names as approvers, and that this person has.
-    pub(crate) relations: Vec<NamedRelation>,
-    /// Their roles, including inherited ones.
-    roles: Vec<&'static str>,
+    /// The relations that the request names as approvers, and that this person has, each with
+    /// the row of its stage.
+    pub(crate) relations: HashSet<(Option<NamedRow>, NamedRelation)>,
+    /// Their roles, including inherited and custom ones.
+    roles: Vec<Cow<'static, str>>,
     permissions: Vec<String>,
     assurance: Assurance,
     member: bool,
@@ -41,19 +46,25 @@ impl Person {
         request: &Request,
         now: Timestamp,
     ) -> Option<Self> {
-        let place = Place {
-            team: request.bookkeeping.team.as_ref().map(|team| team as &dyn Display),
-            row: request
-                .resource
-                .id
-                .as_ref()
-                .map(|id| (request.resource.kind.as_str(), id as &dyn Display)),
-            now: now.as_second(),
-            assignable: None,
-            members_only: true,
-            activating: false,
+        let in_place = |(row, team): (&ResourceRef, Option<&String>)| {
+            let place = Place {
+                team: team.map(|team| team as &dyn Display),
+                row: row.id.as_ref().map(|id| (row.kind.as_str(), RowId::One(id))),
+                now: now.as_second(),
+                assignable: None,
+                members_only: true,
+                activating: false,
+            };
+            let held = HeldRoles::of(subject, place);
+            let declared = V::ROLES.iter().map(|role| role.name).filter(|role| held.holds(role));
+            let custom = custom_roles(subject, place).into_iter().map(Cow::Owned);
+            (held.member, Vec::from_iter(declared.map(Cow::Borrowed).chain(custom)))
         };
-        let held_roles = HeldRoles::of(subject, place);
+        let (member, roles) =
+            request.places().into_iter().map(in_place).reduce(|(member, mut roles), there| {
+                roles.retain(|role| there.1.contains(role));
+                (member && there.0, roles)
+            })?;
         let permissions = request.signers().flat_map(|signers| &signers.permissions);
         Some(Self {
             identity: subject.identity()?,
@@ -61,18 +72,14 @@ impl Person {
             human: subject.is_human(),
             may_answer: subject.undelegated(ANSWER_SCOPE, false).is_none(),
             distinct: false,
-            relations: Vec::new(),
-            roles: V::ROLES
-                .iter()
-                .map(|role| role.name)
-                .filter(|role| held_roles.holds(role))
-                .collect(),
+            relations: HashSet::new(),
+            roles,
             permissions: permissions
-                .filter(|key| holds_permission(subject, key, place.now))
+                .filter(|key| holds_permission(subject, key, now.as_second()))
                 .cloned()
                 .collect(),
             assurance: subject.assurance().cloned().unwrap_or_default(),
-            member: held_roles.member,
+            member,
             multi_tenant: V::MULTI_TENANT,
         })
     }
@@ -110,11 +117,12 @@ impl Person {
         self.member && self.identity.tenant.as_deref() == request.tenant()
     }
 
-    /// Whether they fit any of `signers`. Demands on how they signed in are checked at `now`, and
+    /// Whether they fit any of `signers`, in a stage for this `row`. Demands on how they signed in are checked at `now`, and
     /// skipped without it.
     pub(super) fn fits_any(
         &self,
         signers: &[Signers],
+        row: Option<&NamedRow>,
         request: &Request,
         now: Option<Timestamp>,
     ) -> bool {
@@ -129,10 +137,13 @@ impl Person {
                 })
             };
             !(strangers && signers.is_anybody())
-                && signers.roles.iter().all(|role| self.roles.contains(&role.as_str()))
+                && signers.roles.iter().all(|role| self.roles.contains(&role.into()))
                 && signers.users.iter().all(|user| self.is(&user.id, user.issuer.as_deref()))
                 && signers.permissions.iter().all(|key| self.permissions.contains(key))
-                && signers.relations.iter().all(|relation| self.relations.contains(relation))
+                && signers
+                    .relations
+                    .iter()
+                    .all(|relation| self.relations.contains(&(row.cloned(), relation.clone())))
                 && now.is_none_or(signed_in)
         })
     }

@@ -123,7 +123,7 @@ pub(super) fn likeness(proposal: &Proposal) -> String {
     // the same call.
     let has_typed = carried.typed_input.is_some();
     let extras = carried.extras.iter().filter(|(name, _)| match name.as_str() {
-        "query" | "content-type" => false,
+        "query" | "content-type" | "form" => false,
         "arguments" | "json" => !has_typed,
         _ => true,
     });

@@ -111,7 +111,7 @@ impl<'a> Members<'a> {
         // Any other bound part of the call is some form of body, so it is listed as `body`.
         let is_accounted_for = |extra: &str| {
             extra.starts_with("path:")
-                || matches!(extra, "query" | "target" | "tool" | "arguments" | "json")
+                || matches!(extra, "query" | "target" | "tool" | "arguments" | "json" | "form")
         };
         if !self.proposal.carried.extras.iter().all(|(extra, _)| is_accounted_for(extra)) {
             names.found.insert("body".to_owned());

@@ -192,7 +192,7 @@ impl Request {
             opened
                 .map(|escalation| &escalation.to)
                 .chain([&stage.by])
-                .any(|signers| person.fits_any(signers, self, signed_in))
+                .any(|signers| person.fits_any(signers, stage.row.as_ref(), self, signed_in))
         });
         stages.map(|(position, _)| position).collect()
     }
@@ -243,10 +243,9 @@ impl Request {
     pub(super) fn reseat(&mut self) -> Seating {
         let seating = self.seating();
         if self.approvers.stages.len() > 1 {
-            self.approvals
-                .iter_mut()
-                .zip(&seating.seats)
-                .for_each(|(signature, seat)| signature.stage = *seat);
+            for (position, signature) in self.approvals.iter_mut().enumerate() {
+                signature.stage = seating.seat(position);
+            }
         }
         seating
     }

@@ -15,8 +15,9 @@ use crate::error::BoxError;
 pub struct Write<'a> {
     /// A request to create or update.
     pub put: Option<Put<'a>>,
-    /// A call to count.
-    pub charge: Option<&'a Charge>,
+    /// Calls to count, each on a counter of its own. They are sorted by counter, so that writes
+    /// which lock them in this order cannot deadlock.
+    pub charges: &'a [Charge],
     /// Entries for the journal.
     pub evidence: Option<Append<'a>>,
     /// Events for the outbox.
@@ -28,13 +29,13 @@ pub struct Write<'a> {
 /// What became of a [`Write`]. Of several obstacles, the first in this order is named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Written {
-    /// It is stored. With a charge, this is the window's count with that call.
+    /// It is stored. With charges, this is the new count of the first one's counter.
     Done(Option<u64>),
     /// Another write came first.
     Conflict,
     /// The requester is at the cap of pending requests.
     OverCap,
-    /// The count is at its cap.
+    /// A charge would take its count past its cap.
     Exhausted,
 }
 

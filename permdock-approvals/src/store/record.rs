@@ -88,11 +88,13 @@ pub enum Selection<'a> {
     Ended(i64),
 }
 
-/// One call to count against a quota.
+/// Calls to count against a quota.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Charge {
     /// Names the counter.
     pub counter: String,
+    /// How many. A call for several rows counts each of them.
+    pub calls: u32,
     /// When the window ends, in Unix seconds. A counter from an earlier window starts again at 0.
     /// One from a later window stays in it, since this caller's clock is behind.
     pub resets_at: i64,

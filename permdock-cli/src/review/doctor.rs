@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use permdock_core::catalog::Catalog;
-use permdock_core::catalog::model::{Access, Effect, Rule, Who};
+use permdock_core::catalog::model::{Access, Effect, Route, Rule, Who};
 use serde::Serialize;
 
 use super::condition::outside_names;
@@ -14,6 +14,7 @@ use super::{approvers, permissions, rules, words};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Check {
+    Observed,
     SelfApproval,
     NothingShown,
     Unheld,
@@ -49,10 +50,17 @@ pub(super) fn findings(catalog: &Catalog) -> Vec<Finding> {
         }
         used.extend(approvers(rule).flat_map(|who| &who.holders));
     }
-    used.extend(catalog.routes.iter().filter_map(|route| match &route.access {
-        Access::Permission(key) => Some(key),
-        Access::Public | Access::OwnRules(_) => None,
-    }));
+    for Route { method, path, access } in &catalog.routes {
+        match access {
+            Access::Permission(key) => _ = used.insert(key),
+            Access::Checked { before, inside } => used.extend(before.iter().chain(inside)),
+            Access::Observed(key) => {
+                let message = format!("it is unprotected: {} is only observed", words::code(key));
+                add(Check::Observed, &format!("{method} {path}"), message);
+            }
+            Access::Public | Access::OwnRules(_) => {}
+        }
+    }
     let hierarchy = Hierarchy::of(catalog);
     for (key, permission, resource) in permissions(catalog) {
         let own = || permission.rules.iter().chain(&resource.rules).chain(&catalog.rules);

@@ -48,6 +48,7 @@ pub(super) fn changes(changes: &Changes, outside_code: usize, format: Format) ->
 
 pub(super) fn print_findings(findings: &[Finding], format: Format) -> Result<(), Failure> {
     let heading = |check| match check {
+        Check::Observed => "Routes that are only observed",
         Check::SelfApproval => "Requesters who may approve their own call",
         Check::NothingShown => "Approvals that show the approver nothing",
         Check::Unheld => "Permissions that nobody holds",

@@ -3,6 +3,8 @@
 
 pub(crate) mod binding;
 pub(crate) mod holder;
+pub(crate) mod joint;
+pub(crate) mod part;
 pub(crate) mod proposal;
 pub(crate) mod signers;
 pub(crate) mod terms;

@@ -1,11 +1,11 @@
 //! All that a request for approval needs to know of a call.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 
 use serde_json::Value;
 
 use super::binding::{Arguments, Binding};
+use super::part::Part;
 use super::signers::{Signers, sorted};
 use super::terms::{Approvers, Escalation, Requirement, Stage, combine};
 use super::token::Token;
@@ -18,7 +18,7 @@ use crate::eval::walk::Outcome;
 use crate::subject::actor::Actor;
 use crate::subject::identity::Identity;
 use crate::table::roles::RoleInfo;
-use crate::table::rule::{Approval, ApprovalStage, Clause};
+use crate::table::rule::{ApprovalStage, Clause};
 use crate::table::shape::has_input;
 use crate::table::vocabulary::{Permission, Policy, Resource};
 
@@ -65,6 +65,9 @@ pub struct Proposal {
     pub summary: BTreeMap<String, Value>,
     /// The call's arguments.
     pub carried: Carried,
+    /// Each check of a call that has several. The fields above are then those of the first that
+    /// needs approval.
+    pub parts: Vec<Part>,
 }
 
 /// A copy of a call's [`Arguments`], for working out which of them approvers are not shown. It is
@@ -86,7 +89,7 @@ pub struct Carried {
 }
 
 impl Carried {
-    fn of<P: Permission>(input: Option<&P::Input>, arguments: Arguments<'_>) -> Self {
+    pub(super) fn of<P: Permission>(input: Option<&P::Input>, arguments: Arguments<'_>) -> Self {
         let typed_input = input.filter(|_| has_input::<P>()).map(|input| {
             let mut json = Vec::new();
             // The token binds the input as it was sent, so failing to serialise it again is no
@@ -151,8 +154,8 @@ impl<P: Permission> Evaluation<'_, P> {
             return Err(Unproposable::NotAsked);
         };
         let row = call.row.map(P::Resource::names).unwrap_or_default();
-        let terms =
-            Terms::of(&binding, P::Policy::ROLES, P::Policy::WINDOW, &principal, row.version);
+        let terms = Terms::of(&[&binding], P::Policy::ROLES, P::Policy::WINDOW, &principal);
+        let version = row.version.map(ToString::to_string);
         let (call_digest, state) = binding.parts();
         Ok(Proposal {
             token: binding.token(),
@@ -161,68 +164,64 @@ impl<P: Permission> Evaluation<'_, P> {
             permission: P::KEY,
             scope: P::SCOPE,
             resource: P::Resource::INFO.name,
-            row: row.id.map(ToString::to_string),
+            row: row.id.map(|id| id.to_string()),
             tenant: call.concerned_tenant(),
             team: call.place().team.map(ToString::to_string),
             actor: call.subject.actor().cloned(),
             approvers: terms.approvers,
             use_within: terms.use_within,
             extends: terms.extends,
-            row_order: terms.row_order,
-            version: terms.version,
+            row_order: version.as_ref().and_then(|version| version.parse().ok()),
+            version: version.filter(|_| binding.deciding.is_versioned()),
             ttl: terms.ttl,
-            summary: terms.summary,
+            summary: binding.deciding.summary(),
             carried: Carried::of::<P>(call.input, arguments),
             principal,
+            parts: Vec::new(),
         })
     }
 }
 
-/// The fields of a [`Proposal`] that follow from its binding. They are worked out apart, in code
-/// that is compiled once and not for each permission.
-struct Terms {
-    approvers: Approvers,
-    ttl: u32,
-    use_within: Option<u32>,
-    extends: bool,
-    version: Option<String>,
-    row_order: Option<i128>,
-    summary: BTreeMap<String, Value>,
+/// The fields of a [`Proposal`] that follow from the rules that ask. They are worked out apart, in
+/// code that is compiled once and not for each permission.
+pub(super) struct Terms {
+    pub(super) approvers: Approvers,
+    pub(super) ttl: u32,
+    pub(super) use_within: Option<u32>,
+    pub(super) extends: bool,
 }
 
 impl Terms {
-    fn of(
-        binding: &Binding,
+    /// The strictest terms of these bindings.
+    pub(super) fn of(
+        bindings: &[&Binding],
         roles: &[RoleInfo],
         window: u32,
         requester: &Identity,
-        version: Option<&dyn Display>,
     ) -> Self {
-        let approvals: Vec<_> =
-            binding.deciding.rules.iter().filter_map(|deciding| deciding.rule.approval).collect();
-        let version = version.map(ToString::to_string);
+        let approvals = || bindings.iter().flat_map(|binding| binding.deciding.approvals());
+        let has_tenant_rules = bindings.iter().any(|binding| !binding.tenant_rules.is_empty());
+        let issuer = requester.issuer.as_deref();
+        let required = bindings.iter().flat_map(|binding| requirements(binding, roles, issuer));
         Self {
-            approvers: approvers(&approvals, binding, roles, requester.issuer.as_deref()),
-            ttl: approvals.iter().filter_map(|terms| terms.ttl).fold(window, u32::min),
-            use_within: approvals.iter().filter_map(|terms| terms.use_within).min(),
-            extends: binding.tenant_rules.is_empty()
-                && approvals.iter().all(|terms| terms.use_within.is_some()),
-            row_order: version.as_ref().and_then(|version| version.parse().ok()),
-            version: version.filter(|_| binding.deciding.is_versioned()),
-            summary: (binding.deciding.shown())
-                .map(|(label, json)| (label.to_owned(), summarise(json)))
-                .collect(),
+            approvers: Approvers {
+                stages: combine(required.collect()),
+                distinct: has_tenant_rules || approvals().any(|approval| approval.distinct),
+                except: sorted(bindings.iter().flat_map(|it| &it.deciding.except).cloned()),
+            },
+            ttl: approvals().filter_map(|terms| terms.ttl).fold(window, u32::min),
+            use_within: approvals().filter_map(|terms| terms.use_within).min(),
+            extends: !has_tenant_rules && approvals().all(|terms| terms.use_within.is_some()),
         }
     }
 }
 
 /// `issuer` is the requester's, for named users that state none.
-fn approvers(
-    approvals: &[&Approval],
+pub(super) fn requirements(
     binding: &Binding,
     roles: &[RoleInfo],
     issuer: Option<&str>,
-) -> Approvers {
+) -> Vec<Requirement> {
     let any_of = |clauses: &[Clause]| {
         sorted(clauses.iter().map(|clause| Signers::named(clause, roles, issuer)))
     };
@@ -233,15 +232,19 @@ fn approvers(
         escalations: sorted(
             stage.escalations.iter().map(|&(after, to)| Escalation { after, to: any_of(to) }),
         ),
+        row: None,
     };
-    let compiled = approvals.iter().map(|approval| Requirement {
+    let compiled = binding.deciding.approvals().map(|approval| Requirement {
         any_order: !approval.sequential,
         stages: approval.stages.iter().map(stage).collect(),
     });
     let set_by_tenant = binding.tenant_rules.iter().map(|rule| {
-        let roles =
-            rule.by.iter().map(|role| Signers { roles: vec![role.clone()], ..Signers::default() });
-        let by = if rule.by.is_empty() { vec![Signers::default()] } else { sorted(roles) };
+        let roles = rule.by.iter().chain(&rule.by_custom_roles);
+        let mut by =
+            sorted(roles.map(|role| Signers { roles: vec![role.clone()], ..Signers::default() }));
+        if by.is_empty() {
+            by.push(Signers::default());
+        }
         Requirement {
             any_order: true,
             stages: vec![Stage {
@@ -249,22 +252,9 @@ fn approvers(
                 quorum: rule.quorum,
                 after: Vec::new(),
                 escalations: Vec::new(),
+                row: None,
             }],
         }
     });
-    Approvers {
-        stages: combine(compiled.chain(set_by_tenant).collect()),
-        distinct: !binding.tenant_rules.is_empty()
-            || approvals.iter().any(|approval| approval.distinct),
-        except: binding.deciding.except.iter().cloned().collect(),
-    }
-}
-
-/// The parsed JSON, or its text if parsing would change it, as it would round a very long number.
-fn summarise(json: &[u8]) -> Value {
-    let exact = serde_json::from_slice::<Value>(json).ok().filter(|value| {
-        let mut again = Vec::new();
-        value.write_canonical(&mut again).is_ok() && again == json
-    });
-    exact.unwrap_or_else(|| String::from_utf8_lossy(json).into())
+    compiled.chain(set_by_tenant).collect()
 }

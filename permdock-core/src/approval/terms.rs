@@ -14,7 +14,8 @@ use super::signers::{Signers, join, sorted};
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Approvers {
-    /// Every stage must be completed, and no person counts toward two.
+    /// Every stage must be completed, and no person counts toward two, unless they are for
+    /// different rows.
     pub stages: Vec<Stage>,
     /// Whether the requesting principal is barred from signing.
     pub distinct: bool,
@@ -38,6 +39,27 @@ pub struct Stage {
     /// Who else may sign once the request has waited.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub escalations: Vec<Escalation>,
+    /// In a request for several rows, the row whose relations this stage names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub row: Option<NamedRow>,
+}
+
+/// One of a request's several rows.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct NamedRow {
+    /// Its resource's wire name.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// Its id.
+    pub id: String,
+}
+
+impl fmt::Display for NamedRow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind, self.id)
+    }
 }
 
 /// Widens a [`Stage`] after a while.
@@ -52,7 +74,7 @@ pub struct Escalation {
 }
 
 /// The stages of one approval.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Requirement {
     /// The first field, so that sequential approvals sort first and set the order of the combined
     /// stages.
@@ -84,6 +106,11 @@ pub(crate) fn combine(requirements: BTreeSet<Requirement>) -> Vec<Stage> {
 }
 
 impl Stage {
+    /// Every set of people that it names, stand-ins included.
+    pub fn signers(&self) -> impl Iterator<Item = &Signers> {
+        self.by.iter().chain(self.escalations.iter().flat_map(|escalation| &escalation.to))
+    }
+
     /// Joins two stages with the same approvers. After an escalation, a person must fit both
     /// stages' escalations, or the stricter stage would be bypassed.
     fn merge(&mut self, other: Self) {
@@ -107,9 +134,14 @@ impl Escalation {
 /// Reads `1 approval from manager, then 2 approvals from finance`.
 impl fmt::Display for Approvers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (position, stage) in self.stages.iter().enumerate() {
+        // A stage that is repeated for each row is written once.
+        let alike = self
+            .stages
+            .chunk_by(|one, next| one.row.is_some() && one.row != next.row && one.by == next.by);
+        for (position, stage) in alike.map(|stages| &stages[0]).enumerate() {
             let link = if stage.after.is_empty() { " and " } else { ", then " };
-            write!(f, "{}{stage}", if position == 0 { "" } else { link })?;
+            let each = if stage.row.is_some() { " of each row" } else { "" };
+            write!(f, "{}{stage}{each}", if position == 0 { "" } else { link })?;
         }
         Ok(())
     }

@@ -150,10 +150,19 @@ pub enum Effect {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub enum Access {
     Public,
     Permission(String),
     /// Routes that PermDock serves, such as `approvals`.
     OwnRules(String),
+    /// All of `before` are checked before the handler, which must pass one of `inside` itself.
+    Checked {
+        #[serde(default, skip_serializing_if = "is_unset")]
+        before: Names,
+        #[serde(default, skip_serializing_if = "is_unset")]
+        inside: Names,
+    },
+    /// The permission is decided and recorded, and nothing is refused.
+    Observed(String),
 }

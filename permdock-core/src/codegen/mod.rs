@@ -52,6 +52,7 @@ pub use crate::serde_internals::{Input, NotReadable, NotWritten, Owner, Path, Re
 pub use crate::table::needs::{Needs, needs};
 pub use crate::table::relations::{Graph, LinkInfo, RelationInfo};
 pub use crate::table::roles::{Claim, Claims, Kind, RoleInfo};
+pub use crate::table::row_id::{RowId, join_id};
 pub use crate::table::rule::{
     Approval, ApprovalStage, AssuranceTerms, Clause, Code, Demand, Duty, Effect, Glass, Limit,
     Origin, RelationRef, Rule, User, Validity, Values,
@@ -62,5 +63,5 @@ pub use crate::table::vocabulary::ColumnsOf;
 pub use crate::table::vocabulary::{
     CodeOf, Elevation, GivenOf, Permission, PermissionInfo, PermissionVisitor, Policy,
     PrincipalNames, PrincipalOf, Relation, Resource, ResourceInfo, ResourceVisitor, RoleOf,
-    RowNames, Target,
+    RowNames, Target, Wildcard,
 };

@@ -4,8 +4,10 @@ pub use super::checks::filter::require_translation;
 pub use crate::condition::sql::formula::Search;
 pub use crate::condition::sql::leaf::leaf;
 pub use crate::condition::sql::tree::{Columns, Tree};
+use crate::condition::sql::type_probe::Spelled;
 pub use crate::condition::sql::type_probe::{infer, matched};
 pub use crate::filter::trees::Trees;
+use crate::table::row_id::split_id;
 pub use crate::table::vocabulary::TreeOf;
 use crate::table::vocabulary::{CodeOf, Permission, Relation, Target};
 
@@ -18,4 +20,9 @@ pub const fn position_of<P: Permission, R: Relation<Resource = P::Resource>>(_re
 /// trees instead of reporting it again.
 pub const fn compiles<T: Target>(_code: &[CodeOf<T>]) -> bool {
     true
+}
+
+/// Selects the rows whose id, which has several columns, is one of `texts`.
+pub fn composite(texts: &[&str], columns: &[&dyn Fn(&[&str]) -> Spelled]) -> Spelled {
+    Spelled::by_parts(&Vec::from_iter(texts.iter().filter_map(|text| split_id(text))), columns)
 }

@@ -3,17 +3,20 @@
 use std::any::Any;
 use std::time::SystemTime;
 
+use super::diagnose::DeniedCall;
 use super::report::Report;
+use super::trace::RuleRef;
 use crate::approval::binding::Arguments;
+use crate::approval::part::AnyPart;
 use crate::approval::proposal::{Proposal, Unproposable};
+use crate::eval::answers::Answers;
 use crate::eval::call::Call;
 use crate::eval::evaluation::Evaluation;
 use crate::eval::facts::Facts;
 use crate::eval::missing_facts::MissingFacts;
-use crate::eval::walk::Outcome;
 use crate::outcome::denial::{Denial, Reason};
 use crate::subject::Subject;
-use crate::table::shape::{Args, has_input, has_row};
+use crate::table::shape::{Args, Loaded, has_input, has_row};
 use crate::table::vocabulary::{
     Permission, PermissionVisitor, Policy, Resource, ResourceVisitor, Shape,
 };
@@ -32,36 +35,50 @@ pub struct Scene<'a, V: Policy> {
     pub now: i64,
 }
 
-/// A [`Call`] of any permission.
-pub trait AnyCall {
+/// An [`Evaluation`] of any permission.
+pub trait AnyEvaluation: AnyPart {
+    /// The decision, with everything read.
     fn report(&self) -> Report;
+    /// The facts that are not loaded, and that could change it.
     fn missing_facts(&self) -> MissingFacts;
-    /// The report, with what to ask for if the call needs approval.
-    fn plan(&self) -> Result<(Report, Option<Proposal>), Unproposable>;
+    /// The request that it needs, as a call of its own.
+    fn propose(&self) -> Result<Proposal, Unproposable>;
+    /// Its refusal: for the policy's own reasons, or for the one given.
+    fn refused(&self, denial: Option<Denial>) -> DeniedCall;
+    /// The rule that its outcome is owed to.
+    fn deciding_rule(&self) -> Option<RuleRef>;
 }
 
-impl<P: Permission> AnyCall for Call<'_, P> {
+impl<P: Permission> AnyEvaluation for Evaluation<'_, P> {
     fn report(&self) -> Report {
-        Report::of(&Evaluation::of(*self))
+        Report::of(self)
     }
 
     fn missing_facts(&self) -> MissingFacts {
-        Evaluation::of(*self).missing_facts()
+        Evaluation::missing_facts(self)
     }
 
-    fn plan(&self) -> Result<(Report, Option<Proposal>), Unproposable> {
-        let evaluation = Evaluation::of(*self);
-        let asks = evaluation.outcome == Outcome::ApprovalRequired;
-        let proposal = asks.then(|| evaluation.propose(Arguments::default())).transpose()?;
-        Ok((Report::of(&evaluation), proposal))
+    fn propose(&self) -> Result<Proposal, Unproposable> {
+        Evaluation::propose(self, Arguments::default())
+    }
+
+    fn refused(&self, denial: Option<Denial>) -> DeniedCall {
+        Evaluation::refused(self, denial)
+    }
+
+    fn deciding_rule(&self) -> Option<RuleRef> {
+        Evaluation::deciding_rule(self)
     }
 }
+
+type Evaluated<'a> = Result<Box<dyn AnyEvaluation + 'a>, Unresolved>;
 
 /// The key of the permission, if there is one, and why it cannot be checked.
 type Unresolved = (Option<&'static str>, Reason);
 
 trait Checkable<V: Policy> {
-    fn call<'a>(&'a self, scene: &Scene<'a, V>) -> Result<Box<dyn AnyCall + 'a>, Unresolved>;
+    fn key(&self) -> &str;
+    fn evaluate<'a>(&'a self, scene: &Scene<'a, V>, answers: &mut Answers) -> Evaluated<'a>;
 }
 
 impl<'a, V: Policy> Check<'a, V> {
@@ -77,21 +94,41 @@ impl<'a, V: Policy> Check<'a, V> {
     /// A check by wire key, such as `payout.read`, for a UI. `row` is the row, or `&()`.
     ///
     /// An unknown key is denied with `no-grant`, and a row of another type with `validation`.
-    /// There is no input, so a rule that reads it fails closed.
+    /// There is no input, so a rule that reads it fails closed. For a page's buttons, ask the
+    /// handle for [`Actions`](crate::Actions), which tell such a denial from a certain one.
     pub fn by_key(key: &'a str, row: &'a (dyn Any + Sync)) -> Self {
         Self(Box::new(ByKey { key, row }))
     }
 
+    /// The key of its permission.
+    pub fn key(&self) -> &str {
+        self.0.key()
+    }
+
+    /// Like [`new`](Self::new), for code that is generic over the permission's shape.
     #[doc(hidden)]
-    pub fn call<'s>(&'s self, scene: &Scene<'s, V>) -> Option<Box<dyn AnyCall + 's>> {
-        self.0.call(scene).ok()
+    pub fn of<P: Permission<Policy = V, Row: Sync, Input: Sync>>(
+        row: &'a Loaded<P>,
+        input: &'a P::Input,
+    ) -> Self {
+        Self(Box::new(Typed::<P> { row: P::Shape::row(row), input }))
+    }
+
+    /// `None` if its key names no permission that takes its row.
+    #[doc(hidden)]
+    pub fn evaluate<'s>(
+        &'s self,
+        scene: &Scene<'s, V>,
+        answers: &mut Answers,
+    ) -> Option<Box<dyn AnyEvaluation + 's>> {
+        self.0.evaluate(scene, answers).ok()
     }
 
     #[doc(hidden)]
     pub fn report(&self, scene: &Scene<'_, V>) -> Report {
         let Scene { subject, facts, now } = *scene;
-        match self.0.call(&Scene { subject, facts, now }) {
-            Ok(call) => call.report(),
+        match self.0.evaluate(&Scene { subject, facts, now }, &mut Answers::default()) {
+            Ok(evaluation) => evaluation.report(),
             Err((permission, reason)) => Report::Denied {
                 permission,
                 denials: vec![Denial::new(reason, None)],
@@ -137,6 +174,14 @@ impl<'a, V: Policy> Scene<'a, V> {
         (call.row, call.input, call.facts) = (row, input, self.facts);
         call
     }
+
+    /// A call whose input is unknown, if its permission takes one.
+    pub(crate) fn without_input<P: Permission<Policy = V>>(
+        &self,
+        row: Option<&'a P::Row>,
+    ) -> Call<'a, P> {
+        self.call(row, (&() as &dyn Any).downcast_ref().filter(|_| !has_input::<P>()))
+    }
 }
 
 struct Typed<'a, P: Permission> {
@@ -145,11 +190,16 @@ struct Typed<'a, P: Permission> {
 }
 
 impl<P: Permission> Checkable<P::Policy> for Typed<'_, P> {
-    fn call<'a>(
+    fn key(&self) -> &str {
+        P::KEY
+    }
+
+    fn evaluate<'a>(
         &'a self,
         scene: &Scene<'a, P::Policy>,
-    ) -> Result<Box<dyn AnyCall + 'a>, Unresolved> {
-        Ok(Box::new(scene.call::<P>(self.row, Some(self.input))))
+        answers: &mut Answers,
+    ) -> Evaluated<'a> {
+        Ok(Box::new(Evaluation::recalling(scene.call::<P>(self.row, Some(self.input)), answers)))
     }
 }
 
@@ -159,9 +209,18 @@ struct ByKey<'a> {
 }
 
 impl<V: Policy> Checkable<V> for ByKey<'_> {
-    fn call<'a>(&'a self, scene: &Scene<'a, V>) -> Result<Box<dyn AnyCall + 'a>, Unresolved> {
-        let mut search =
-            Search { key: self.key, row: self.row, scene, found: Err((None, Reason::NoGrant)) };
+    fn key(&self) -> &str {
+        self.key
+    }
+
+    fn evaluate<'a>(&'a self, scene: &Scene<'a, V>, answers: &mut Answers) -> Evaluated<'a> {
+        let mut search = Search {
+            key: self.key,
+            row: self.row,
+            scene,
+            answers,
+            found: Err((None, Reason::NoGrant)),
+        };
         V::each_resource(&mut search);
         search.found
     }
@@ -171,7 +230,8 @@ struct Search<'a, 's, V: Policy> {
     key: &'a str,
     row: &'a dyn Any,
     scene: &'s Scene<'a, V>,
-    found: Result<Box<dyn AnyCall + 'a>, Unresolved>,
+    answers: &'s mut Answers,
+    found: Evaluated<'a>,
 }
 
 impl<V: Policy> ResourceVisitor<V> for Search<'_, '_, V> {
@@ -188,9 +248,9 @@ impl<R: Resource> PermissionVisitor<R> for Search<'_, '_, R::Policy> {
             return;
         }
         let row = self.row.downcast_ref().filter(|_| has_row::<P>());
-        let input = (&() as &dyn Any).downcast_ref().filter(|_| !has_input::<P>());
+        let call = self.scene.without_input::<P>(row);
         self.found = match row.is_some() == has_row::<P>() {
-            true => Ok(Box::new(self.scene.call::<P>(row, input))),
+            true => Ok(Box::new(Evaluation::recalling(call, self.answers))),
             false => Err((Some(P::KEY), Reason::Validation)),
         };
     }

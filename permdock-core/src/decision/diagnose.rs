@@ -158,7 +158,7 @@ fn is_allowed(findings: &Findings) -> bool {
     })
 }
 
-fn awaits_data(finding: Finding) -> bool {
+pub(super) fn awaits_data(finding: Finding) -> bool {
     matches!(finding, Finding::Missing(Missing::Row | Missing::Input))
 }
 

@@ -1,6 +1,7 @@
 //! The checks that an app calls (`can`, `decide`, `explain`, `simulate`), and what they return.
 //! It may use `approval`, `eval` and the folders below them.
 
+pub(crate) mod actions;
 pub(crate) mod check;
 pub(crate) mod diagnose;
 pub(crate) mod informed;

@@ -16,10 +16,12 @@
 
 pub use crate::approval::binding::Arguments;
 pub use crate::approval::holder::holds_permission;
+pub use crate::approval::joint::propose_jointly;
+pub use crate::approval::part::{AnyPart, Part};
 pub use crate::approval::proposal::{Carried, Proposal};
 pub use crate::canonical::Bindable;
 pub use crate::canonical::canonical_text;
-pub use crate::decision::check::Scene;
+pub use crate::decision::check::{AnyEvaluation, Scene};
 pub use crate::decision::diagnose::DeniedCall;
 pub use crate::eval::answers::Answers;
 pub use crate::eval::call::{Call, is_timed};
@@ -29,12 +31,13 @@ pub use crate::eval::grant::{Grant, Metered};
 pub use crate::eval::missing_facts::MissingFacts;
 pub use crate::eval::walk::Outcome;
 pub use crate::outcome::fields::coverage::Sent;
-pub use crate::subject::held_roles::{HeldRoles, Place};
+pub use crate::subject::held_roles::{HeldRoles, Place, custom_roles};
 pub use crate::table::features::{
     Features, features, has_elevated_access, has_grant_terms, reads_approval_rules, reads_relations,
 };
 pub use crate::table::needs::{HeldRow, Holding};
 pub use crate::table::relations::{Graph, LinkInfo};
+pub use crate::table::row_id::{RowId, split_id};
 pub use crate::table::rule::{Clause, Demand, Effect, RelationRef, Rule};
 pub use crate::table::shape::{
     Loaded, OnCollection, OnCollectionWithInput, OnRow, OnRowWithInput, has_input, has_row,

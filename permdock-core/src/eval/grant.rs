@@ -40,7 +40,7 @@ pub struct Metered {
     /// Where this call is counted.
     pub counter: Counter,
     /// The count before this call, if it was loaded.
-    pub(crate) used: Option<u64>,
+    pub used: Option<u64>,
 }
 
 type Allows = Vec<&'static Rule>;

@@ -11,6 +11,7 @@ use crate::eval::call::Call;
 use crate::subject::held_roles::{HeldRoles, Place};
 use crate::subject::membership::Membership;
 use crate::table::roles::RoleSet;
+use crate::table::row_id::RowId;
 use crate::table::vocabulary::{Permission, Resource};
 
 type Rows = Result<Formula, FilterError>;
@@ -46,7 +47,7 @@ pub(super) fn by_place<P: Permission>(
         for id in once(None).chain(ids.iter().copied().map(Some)) {
             let place = Place {
                 team: team.as_ref().map(|team| team as &dyn Display),
-                row: id.as_ref().map(|id| (P::RESOURCE, id as &dyn Display)),
+                row: id.as_ref().map(|id| (P::RESOURCE, RowId::One(id))),
                 ..call.place()
             };
             let around = [(None, None), (team, None), (None, id), (team, id)]

@@ -43,6 +43,7 @@ pub(crate) struct Custom {
     pub(crate) tenant: String,
     pub(crate) name: String,
     pub(crate) keys: Vec<&'static str>,
+    pub(crate) retired: Vec<String>,
 }
 
 impl Circumstances {

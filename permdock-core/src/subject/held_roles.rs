@@ -7,6 +7,7 @@ use super::membership::{Membership, Via};
 use super::{Meaning, Subject, resolve};
 use crate::outcome::denial::Reason;
 use crate::table::roles::{Claim, Kind, RoleSet};
+use crate::table::row_id::RowId;
 use crate::table::vocabulary::Policy;
 use crate::util::display_eq::spells;
 
@@ -16,7 +17,7 @@ pub struct Place<'a> {
     /// The team that the row or the input belongs to.
     pub team: Option<&'a dyn Display>,
     /// The resource's name and the row's id.
-    pub row: Option<(&'a str, &'a dyn Display)>,
+    pub row: Option<(&'a str, RowId<'a>)>,
     /// In Unix seconds.
     pub now: i64,
     /// The permission's key, and the role that a custom role with it is decided as.
@@ -100,6 +101,18 @@ impl<V: Policy> HeldRoles<V> {
     }
 }
 
+/// The names of the custom roles that the subject holds in `place`.
+pub fn custom_roles<V: Policy>(subject: &Subject<V>, place: Place<'_>) -> Vec<String> {
+    let mut held = Vec::new();
+    if let Some(known) = subject.circumstances.as_deref() {
+        subject.each_stated_role(|name, meaning, membership| {
+            let holds = membership.is_none_or(|one| why_not_held(one, known, place).is_none());
+            held.extend((meaning == Meaning::Custom && holds).then(|| name.to_owned()));
+        });
+    }
+    held
+}
+
 /// Why a membership of the active tenant does not hold here, if it does not.
 pub(crate) fn why_not_held(
     membership: &Membership,
@@ -112,7 +125,7 @@ pub(crate) fn why_not_held(
         .as_ref()
         .is_none_or(|team| place.team.is_some_and(|here| spells(here, team)));
     let on_row = membership.row.as_ref().is_none_or(|(resource, id)| {
-        place.row.is_some_and(|here| here.0 == resource && spells(here.1, id))
+        place.row.is_some_and(|here| here.0 == resource && spells(&here.1, id))
     });
     let renews = place.activating && membership.via == Some(Via::Elevated);
     if !in_team || !on_row || renews || is_support && place.members_only {

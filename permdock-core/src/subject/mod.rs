@@ -8,6 +8,7 @@ pub(crate) mod custom_role;
 pub(crate) mod held_roles;
 pub(crate) mod identity;
 pub(crate) mod membership;
+pub(crate) mod token_claims;
 
 use std::fmt;
 use std::sync::Arc;

@@ -5,6 +5,7 @@ pub(crate) mod features;
 pub(crate) mod needs;
 pub(crate) mod relations;
 pub(crate) mod roles;
+pub(crate) mod row_id;
 pub(crate) mod rule;
 pub(crate) mod shape;
 pub(crate) mod tenant_rule;

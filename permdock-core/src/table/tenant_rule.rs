@@ -32,9 +32,13 @@ pub struct ApprovalRule {
     /// It applies when all of these hold.
     #[serde(default)]
     pub when: Vec<Comparison>,
-    /// Approvers hold any of these roles. With none, they are any other people of the tenant.
+    /// Approvers hold any of these roles. With none here or in the next field, they are any other
+    /// people of the tenant.
     #[serde(default)]
     pub by: Vec<String>,
+    /// The names of the tenant's custom roles whose holders may approve too.
+    #[serde(default, rename = "byCustomRoles", skip_serializing_if = "Vec::is_empty")]
+    pub by_custom_roles: Vec<String>,
     /// How many different people must sign.
     #[serde(default = "one")]
     pub quorum: u16,
@@ -101,7 +105,13 @@ pub enum InvalidApprovalRule {
 impl ApprovalRule {
     /// Every call of this permission needs one other person.
     pub fn new(permission: impl Into<String>) -> Self {
-        Self { permission: permission.into(), when: Vec::new(), by: Vec::new(), quorum: 1 }
+        Self {
+            permission: permission.into(),
+            when: Vec::new(),
+            by: Vec::new(),
+            by_custom_roles: Vec::new(),
+            quorum: 1,
+        }
     }
 
     /// Adds a condition.

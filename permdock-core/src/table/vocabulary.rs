@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::needs::Holding;
 use super::relations::Graph;
 use super::roles::{Claim, Kind, RoleInfo, RoleSet};
+use super::row_id::RowId;
 use super::rule::{Code, RelationRef, Rule, Values};
 use crate::condition::given::{Given, Missing};
 #[cfg(feature = "sea-query")]
@@ -139,7 +140,7 @@ pub struct PrincipalNames<'a> {
 #[derive(Default)]
 pub struct RowNames<'a> {
     /// The row's id.
-    pub id: Option<&'a dyn Display>,
+    pub id: Option<RowId<'a>>,
     /// The tenant that it belongs to.
     pub tenant: Option<&'a dyn Display>,
     /// The team that it belongs to.
@@ -203,6 +204,17 @@ impl<R: Resource> Named for R {
     const NAME: &'static str = R::RESOURCE;
 }
 
+/// The wildcard of one resource, such as `doc::All`, or that of the whole policy.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a wildcard",
+    label = "expected a resource's wildcard, such as `doc::All`, or the policy's `All`"
+)]
+pub trait Wildcard: Target<Input = ()> {
+    /// Visits each resource that it covers.
+    #[doc(hidden)]
+    fn each_covered(visitor: &mut impl ResourceVisitor<Self::Policy>);
+}
+
 /// Implemented by the type that the vocabulary generates for a relation.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a relation",
@@ -235,7 +247,7 @@ pub trait PermissionVisitor<R: Resource> {
 pub trait Permission: Target + Copy + Send + Sync {
     /// The wire name, such as `payout.release`.
     const KEY: &'static str;
-    /// The OAuth scope, such as `payout:release`.
+    /// The OAuth scope: `payout:release`, unless the vocabulary names another.
     const SCOPE: &'static str;
 
     #[doc(hidden)]

@@ -102,12 +102,12 @@ impl Attributes {
 fn home_of(mark: &str) -> Option<&'static str> {
     match mark {
         "hidden" => Some("a resource"),
-        "read_only" | "assignable" | "activates" | "support" => Some("an action"),
+        "read_only" | "assignable" | "activates" | "support" | "scope" => Some("an action"),
         _ => None,
     }
 }
 
-fn text(meta: &Meta) -> Option<LitStr> {
+pub fn text(meta: &Meta) -> Option<LitStr> {
     match &meta.require_name_value().ok()?.value {
         Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.clone()),
         _ => None,

@@ -1,46 +1,64 @@
-//! `#[protect]` and `#[public]`: `parse` builds the `model`, `validate` checks it, and `expand`
-//! emits it. It may use `common`.
+//! `#[protect]`, `#[public]` and `#[observe]`: `arguments` and `parse` build the `model`, `validate`
+//! checks it, and `expand` emits it. It may use `common`.
 //!
-//! Both fold a handler's parameters into one, which the checked routers recognise by its type.
+//! All fold a handler's parameters into one, which the checked routers recognise by its type.
 //! For `#[protect]`, that one extractor decides first and extracts the rest afterwards. The body
 //! becomes a closure, which the adapter runs once the call is spent.
 
+mod arguments;
 mod expand;
 mod model;
 mod parse;
 mod validate;
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::Path;
 
-use self::expand::{Folded, as_protected, as_public};
+use self::expand::{Folded, as_observed, as_protected, as_several, as_unprotected};
 pub use self::model::Framework;
-use self::model::{Handler, Parameters};
+use self::model::{Checks, Entry, Handler, Parameters};
 use self::parse::reads_signature;
 use crate::common::errors::Errors;
 
 pub fn protect(framework: Framework, arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let own_attribute = quote!(protect(#arguments));
-    expand(framework, &own_attribute, item, |handler, parameters, errors| {
-        let Ok(permission) = syn::parse2::<Path>(arguments.clone()) else {
-            errors.add(&arguments, "expected one permission, as in `#[protect(payout::Release)]`");
-            return as_public(framework, handler, parameters);
+    expand(framework, "protect", &arguments, item, |handler, parameters, errors| {
+        let Some(checks) = errors.keep(syn::parse2::<Checks>(arguments.clone())) else {
+            return as_unprotected(framework, &[], handler, parameters);
         };
-        as_protected(framework, &permission, handler, parameters)
+        validate::protected(&checks, parameters, errors);
+        match &checks.entries[..] {
+            [] => as_unprotected(framework, &checks.guard, handler, parameters),
+            [Entry { permission, selector: None, .. }] => {
+                as_protected(framework, permission, &checks.guard, handler, parameters)
+            }
+            _ => as_several(framework, &checks, handler, parameters),
+        }
     })
 }
 
 pub fn public(framework: Framework, arguments: TokenStream, item: TokenStream) -> TokenStream {
-    expand(framework, &quote!(public(#arguments)), item, |handler, parameters, errors| {
+    expand(framework, "public", &arguments, item, |handler, parameters, errors| {
         validate::public(&arguments, parameters, errors);
-        as_public(framework, handler, parameters)
+        as_unprotected(framework, &[], handler, parameters)
+    })
+}
+
+pub fn observe(framework: Framework, arguments: TokenStream, item: TokenStream) -> TokenStream {
+    expand(framework, "observe", &arguments, item, |handler, parameters, errors| {
+        let Ok(permission) = syn::parse2::<Path>(arguments.clone()) else {
+            errors.add(&arguments, "expected one permission, as in `#[observe(payout::Release)]`");
+            return as_unprotected(framework, &[], handler, parameters);
+        };
+        validate::observed(parameters, errors);
+        as_observed(framework, &permission, handler, parameters)
     })
 }
 
 fn expand(
     framework: Framework,
-    own_attribute: &TokenStream,
+    name: &str,
+    arguments: &TokenStream,
     item: TokenStream,
     fold: impl FnOnce(&Handler, &Parameters, &mut Errors) -> Folded,
 ) -> TokenStream {
@@ -59,7 +77,8 @@ fn expand(
         if handler.signature.inputs.is_empty() {
             handler.signature.inputs.push(syn::parse_quote!(_: ()));
         }
-        return quote!(#(#readers)* #[#adapter::#own_attribute] #handler);
+        let name = format_ident!("{name}");
+        return quote!(#(#readers)* #[#adapter::#name(#arguments)] #handler);
     }
     validate::remove_repeats(&mut handler, &mut errors);
 
@@ -69,7 +88,8 @@ fn expand(
         Framework::Axum => quote!(#adapter::__private::PutDebugHandlerBelowProtectOrPublic),
         Framework::Actix => quote!(()),
     };
-    let parameters = Parameters::read(&handler.signature, when_empty, &mut errors);
+    let parameters =
+        Parameters::read(&handler.signature, when_empty, name == "observe", &mut errors);
     let folded = fold(&handler, &parameters, &mut errors);
     expand::handler(framework, handler, folded, errors)
 }

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Attribute, Pat, Signature, Type, Visibility};
+use syn::{Attribute, Expr, Pat, PatType, Path, Signature, Type, Visibility};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Framework {
@@ -35,8 +35,31 @@ impl ToTokens for Handler {
     }
 }
 
+/// The arguments of `#[protect(…)]`.
+#[derive(Default)]
+pub struct Checks {
+    pub entries: Vec<Entry>,
+    /// The permissions that the handler asserts itself.
+    pub guard: Vec<Path>,
+}
+
+/// `[invoice::Void; 100] = |input: Batch| input.ids`, of which only the permission is needed.
+pub struct Entry {
+    pub permission: Path,
+    pub most: Option<Expr>,
+    pub selector: Option<Selector>,
+}
+
+/// A closure that names rows.
+pub struct Selector {
+    pub input: Option<PatType>,
+    pub path: Option<PatType>,
+    pub body: Expr,
+}
+
 pub struct Parameters {
-    pub permit: Option<(Pat, Type)>,
+    /// What the attribute hands the handler: its permits, or its `Observed`.
+    pub permits: Vec<(Pat, Type)>,
     /// The other parameters, as one tuple.
     pub patterns: TokenStream,
     pub types: TokenStream,

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, FnArg, Signature, Type};
+use syn::{Attribute, FnArg, GenericArgument, PathArguments, PathSegment, Signature, Type};
 
 use super::model::{Handler, Parameters};
 use crate::common::errors::Errors;
@@ -21,8 +21,13 @@ impl Parse for Handler {
 
 impl Parameters {
     /// `when_empty` is the type of the other parameters when the handler has none at all.
-    pub fn read(signature: &Signature, when_empty: TokenStream, errors: &mut Errors) -> Self {
-        let (mut permit, mut patterns, mut types) = (None, Vec::new(), Vec::new());
+    pub fn read(
+        signature: &Signature,
+        when_empty: TokenStream,
+        is_observing: bool,
+        errors: &mut Errors,
+    ) -> Self {
+        let (mut permits, mut patterns, mut types) = (Vec::new(), Vec::new(), Vec::new());
         for parameter in &signature.inputs {
             let FnArg::Typed(parameter) = parameter else {
                 errors.add(parameter, "a handler takes no `self`");
@@ -36,18 +41,19 @@ impl Parameters {
                     "`#[cfg]` on a handler's parameter is not supported; put it on the handler",
                 );
             }
-            if !is_generic_named(&parameter.ty, &["Permit", "Unspent"]) {
+            let ty = &*parameter.ty;
+            if is_generic_named(element(ty).unwrap_or(ty), &["Permit", "Unspent"])
+                || is_observing && is_observed(ty)
+            {
+                permits.push(((*parameter.pat).clone(), ty.clone()));
+            } else {
                 patterns.push(&parameter.pat);
                 types.push(&parameter.ty);
-            } else if permit.is_none() {
-                permit = Some(((*parameter.pat).clone(), (*parameter.ty).clone()));
-            } else {
-                errors.add(parameter, "a handler gets one permit, for the permission in `#[protect]`; remove this one");
             }
         }
         if signature.inputs.is_empty() {
             return Self {
-                permit,
+                permits,
                 patterns: quote!(_),
                 types: when_empty,
                 others: Vec::new(),
@@ -57,7 +63,7 @@ impl Parameters {
         let has_guard = types.iter().any(|ty| is_generic_named(ty, &["Guard"]));
         let others = types.iter().map(|ty| (***ty).clone()).collect();
         Self {
-            permit,
+            permits,
             patterns: quote!((#(#patterns,)*)),
             types: quote!((#(#types,)*)),
             others,
@@ -66,13 +72,34 @@ impl Parameters {
     }
 }
 
-fn is_generic_named(ty: &Type, names: &[&str]) -> bool {
+fn last_segment(ty: &Type) -> Option<&PathSegment> {
     match ty {
-        Type::Group(group) => is_generic_named(&group.elem, names),
-        Type::Path(ty) => ty.path.segments.last().is_some_and(|last| {
-            names.iter().any(|name| last.ident == name) && !last.arguments.is_none()
-        }),
-        _ => false,
+        Type::Group(group) => last_segment(&group.elem),
+        Type::Path(ty) => ty.path.segments.last(),
+        _ => None,
+    }
+}
+
+pub fn is_generic_named(ty: &Type, names: &[&str]) -> bool {
+    last_segment(ty).is_some_and(|last| {
+        names.iter().any(|name| last.ident == name) && !last.arguments.is_none()
+    })
+}
+
+pub fn is_observed(ty: &Type) -> bool {
+    last_segment(ty).is_some_and(|last| last.ident == "Observed")
+}
+
+/// The `T` of a `Vec<T>`.
+pub fn element(ty: &Type) -> Option<&Type> {
+    let PathArguments::AngleBracketed(list) =
+        &last_segment(ty).filter(|last| last.ident == "Vec")?.arguments
+    else {
+        return None;
+    };
+    match list.args.first()? {
+        GenericArgument::Type(element) => Some(element),
+        _ => None,
     }
 }
 

@@ -111,7 +111,8 @@ pub struct Role {
 pub struct Resource {
     pub declared: Declared,
     pub row: Option<Type>,
-    pub id: Option<Field>,
+    /// One field, or the several of `id: (project, number)`.
+    pub id: Vec<Field>,
     /// The field, or the word `none`.
     pub tenant: Option<Field>,
     pub team: Option<Field>,
@@ -142,6 +143,8 @@ pub struct Action {
     pub input_tenant: Option<Field>,
     pub input_team: Option<Field>,
     pub read_only: bool,
+    /// `#[scope = "…"]`.
+    pub scope: Option<String>,
     /// `#[tenant_rules(…)]`.
     pub rule_fields: Option<Vec<Field>>,
     pub assignable_as: Option<Ident>,

@@ -197,8 +197,9 @@ fn a_write_given_up_as_it_begins_leaves_no_transaction_in_the_apps_pool() {
         }
 
         cluster.freeze();
-        let charge = Charge { counter: "calls".to_owned(), resets_at: 1, cap: None };
-        let write = store.write(Write { charge: Some(&charge), ..Write::default() });
+        let charge = Charge { counter: "calls".to_owned(), calls: 1, resets_at: 1, cap: None };
+        let write =
+            store.write(Write { charges: std::slice::from_ref(&charge), ..Write::default() });
         timeout(POLL * 10, write).await.unwrap_err();
         cluster.thaw();
 

@@ -192,7 +192,7 @@ impl Ledger {
         let event = event.and_then(|(entry, request)| {
             let change = (Some(request.id), Some(request.bookkeeping.revision));
             let kind = entry.happening().filter(|_| (entry.request, entry.revision) == change)?;
-            let link = self.link(request.id);
+            let link = self.link(&request);
             Some(ApprovalEvent::new(kind, entry.at?, text, request, link))
         });
         event.ok_or_else(|| never("it is damaged"))

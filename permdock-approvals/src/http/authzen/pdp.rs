@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::action::{Action, Erased, actions};
 use super::question::{Named, parse};
 use crate::error::BoxError;
-use crate::flow::Load;
+use crate::flow::{Address, Load, RowKey};
 use crate::handle::PermDock;
 use crate::http::problems;
 
@@ -126,8 +126,15 @@ impl<V: Policy, State: Clone + Send + Sync + 'static> Pdp<V, State> {
     where
         R: Resource<Policy = V, Row: Load<State> + Send + Sync>,
     {
+        const {
+            assert!(
+                !<R::Row as Load<State>>::Id::NEEDS_TENANT,
+                "this loader takes the caller's tenant, and a decision point asks about other people; find the row with `.resource(…)`"
+            );
+        }
         self.resource(resource, |state: State, row: Entity| {
-            let id = row.id.parse().ok();
+            let address = Address { id: Some(row.id), ..Address::default() };
+            let id = <R::Row as Load<State>>::Id::read(&address);
             async move {
                 match id {
                     Some(id) => <R::Row as Load<State>>::load(&state, id).await,
@@ -211,7 +218,7 @@ fn admit<P: Permission<Input = ()>>(
     let evaluation = Evaluation::of(call);
     match evaluation.outcome {
         Outcome::Granted => Ok(()),
-        Outcome::Denied => Err(problems::refusal(permdock.deny(&evaluation, adapter), challenge)),
+        Outcome::Denied => Err(problems::refusal(&permdock.deny(&evaluation, adapter), challenge)),
         Outcome::ApprovalRequired => Err(problems::forbidden(&format!(
             "{} needs approval, which these endpoints never ask for.",
             P::KEY

@@ -182,9 +182,13 @@ impl<V: Policy> Inbox<'_, V> {
 pub(super) fn title(request: &Request) -> String {
     let action = request.permission.rsplit('.').next().unwrap_or_default();
     let title = text::label(&format!("{action} {}", request.resource.kind));
-    match &request.resource.id {
+    let title = match &request.resource.id {
         Some(id) => format!("{title} {}", text::line(id)),
         None => title,
+    };
+    match request.checks.len() {
+        ..=1 => title,
+        checks => format!("{title} and {} more", checks - 1),
     }
 }
 

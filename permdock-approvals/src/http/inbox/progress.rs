@@ -39,16 +39,16 @@ impl Signed {
 /// The stages, and the signatures that count toward none of them.
 pub(super) fn of(request: &Request, now: Timestamp) -> (Vec<Stage>, Vec<Signed>) {
     let seating = request.seating();
-    let seated = |seat: Option<usize>| {
-        let signatures = request.approvals.iter().zip(&seating.seats);
-        signatures.filter(move |(_, own)| **own == seat).map(|(signature, _)| signature)
-    };
     let age = now.duration_since(request.created_at).as_secs();
     let states = seating.open.iter().zip(&seating.full);
     let stages = request.approvers.stages.iter().zip(states).enumerate();
     let stages = stages.map(|(position, (stage, (open, full)))| {
-        let signatures: Vec<Signed> =
-            seated(Some(position)).map(|signature| Signed::of(signature, "signed", now)).collect();
+        let signatures: Vec<Signed> = seating
+            .seated(position, stage.row.is_none())
+            .into_iter()
+            .filter_map(|at| request.approvals.get(at))
+            .map(|signature| Signed::of(signature, "signed", now))
+            .collect();
         let mut remarks = Vec::new();
         if request.status == Status::Pending && !full {
             if !open {
@@ -64,9 +64,18 @@ pub(super) fn of(request: &Request, now: Timestamp) -> (Vec<Stage>, Vec<Signed>)
         }
         let quorum = stage.quorum as usize;
         let pips = (0..quorum).take(MAX_PIPS).map(|seat| seat < signatures.len()).collect();
-        Stage { who: names(&stage.by), quorum, pips, signatures, remarks }
+        let of_row = stage.row.as_ref().map(|row| text::line(&format!(" of {row}")));
+        Stage {
+            who: names(&stage.by) + &of_row.unwrap_or_default(),
+            quorum,
+            pips,
+            signatures,
+            remarks,
+        }
     });
-    let unseated = seated(None).map(|signature| Signed::of(signature, "signed", now));
+    let unseated =
+        request.approvals.iter().enumerate().filter(|&(at, _)| seating.seat(at).is_none());
+    let unseated = unseated.map(|(_, signature)| Signed::of(signature, "signed", now));
     let voided = request.voided.iter().map(|it| Signed::of(it, "no longer counts; signed", now));
     (stages.collect(), unseated.chain(voided).collect())
 }

@@ -50,7 +50,10 @@ pub(super) fn glimpse(shown: &Value) -> String {
 
 /// Reads `Bank account` for `bank_account`.
 pub(super) fn label(name: &str) -> String {
-    let name = line(name).replace(['_', '.'], " ");
+    // In a request for several rows, a row's id comes first, and must stay as it is.
+    let name = line(name);
+    let (row, field) = name.split_at(name.rfind(": ").unwrap_or_default());
+    let name = row.to_owned() + &field.replace(['_', '.'], " ");
     let mut rest = name.chars();
     rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
 }

@@ -1,5 +1,6 @@
 //! Writes a checked router's manifest into an OpenAPI document.
 
+mod actions;
 mod approver;
 mod authzen;
 mod operation;
@@ -35,22 +36,40 @@ pub fn document_routes<V: Policy>(
     let components = document.components.get_or_insert_default();
     let schemes = Schemes::of(document.security.as_deref(), components);
     for place in paths::places(&mut document.paths, manifest) {
-        let (route, terms) = (&manifest[place.route], needed[place.route]);
+        let (route, (before, inside)) = (&manifest[place.route], &needed[place.route]);
         let Some(mut draft) = Draft::at(&mut document.paths, &place, components) else {
             continue;
         };
-        if let Some(terms) = terms {
-            draft.extend("x-permdock-permissions", [terms.key]);
-            let scope = Some((terms.scope, terms.description));
-            let is_optional = terms.allows_anonymous && !is_authzen(route);
-            schemes.require(draft.operation, components, scope, is_optional);
+        let all = || before.iter().chain(inside).copied();
+        let terms = all().cloned().reduce(Terms::or);
+        if terms.is_some() {
+            draft.extend("x-permdock-permissions", Vec::from_iter(all().map(|terms| terms.key)));
+            let is_optional = !is_authzen(route)
+                && before.iter().all(|terms| terms.allows_anonymous)
+                && (inside.is_empty() || inside.iter().any(|terms| terms.allows_anonymous));
+            // Which of several permissions a handler will assert is not known, nor so its scope.
+            let certain = before.iter().chain(inside.iter().filter(|_| inside.len() == 1));
+            let scopes = Vec::from_iter(certain.map(|terms| (terms.scope, terms.description)));
+            schemes.require(draft.operation, components, &scopes, is_optional);
         }
         match (route.access, terms) {
             (Access::AuthZen { .. }, _) => authzen::describe(&mut draft, &route.path),
+            (Access::Checked { .. }, Some(terms)) => {
+                terms.of_several().describe(&mut draft, &place)
+            }
             (_, Some(terms)) => terms.describe(&mut draft, &place),
+            (Access::Actions, _) => {
+                actions::describe(&mut draft);
+                schemes.require(draft.operation, components, &[], false);
+            }
+            // The app's own checks guard it, so only the app can say how.
+            (Access::Observed { permission }, _) => {
+                draft.leave_the_rest_to_the_handler();
+                draft.extend("x-permdock-observed", permission);
+            }
             (Access::Approvals, _) => {
                 let scope = approver::describe(&mut draft, route, manifest);
-                schemes.require(draft.operation, components, scope, false);
+                schemes.require(draft.operation, components, scope.as_slice(), false);
             }
             _ => {
                 draft.leave_the_rest_to_the_handler();
@@ -73,15 +92,27 @@ fn is_authzen(route: &Route) -> bool {
     matches!(route.access, Access::AuthZen { .. })
 }
 
-fn needed<'a>(policy: &'a [Terms], route: &Route) -> Result<Option<&'a Terms>, ConfigError> {
-    let (Access::Protected { permission, .. } | Access::AuthZen { permission }) = route.access
-    else {
-        return Ok(None);
+/// The permissions that are checked before a route's handler, and those that it asserts itself.
+fn needed<'a>(
+    policy: &'a [Terms],
+    route: &Route,
+) -> Result<(Vec<&'a Terms>, Vec<&'a Terms>), ConfigError> {
+    let (before, inside) = match &route.access {
+        Access::Protected { permission, .. } | Access::AuthZen { permission } => {
+            (std::slice::from_ref(permission), &[][..])
+        }
+        Access::Checked { before, inside } => (*before, *inside),
+        _ => Default::default(),
     };
-    policy.iter().find(|terms| terms.key == permission).map(Some).ok_or_else(|| {
-        ConfigError::Wiring(format!(
-            "`{} {}` needs `{permission}`, which the documented policy lacks; name the router's own policy",
-            route.method, route.path
-        ))
-    })
+    let find = |permission: &&str| {
+        policy.iter().find(|terms| terms.key == *permission).ok_or_else(|| {
+            ConfigError::Wiring(format!(
+                "`{} {}` needs `{permission}`, which the documented policy lacks; name the router's own policy",
+                route.method, route.path
+            ))
+        })
+    };
+    let [before, inside] =
+        [before, inside].map(|keys| keys.iter().map(find).collect::<Result<_, _>>());
+    Ok((before?, inside?))
 }

@@ -12,6 +12,7 @@ use super::operation::Draft;
 use super::paths::Place;
 use crate::http::problems::ProblemType;
 
+#[derive(Clone)]
 pub(super) struct Terms {
     pub(super) key: &'static str,
     pub(super) scope: &'static str,
@@ -22,6 +23,8 @@ pub(super) struct Terms {
     denies_anonymous: bool,
     has_row: bool,
     has_input: bool,
+    /// Whether the body can be refused as invalid or too large.
+    judges_body: bool,
     /// Whether every denial by the rules looks like a missing row.
     is_hidden: bool,
     asks: bool,
@@ -56,6 +59,7 @@ impl Terms {
                 || !allows().filter(is_open).any(always_holds),
             has_row: has_row::<P>(),
             has_input: has_input::<P>(),
+            judges_body: has_input::<P>(),
             is_hidden: P::Resource::HIDDEN,
             asks,
             counts: has.quotas,
@@ -65,12 +69,33 @@ impl Terms {
         }
     }
 
+    /// The answers of a route that checks both.
+    pub(super) fn or(self, other: Self) -> Self {
+        Self {
+            denies_anonymous: self.denies_anonymous || other.denies_anonymous,
+            has_row: self.has_row || other.has_row || self.is_hidden || other.is_hidden,
+            has_input: self.has_input || other.has_input,
+            is_hidden: self.is_hidden && other.is_hidden,
+            asks: self.asks || other.asks,
+            counts: self.counts || other.counts,
+            can_run_out: self.can_run_out || other.can_run_out,
+            needs_plan: self.needs_plan || other.needs_plan,
+            needs_assurance: self.needs_assurance || other.needs_assurance,
+            ..self
+        }
+    }
+
+    /// Several rows can be too many, or name one twice.
+    pub(super) fn of_several(self) -> Self {
+        Self { judges_body: true, ..self }
+    }
+
     pub(super) fn describe(&self, draft: &mut Draft<'_>, place: &Place) {
         draft.leave_the_rest_to_the_handler();
         let is_open = !self.is_hidden;
         let refuses_head = place.method == "HEAD" && (self.asks || self.counts);
         let refusals = [
-            (ProblemType::Validation, self.has_input),
+            (ProblemType::Validation, self.judges_body),
             (ProblemType::Unauthenticated, self.denies_anonymous),
             (ProblemType::StepUpRequired, is_open && self.needs_assurance),
             // Whatever the rules say, a caller may lack the scope, and a resume may fail.
@@ -80,8 +105,8 @@ impl Terms {
             (ProblemType::Forbidden, refuses_head),
             (ProblemType::NotFound, self.has_row || self.is_hidden),
             // An approval is bound to the body, declared or not.
-            (ProblemType::SlowBody, self.has_input || self.asks),
-            (ProblemType::TooLarge, self.has_input || self.asks),
+            (ProblemType::SlowBody, self.judges_body || self.asks),
+            (ProblemType::TooLarge, self.judges_body || self.asks),
             (ProblemType::RateLimited, self.asks || self.can_run_out),
             // Authentication can be down for any route.
             (ProblemType::Unavailable, true),

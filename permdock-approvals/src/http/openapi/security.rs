@@ -39,7 +39,7 @@ impl Schemes {
         &self,
         operation: &mut Operation,
         components: &mut Components,
-        scope: Option<Scope>,
+        needed: &[Scope],
         is_optional: bool,
     ) {
         let mut ways = read(operation.security.as_deref());
@@ -47,12 +47,13 @@ impl Schemes {
             ways.clone_from(&self.0);
         }
         for (name, scopes) in ways.iter_mut().flatten() {
-            if let Some(scope) = scope
-                && let Some(RefOr::T(scheme)) = components.security_schemes.get_mut(name)
-                && offer(scheme, scope)
-                && !scopes.iter().any(|known| known == scope.0)
-            {
-                scopes.push(scope.0.to_owned());
+            for &scope in needed {
+                if let Some(RefOr::T(scheme)) = components.security_schemes.get_mut(name)
+                    && offer(scheme, scope)
+                    && !scopes.iter().any(|known| known == scope.0)
+                {
+                    scopes.push(scope.0.to_owned());
+                }
             }
         }
         if is_optional && !ways.iter().any(Requirement::is_empty) {

@@ -42,7 +42,9 @@ const TEXTS: Shape = Shape::List(&Shape::Text);
 
 pub(super) const PERMISSION: Member = Member::new("permission", Shape::Text);
 pub(super) const SCOPE: Member = Member::new("scope", Shape::Text);
-pub(super) const RESOURCE: Member = Member::new("resource", Shape::Object(&[RESOURCE_TYPE]));
+pub(super) const RESOURCE: Member =
+    Member::new("resource", Shape::Object(&[RESOURCE_TYPE, RESOURCE_ID]));
+pub(super) const RESOURCE_ID: Member = Member::new("id", Shape::Text).optional();
 pub(super) const RESOURCE_TYPE: Member = Member::new("type", Shape::Text);
 pub(super) const DENIALS: Member = Member::new("denials", Shape::List(&Shape::Denial));
 pub(super) const ALTERNATIVES: Member = Member::new("alternatives", TEXTS);

@@ -19,39 +19,45 @@ use serde_json::json;
 pub use self::members::RequestRef;
 use self::members::{
     ACR_VALUES, ALTERNATIVES, AMR_VALUES, APPROVAL, DENIALS, ISSUE_MESSAGE, ISSUE_PATH, ISSUES,
-    MAX_AGE, PERMISSION, PLANS, REASON, RESOURCE, RESOURCE_TYPE, SCOPE, TOKEN, UNUSABLE_APPROVAL,
+    MAX_AGE, PERMISSION, PLANS, REASON, RESOURCE, RESOURCE_ID, RESOURCE_TYPE, SCOPE, TOKEN,
+    UNUSABLE_APPROVAL,
 };
 pub use self::received::ReceivedProblem;
-pub(super) use self::types::ProblemType;
-use super::exchange::{BodyError, Exchange};
-use super::reply::Reply;
+pub use self::types::ProblemType;
+use super::exchange::BodyError;
 use crate::error::{ConfigError, Outage};
-use crate::handle::{Denied, PermDock, Refusal, RequestError};
+use crate::handle::{Denied, InvalidRows, Refusal, RequestError};
 use crate::request::{Request, ResumeBy};
 
-/// Words the refusals of one request.
-#[derive(Clone, Debug, Default)]
-pub struct Responder {
-    challenge: String,
-    path: String,
+impl Refusal {
+    /// It as Problem Details, with nothing in it that the caller must not learn.
+    pub fn problem(&self) -> Problem {
+        *worded(self, "Bearer")
+    }
+
+    /// The HTTP status that it is answered with.
+    pub fn status(&self) -> u16 {
+        self.problem().status
+    }
+
+    /// Which kind it is, as the caller is told.
+    pub fn kind(&self) -> ProblemType {
+        ProblemType::of(&self.problem())
+    }
+
+    /// What the caller may know of it. A denial that would reveal a row becomes another refusal.
+    pub(super) fn disclosable(self) -> Self {
+        match &self {
+            Self::Denied(denied) => disguise(denied).unwrap_or(self),
+            _ => self,
+        }
+    }
 }
 
-impl Responder {
-    /// For the request of this exchange.
-    #[cold]
-    pub fn of<X: Exchange>(permdock: &PermDock<X::Policy>, exchange: &X) -> Self {
-        Self { challenge: permdock.shared.http.challenge.clone(), path: exchange.path().to_owned() }
-    }
-
-    /// For refusals that never ask the caller to sign in.
-    pub fn at(path: &str) -> Self {
-        Self { challenge: String::new(), path: path.to_owned() }
-    }
-
-    /// The refusal as a Problem Details response.
-    #[cold]
-    pub fn refuse(&self, why: Refusal) -> Box<Reply> {
-        Box::new(Reply::problem(*refusal(why, &self.challenge), &self.path))
+fn disguise(denied: &Denied) -> Option<Refusal> {
+    match denied.anonymous && !denied.has(Reason::Limit) {
+        true => Some(Refusal::Anonymous),
+        false => denied.concealed.then_some(Refusal::NotFound),
     }
 }
 
@@ -96,19 +102,12 @@ pub(super) fn slow_body(deadline: Duration) -> Box<Problem> {
 }
 
 pub(super) fn unavailable(outage: Outage) -> Box<Problem> {
-    tracing::error!(cause = ?outage.to_string(), "PermDock could not decide, so the request is refused");
-    let kind = if outage.is_of_quotas() {
-        ProblemType::LimitUnavailable
-    } else {
-        ProblemType::Unavailable
-    };
-    kind.problem("Authorization is unavailable for now; try again later.").into()
+    refusal(&outage.into(), "")
 }
 
 /// A 500 that names the fix. It also logs it.
 pub fn misconfigured(error: ConfigError) -> Box<Problem> {
-    tracing::error!(fix = ?error.to_string(), "PermDock is wired wrongly, so the request is refused");
-    ProblemType::Misconfigured.problem(format!("PermDock is wired wrongly: {error}.")).into()
+    refusal(&error.into(), "")
 }
 
 /// A handler takes a permit that nothing has checked.
@@ -119,26 +118,55 @@ pub fn no_permit<P: Permission>(middleware: &str) -> ConfigError {
     ))
 }
 
-pub(super) fn refusal(refusal: Refusal, challenge: &str) -> Box<Problem> {
+/// The problem to answer with. What the app's operators must know of is logged.
+pub(super) fn refusal(refusal: &Refusal, challenge: &str) -> Box<Problem> {
     match refusal {
-        Refusal::Denied(details) if details.anonymous && !details.has(Reason::Limit) => {
-            unauthenticated(challenge)
+        Refusal::Unavailable(outage) => {
+            tracing::error!(cause = ?outage.to_string(), "PermDock could not decide, so the request is refused");
         }
-        Refusal::Denied(details) if details.concealed => not_found(),
-        Refusal::Denied(details) => bad_field(&details).unwrap_or_else(|| denied(&details).into()),
-        Refusal::ApprovalRequired(request) => approval_required(&request, ResumeBy::Header).into(),
-        Refusal::TooManyPending => {
-            ProblemType::RateLimited.problem(refusal.to_string()).header("retry-after", "60").into()
+        Refusal::Misconfigured(error) => {
+            tracing::error!(fix = ?error.to_string(), "PermDock is wired wrongly, so the request is refused");
         }
-        Refusal::NotFound => not_found(),
-        Refusal::Changed => ProblemType::Conflict
-            .problem(refusal.to_string())
-            .member(REASON.name, "row-changed")
-            .into(),
-        Refusal::Invalid(problem) => problem,
-        Refusal::Unavailable(outage) => unavailable(outage),
-        Refusal::Misconfigured(error) => misconfigured(error),
+        _ => {}
     }
+    worded(refusal, challenge)
+}
+
+fn worded(refusal: &Refusal, challenge: &str) -> Box<Problem> {
+    let problem = match refusal {
+        Refusal::Denied(details) => {
+            return match disguise(details) {
+                Some(disguised) => worded(&disguised, challenge),
+                None => bad_field(details).unwrap_or_else(|| denied(details).into()),
+            };
+        }
+        Refusal::Anonymous => *unauthenticated(challenge),
+        Refusal::ApprovalRequired(request) => approval_required(request, ResumeBy::Header),
+        Refusal::TooManyPending => {
+            ProblemType::RateLimited.problem(refusal.to_string()).header("retry-after", "60")
+        }
+        Refusal::NotFound => *not_found(),
+        Refusal::Changed => {
+            ProblemType::Conflict.problem(refusal.to_string()).member(REASON.name, "row-changed")
+        }
+        Refusal::Invalid(problem) => (**problem).clone(),
+        Refusal::InvalidRows(InvalidRows::TooMany(most)) => {
+            ProblemType::TooLarge.problem(format!("Name at most {most} rows in one call."))
+        }
+        Refusal::InvalidRows(flaw) => *invalid("", &flaw.to_string()),
+        Refusal::Unavailable(outage) => {
+            let kind = if outage.is_of_quotas() {
+                ProblemType::LimitUnavailable
+            } else {
+                ProblemType::Unavailable
+            };
+            kind.problem("Authorization is unavailable for now; try again later.")
+        }
+        Refusal::Misconfigured(error) => {
+            ProblemType::Misconfigured.problem(format!("PermDock is wired wrongly: {error}."))
+        }
+    };
+    problem.into()
 }
 
 /// An input that parses and is out of range is as invalid as one that does not parse.
@@ -152,11 +180,15 @@ fn bad_field(denied: &Denied) -> Option<Box<Problem>> {
 }
 
 fn denied(denied: &Denied) -> Problem {
+    let mut resource = json!({ RESOURCE_TYPE.name: denied.resource });
+    if let Some(id) = &denied.row {
+        resource[RESOURCE_ID.name] = json!(id);
+    }
     let mut problem = remedy(denied)
         .unwrap_or_else(|| ProblemType::Denied.problem(denied.to_string()))
         .member(PERMISSION.name, denied.permission)
         .member(SCOPE.name, denied.scope)
-        .member(RESOURCE.name, json!({ RESOURCE_TYPE.name: denied.resource }))
+        .member(RESOURCE.name, resource)
         .member(DENIALS.name, json!(denied.denials))
         .member(ALTERNATIVES.name, denied.alternatives.clone());
     if let Some(id) = denied.request {
@@ -251,8 +283,8 @@ pub(super) fn request_error(error: RequestError, challenge: &str) -> Box<Problem
         RequestError::Ended(status) => conflict(format!("approval-{status}")),
         RequestError::WrongState(state) => conflict(format!("approval-{state}")),
         RequestError::NotRequester => forbidden(&error.to_string()),
-        RequestError::TooManyPending => refusal(Refusal::TooManyPending, challenge),
-        RequestError::Denied(denied) => refusal(Refusal::Denied(denied), challenge),
+        RequestError::TooManyPending => refusal(&Refusal::TooManyPending, challenge),
+        RequestError::Denied(denied) => refusal(&Refusal::Denied(denied), challenge),
         RequestError::Invalid { name, problem } => invalid(name, problem),
         RequestError::Unavailable(outage) => unavailable(outage),
     }

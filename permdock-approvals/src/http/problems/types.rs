@@ -25,9 +25,12 @@ macro_rules! problem_types {
         $(#[$doc:meta])*
         $variant:ident = $status:literal, $title:literal, $name:expr, $schema:literal, $members:expr;
     )*) => {
-        /// A type of problem. The server builds its answers from these, and OpenAPI its schemas.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum ProblemType {
+        /// The kind of a refusal. It serialises in kebab case, as `approval-required`.
+        // The server builds its answers from these, and OpenAPI its schemas.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+        #[serde(rename_all = "kebab-case")]
+        #[non_exhaustive]
+        pub enum ProblemType {
             $($(#[$doc])* $variant,)*
         }
 
@@ -95,6 +98,15 @@ problem_types! {
 }
 
 impl ProblemType {
+    /// The type that `problem` was made as.
+    pub(crate) fn of(problem: &Problem) -> Self {
+        let is_it = |kind: &Self| {
+            (kind.problem("").kind, kind.definition().status)
+                == (problem.kind.clone(), problem.status)
+        };
+        Self::ALL.iter().copied().find(is_it).unwrap_or(Self::Validation)
+    }
+
     /// A problem of this type, to which the caller adds the type's members.
     pub(crate) fn problem(self, detail: impl Into<String>) -> Problem {
         let Definition { status, title, name, .. } = self.definition();

@@ -78,15 +78,17 @@ impl Store for MemoryStore {
         if let Some(obstacle) = write.put.and_then(|put| tables.records.obstacle(put)) {
             return Ok(obstacle);
         }
-        let mut count = None;
-        if let Some(charge) = write.charge {
+        let mut counts = Vec::new();
+        for charge in write.charges {
             let (end, used) = tables.counter(&charge.counter, charge.resets_at);
-            if charge.cap.is_some_and(|cap| used >= cap.into()) {
+            let used = used.saturating_add(charge.calls.into());
+            if charge.cap.is_some_and(|cap| used > cap.into()) {
                 return Ok(Written::Exhausted);
             }
-            tables.counters.insert(charge.counter.clone(), (end, used + 1));
-            count = Some(used + 1);
+            counts.push((charge.counter.clone(), (end, used)));
         }
+        let count = counts.first().map(|&(_, (_, used))| used);
+        tables.counters.extend(counts);
         if let Some(put) = write.put {
             tables.records.put(put.record);
         }

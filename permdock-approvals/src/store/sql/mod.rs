@@ -36,7 +36,7 @@ struct Dialect {
     /// Makes commits durable and waits bounded, for a connection, or if `true` for a transaction.
     settings: fn(Option<Duration>, bool) -> String,
     /// Statements to run before and after a write in the app's own transaction. They have the same
-    /// effect as `settings`, with the deadline in `$20`.
+    /// effect as `settings`, with the deadline in `$14`.
     in_borrowed: Option<[&'static str; 2]>,
     /// The requests, as a table that is read through the index with this name.
     requests_using: fn(&str) -> String,

@@ -170,7 +170,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     // The app's own statements get their `lock_timeout` back.
     in_borrowed: Some([
         concat!(
-            "SELECT timeout, length(set_config('lock_timeout', $20::text, true) || ",
+            "SELECT timeout, length(set_config('lock_timeout', $14::text, true) || ",
             durably!(true),
             ")::bigint FROM (SELECT current_setting('lock_timeout') AS timeout OFFSET 0) AS old"
         ),

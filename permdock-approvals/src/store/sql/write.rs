@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use super::database::{Change, Database};
-use super::driver::{Argument, Connection, Rows, Statement};
+use super::driver::{Argument, Connection, Rows, Statement, integer, text};
 use super::{Dialect, tenant_column};
 use crate::store::{StoreError, Write, Written};
 
 /// How many parameters every write has.
-const FIXED: usize = 20;
+const FIXED: usize = 18;
 
 // Each of these answers with its name and a number. They share one list of parameters.
 const CREATE: &str = "INSERT INTO permdock_requests (id, revision, status, expires_at, due_at, document, token, generation, tenant, requester, row_key, ended_at)
@@ -16,10 +16,10 @@ const CREATE: &str = "INSERT INTO permdock_requests (id, revision, status, expir
     RETURNING 'put', revision";
 const UPDATE: &str = "UPDATE permdock_requests SET revision = $2, status = $3, expires_at = $4, due_at = $5, document = $6, row_key = $11, ended_at = $16
     WHERE id = $1 AND revision = $2 - 1 RETURNING 'put', revision";
-const CHARGE: &str = "INSERT INTO permdock_counters AS old (name, resets_at, used) VALUES ($13, $14, 1) ON CONFLICT (name) DO UPDATE SET
-    used = CASE WHEN old.resets_at < $14 THEN 1 ELSE old.used + 1 END,
-    resets_at = CASE WHEN old.resets_at < $14 THEN $14 ELSE old.resets_at END
-    RETURNING 'used', used";
+const ON_CHARGE: &str = "ON CONFLICT (name) DO UPDATE SET
+    used = CASE WHEN old.resets_at < excluded.resets_at THEN 0 ELSE old.used END + excluded.used,
+    resets_at = CASE WHEN old.resets_at < excluded.resets_at THEN excluded.resets_at ELSE old.resets_at END
+    RETURNING 'used ' || name, used";
 
 impl Database {
     pub(super) async fn write(&self, write: Write<'_>) -> Result<Written, StoreError> {
@@ -28,7 +28,7 @@ impl Database {
         let record = write.put.map(|put| put.record);
         // Otherwise two asks could each count the pending requests without the other.
         let asker = write.put.and_then(|put| put.cap.and(Some(put.record.requester.as_str())));
-        let counter = write.charge.map(|charge| charge.counter.as_str());
+        let counter = write.charges.first().map(|charge| charge.counter.as_str());
         let has_verdict = |status: &str| matches!(status, "approved" | "rejected" | "cancelled");
         let change = Change {
             statements: &[Statement(&sql, &texts.arguments(&write))],
@@ -74,19 +74,29 @@ fn sql(dialect: &Dialect, write: &Write<'_>, around: Option<[&str; 2]>) -> Optio
         let events = rows(FIXED + entries, events, |nth, entry| format!("({nth}, ${entry})"));
         format!(
             "INSERT INTO permdock_deliveries (notifier, request, entry, document, created_at, failures, due_at)
-            SELECT name, $17, column2, COALESCE($18, $6), $19, 0, 0
-            FROM (SELECT name FROM permdock_notifiers WHERE lapses_at > $19 {own}) AS names
+            SELECT name, $17, column2, COALESCE($18, $6), $13, 0, 0
+            FROM (SELECT name FROM permdock_notifiers WHERE lapses_at > $13 {own}) AS names
             CROSS JOIN (VALUES {events}) AS events ORDER BY column1"
         )
     });
+    let charges = (!write.charges.is_empty()).then(|| {
+        let firsts = (FIXED + entries + events + notifiers + 1..).step_by(3);
+        let rows =
+            firsts.take(write.charges.len()).map(|at| format!("(${at}, ${}, ${})", at + 1, at + 2));
+        let rows = Vec::from_iter(rows).join(", ");
+        format!(
+            "INSERT INTO permdock_counters AS old (name, resets_at, used) VALUES {rows} {ON_CHARGE}"
+        )
+    });
     let [before, after] = around.map_or([None; 2], |around| around.map(Some));
-    let answering = [before, put, count_others.as_deref(), write.charge.map(|_| CHARGE), after];
+    let answering = [before, put, count_others.as_deref(), charges.as_deref(), after];
     let answering: Vec<&str> = answering.into_iter().flatten().collect();
     let silent: Vec<&str> = [&journal, &outbox].into_iter().flatten().map(|it| &**it).collect();
     (answering.len() + silent.len() > 0).then(|| (dialect.join)(&answering, &silent))
 }
 
 /// What follows the fixed parameters: the journal's entries, the events and the writer's notifiers.
+/// Three parameters for each charge come after those.
 fn lists<'a>(write: &Write<'a>) -> [&'a [String]; 3] {
     let notice = write.notice.map(|notice| (notice.entries, notice.notifiers)).unwrap_or_default();
     [write.evidence.map(|append| append.entries).unwrap_or_default(), notice.0, notice.1]
@@ -113,7 +123,7 @@ impl Texts {
 
     fn arguments<'a>(&'a self, write: &Write<'a>) -> Vec<Argument<'a>> {
         use Argument::{Integer, Text};
-        let Write { charge, notice, .. } = *write;
+        let Write { charges, notice, .. } = *write;
         let (record, cap) = write.put.map_or((None, None), |put| (Some(put.record), put.cap));
         let document = record.map(|record| record.document.as_str());
         let fixed: [_; FIXED] = [
@@ -129,19 +139,20 @@ impl Texts {
             Text(record.map(|record| record.requester.as_str())),
             Text(record.and_then(|record| record.row.as_deref())),
             Integer(cap.map(|cap| cap.now)),
-            Text(charge.map(|charge| charge.counter.as_str())),
-            Integer(charge.map(|charge| charge.resets_at)),
+            Integer(notice.map(|notice| notice.now)),
+            // The server gives up first, so that its error is read and the transaction can go on.
+            Integer(Some(milliseconds(write.deadline.map(|deadline| deadline - deadline / 10)))),
             Text(self.chain.as_deref()),
             Integer(record.and_then(|record| record.ended_at)),
             Text(notice.map(|notice| notice.request)),
             // It is usually the record's own, which need not be sent twice.
             Text(notice.map(|notice| notice.document).filter(|&own| Some(own) != document)),
-            Integer(notice.map(|notice| notice.now)),
-            // The server gives up first, so that its error is read and the transaction can go on.
-            Integer(Some(milliseconds(write.deadline.map(|deadline| deadline - deadline / 10)))),
         ];
         let listed = lists(write).into_iter().flatten().map(|text| Text(Some(text)));
-        fixed.into_iter().chain(listed).collect()
+        let charges = charges
+            .iter()
+            .flat_map(|it| [text(&it.counter), integer(it.resets_at), integer(it.calls)]);
+        fixed.into_iter().chain(listed).chain(charges).collect()
     }
 }
 
@@ -167,10 +178,13 @@ fn outcome(write: &Write<'_>, rows: &Rows) -> Result<Written, StoreError> {
             return Ok(Written::OverCap);
         }
     }
-    let used = write.charge.map(|_| number("used")).transpose()?.map(i64::unsigned_abs);
-    let cap = write.charge.and_then(|charge| charge.cap);
-    match used.zip(cap) {
-        Some((used, cap)) if used > cap.into() => Ok(Written::Exhausted),
-        _ => Ok(Written::Done(used)),
+    let mut first = None;
+    for charge in write.charges {
+        let used = number(&format!("used {}", charge.counter))?.unsigned_abs();
+        if charge.cap.is_some_and(|cap| used > cap.into()) {
+            return Ok(Written::Exhausted);
+        }
+        first.get_or_insert(used);
     }
+    Ok(Written::Done(first))
 }

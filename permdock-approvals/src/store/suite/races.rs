@@ -83,7 +83,7 @@ pub(super) async fn updates(stores: Stores) -> Checked {
                 // Every other round is bare, where no lock on a counter can help.
                 let mut write: Write<'_> = update(&record);
                 if round % 2 == 1 {
-                    write.charge = Some(&charge);
+                    write.charges = std::slice::from_ref(&charge);
                     write.evidence =
                         Some(Append { tenant: Some(&charge.counter), entries: &entries });
                 }

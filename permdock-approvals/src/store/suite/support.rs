@@ -125,11 +125,11 @@ pub(super) fn update(record: &Record) -> Write<'_> {
 }
 
 pub(super) fn charge(counter: &str, cap: Option<u32>) -> Charge {
-    Charge { counter: counter.to_owned(), resets_at: WINDOW, cap }
+    Charge { counter: counter.to_owned(), calls: 1, resets_at: WINDOW, cap }
 }
 
 pub(super) fn count(charge: &Charge) -> Write<'_> {
-    Write { charge: Some(charge), ..Write::default() }
+    Write { charges: std::slice::from_ref(charge), ..Write::default() }
 }
 
 pub(super) fn attest<'a>(tenant: Option<&'a str>, entries: &'a [String]) -> Write<'a> {

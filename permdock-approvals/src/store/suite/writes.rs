@@ -61,7 +61,19 @@ pub(super) async fn counters(stores: Stores) -> Checked {
     stores.expect("a later window's first charge", count(&later), Done(Some(1))).await?;
     stores.expect("a charge from a slow clock", count(&hard), Done(Some(2))).await?;
     stores.expect("a charge after one from a slow clock", count(&later), Exhausted).await?;
-    same("a counter read by a slow clock", store.usage("counter", WINDOW).await?, 2)
+    same("a counter read by a slow clock", store.usage("counter", WINDOW).await?, 2)?;
+
+    let charges = &[
+        Charge { calls: 3, ..charge("first", None) },
+        Charge { calls: 2, ..charge("second", Some(5)) },
+    ];
+    for written in [Done(Some(3)), Done(Some(6)), Exhausted] {
+        stores
+            .expect("two charges of several calls", Write { charges, ..Write::default() }, written)
+            .await?;
+    }
+    same("the first of two counters", store.usage("first", WINDOW).await?, 6)?;
+    same("the second of two counters", store.usage("second", WINDOW).await?, 4)
 }
 
 pub(super) async fn atomicity(stores: Stores) -> Checked {
@@ -71,7 +83,8 @@ pub(super) async fn atomicity(stores: Stores) -> Checked {
     let notifiers = &["atomic".to_owned()];
     let notice =
         Some(Notice { request: &first.id, entries: &entries, document: "{}", notifiers, now: NOW });
-    let whole = |write, charge| Write { charge: Some(charge), evidence, notice, ..write };
+    let whole =
+        |write, charge| Write { charges: std::slice::from_ref(charge), evidence, notice, ..write };
     let waiting = stores.other.backlog().await?.undelivered;
     let (consumed, stale) = (ended(&first, "consumed"), Record { revision: 5, ..first.clone() });
     let twin = Record { token: first.token.clone(), ..pending("atomic") };

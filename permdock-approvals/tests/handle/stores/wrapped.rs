@@ -37,7 +37,7 @@ permdock_tests::store_over_inner! {
     Wrapped<S>,
 
     async fn write(&self, write: Write<'_>) -> Result<Written, StoreError> {
-        match (&self.twist, write.put, write.charge) {
+        match (&self.twist, write.put, write.charges) {
             (Twist::RacyUpdates, Some(Put { record, cap: None }), _) => {
                 if self.revision(record).await? != Some(record.revision - 1) {
                     return Ok(Written::Conflict);
@@ -47,19 +47,19 @@ permdock_tests::store_over_inner! {
                 let record = &Record { revision, ..record.clone() };
                 self.inner.write(Write { put: Some(Put { record, cap: None }), ..write }).await
             }
-            (Twist::RacyCharges, None, Some(charge)) => {
+            (Twist::RacyCharges, None, [charge]) => {
                 let used = self.inner.usage(&charge.counter, charge.resets_at).await?;
-                if charge.cap.is_some_and(|cap| used >= cap.into()) {
+                if charge.cap.is_some_and(|cap| used + u64::from(charge.calls) > cap.into()) {
                     return Ok(Written::Exhausted);
                 }
                 pause().await;
-                let charge = Some(&Charge { cap: None, ..charge.clone() });
-                self.inner.write(Write { charge, ..write }).await
+                let charges = &[Charge { cap: None, ..charge.clone() }];
+                self.inner.write(Write { charges, ..write }).await
             }
-            (Twist::RacyCap, Some(Put { record, cap: Some(mut cap) }), None) => {
+            (Twist::RacyCap, Some(Put { record, cap: Some(mut cap) }), []) => {
                 // A charge that must fail makes this a dry run.
-                let never = Charge { counter: "never".to_owned(), resets_at: 0, cap: Some(0) };
-                let tried = self.inner.write(Write { charge: Some(&never), ..write }).await?;
+                let never = Charge { counter: "never".to_owned(), calls: 1, resets_at: 0, cap: Some(0) };
+                let tried = self.inner.write(Write { charges: &[never], ..write }).await?;
                 if tried != Written::Exhausted {
                     return Ok(tried);
                 }
@@ -67,12 +67,12 @@ permdock_tests::store_over_inner! {
                 cap.pending = u32::MAX;
                 self.inner.write(Write { put: Some(Put { record, cap: Some(cap) }), ..write }).await
             }
-            (Twist::ChargesFirst, Some(_), charge @ Some(_)) => {
-                let counted = self.inner.write(Write { charge, ..Write::default() }).await?;
-                let rest = self.inner.write(Write { charge: None, ..write }).await?;
+            (Twist::ChargesFirst, Some(_), charges @ [_, ..]) => {
+                let counted = self.inner.write(Write { charges, ..Write::default() }).await?;
+                let rest = self.inner.write(Write { charges: &[], ..write }).await?;
                 Ok(if matches!(rest, Written::Done(_)) { counted } else { rest })
             }
-            (Twist::Panics, _, Some(_)) => panic!("counters are not written yet"),
+            (Twist::Panics, _, [_, ..]) => panic!("counters are not written yet"),
             _ => self.inner.write(write).await,
         }
     }

@@ -20,8 +20,8 @@ pub(super) fn compare(old: &BTreeSet<Route>, new: &BTreeSet<Route>, changes: &mu
             None => (Kind::Widened, format!("a new route, which is {}", guards(is))),
             Some(was) => {
                 let kind = match () {
-                    () if was.iter().all(|access| **access == Access::Public) => Kind::Narrowed,
-                    () if is.contains(&Access::Public) => Kind::Widened,
+                    () if was.iter().all(|access| is_open(access)) => Kind::Narrowed,
+                    () if is.iter().any(|access| is_open(access)) => Kind::Widened,
                     () => Kind::Uncompared,
                 };
                 (kind, format!("is now {}; before, {}", guards(is), guards(was)))
@@ -32,7 +32,7 @@ pub(super) fn compare(old: &BTreeSet<Route>, new: &BTreeSet<Route>, changes: &mu
     for (&(method, path), was) in before.iter().filter(|(address, _)| !after.contains_key(address))
     {
         let heir = new.iter().find(|other| {
-            was.iter().any(|&access| *access != Access::Public && *access != other.access)
+            was.iter().any(|&access| !is_open(access) && *access != other.access)
                 && may_answer(other, method, path)
         });
         let (kind, message) = match heir {
@@ -49,6 +49,10 @@ pub(super) fn compare(old: &BTreeSet<Route>, new: &BTreeSet<Route>, changes: &mu
         };
         changes.add(kind, &format!("{method} {path}"), message);
     }
+}
+
+fn is_open(access: &Access) -> bool {
+    matches!(access, Access::Public | Access::Observed(_))
 }
 
 fn by_address(routes: &BTreeSet<Route>) -> BTreeMap<(&str, &str), Guards<'_>> {
@@ -89,5 +93,14 @@ fn guard(access: &Access) -> String {
         Access::Public => "public".to_owned(),
         Access::Permission(key) => format!("protected by {}", code(key)),
         Access::OwnRules(name) => format!("under the rules of {}", code(name)),
+        Access::Checked { before, inside } => {
+            let before = (!before.is_empty())
+                .then(|| format!("protected by {}", join(before.iter().map(code), " and ")));
+            let inside = (!inside.is_empty()).then(|| {
+                format!("checked in its handler for {}", join(inside.iter().map(code), " or "))
+            });
+            join(before.into_iter().chain(inside), ", and ")
+        }
+        Access::Observed(key) => format!("unprotected, and only observed for {}", code(key)),
     }
 }

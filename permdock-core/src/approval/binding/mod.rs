@@ -5,14 +5,15 @@
 mod fingerprint;
 mod frames;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::ops::Range;
 use std::slice;
 
+use serde_json::Value;
 use smallvec::SmallVec;
 
-use self::frames::Frames;
+pub(crate) use self::frames::Frames;
 use super::token::Token;
 use crate::canonical::{Bindable, Unbindable};
 use crate::condition::given::Missing;
@@ -21,9 +22,9 @@ use crate::eval::call::Call;
 use crate::eval::evaluation::Evaluation;
 use crate::eval::matcher::Finding;
 use crate::eval::tenant_rules::applicable_rules;
-use crate::eval::walk::Outcome;
+use crate::eval::walk::{Findings, Outcome};
 use crate::table::roles::RoleInfo;
-use crate::table::rule::{Effect, Rule, Values};
+use crate::table::rule::{Approval, Effect, Rule, Values};
 use crate::table::shape::has_input;
 use crate::table::tenant_rule::ApprovalRule;
 use crate::table::vocabulary::{GivenOf, Permission, Policy, Resource, Target};
@@ -75,6 +76,41 @@ pub(crate) struct DecidingRule {
 }
 
 impl Deciding {
+    /// Reads from `call` what the rules with these findings show, and whom they except.
+    pub(crate) fn of<P: Permission>(
+        call: Call<'_, P>,
+        findings: &Findings,
+        has_tenant_rules: bool,
+    ) -> Self {
+        let (mut deciding, findings) = (Self::default(), &mut findings.iter());
+        deciding.add_table::<P>(findings, &call.given());
+        deciding.add_table::<P::Resource>(findings, &call.given_to_resource());
+        deciding.add_table::<P::Policy>(findings, &call.given_to_all());
+        if let (Some(labels), true) = (P::RULE_FIELDS, has_tenant_rules) {
+            deciding.show_all(labels, &|values| P::rule_fields(&call.given(), values));
+        }
+        if let Some(asked) = asked(call) {
+            deciding.show("role", &asked.role);
+            deciding.show("seconds", &asked.seconds);
+            deciding.show("justification", &asked.activation.justification);
+        }
+        deciding
+    }
+
+    /// The terms of the rules that ask.
+    pub(crate) fn approvals(&self) -> impl Iterator<Item = &'static Approval> {
+        self.rules.iter().filter(|it| it.asks).filter_map(|it| it.rule.approval)
+    }
+
+    /// The whole value of each shown field.
+    pub(crate) fn summary(&self) -> BTreeMap<String, Value> {
+        self.shown().map(|(label, json)| (label.to_owned(), summarise(json))).collect()
+    }
+
+    pub(crate) fn take_failure(&mut self) -> Option<Unbindable> {
+        self.values.failure.take()
+    }
+
     /// Adds the deciding rules of `T`'s table. It consumes one item of `findings` for each rule
     /// there.
     fn add_table<T: Target>(
@@ -121,9 +157,7 @@ impl Deciding {
 
     /// Whether an approval that applies is voided by a new version of the row.
     pub(crate) fn is_versioned(&self) -> bool {
-        self.rules
-            .iter()
-            .any(|rule| rule.asks && rule.rule.approval.is_some_and(|terms| terms.stale_on_change))
+        self.approvals().any(|terms| terms.stale_on_change)
     }
 
     fn show(&mut self, label: &'static str, value: &dyn Bindable) {
@@ -145,22 +179,11 @@ impl Binding {
         evaluation: &Evaluation<'_, P>,
         arguments: Arguments<'_>,
     ) -> Self {
-        let (call, findings) = (evaluation.call, &mut evaluation.findings.iter());
-        let mut deciding = Deciding::default();
-        deciding.add_table::<P>(findings, &call.given());
-        deciding.add_table::<P::Resource>(findings, &call.given_to_resource());
-        deciding.add_table::<P::Policy>(findings, &call.given_to_all());
+        let call = evaluation.call;
         let tenant_rules = applicable_rules(call).unwrap_or_default();
-        if let (Some(labels), false) = (P::RULE_FIELDS, tenant_rules.is_empty()) {
-            deciding.show_all(labels, &|values| P::rule_fields(&call.given(), values));
-        }
-        if let Some(asked) = asked(call) {
-            deciding.show("role", &asked.role);
-            deciding.show("seconds", &asked.seconds);
-            deciding.show("justification", &asked.activation.justification);
-        }
+        let mut deciding = Deciding::of(call, &evaluation.findings, !tenant_rules.is_empty());
         let mut frames = Frames::with_capacity(if has_input::<P>() { 1_024 } else { 320 });
-        frames.failure = deciding.values.failure.take();
+        frames.failure = deciding.take_failure();
         write_call(&mut frames, call, arguments);
         let version = call.row.map(P::Resource::names).unwrap_or_default().version;
         Self::finish(frames, deciding, evaluation.outcome, version, tenant_rules, P::Policy::ROLES)
@@ -214,7 +237,7 @@ impl Binding {
 fn write_call<P: Permission>(out: &mut Frames, call: Call<'_, P>, arguments: Arguments<'_>) {
     out.field(P::KEY);
     let row = call.row.map(P::Resource::names).unwrap_or_default();
-    out.name(row.id);
+    out.name(row.id.as_ref().map(|id| id as &dyn Display));
     out.name(row.tenant);
     let principal = call.subject.principal().map(P::Policy::names);
     out.name(principal.as_ref().map(|names| names.id));
@@ -228,11 +251,24 @@ fn write_call<P: Permission>(out: &mut Frames, call: Call<'_, P>, arguments: Arg
         (None, Some(input)) if has_input::<P>() => out.value(input),
         (None, _) => out.optional(None),
     }
-    out.number(arguments.extras.len());
-    for (name, value) in arguments.extras {
+    write_extras(out, arguments.extras);
+}
+
+pub(crate) fn write_extras(out: &mut Frames, extras: &[(String, Vec<u8>)]) {
+    out.number(extras.len());
+    for (name, value) in extras {
         out.field(name);
         out.field(value);
     }
+}
+
+/// The parsed JSON, or its text if parsing would change it, as it would round a very long number.
+fn summarise(json: &[u8]) -> Value {
+    let exact = serde_json::from_slice::<Value>(json).ok().filter(|value| {
+        let mut again = Vec::new();
+        value.write_canonical(&mut again).is_ok() && again == json
+    });
+    exact.unwrap_or_else(|| String::from_utf8_lossy(json).into())
 }
 
 fn write_state(out: &mut Frames, version: Option<&dyn Display>, deciding: &Deciding) {

@@ -202,3 +202,15 @@ impl<T, C: Class> Reader<T, C> {
         Spelled(texts.iter().map(one).collect::<Result<Vec<_>, _>>().map(Formula::any))
     }
 }
+
+impl Spelled {
+    /// Selects the rows whose several columns spell one of `ids`, each of which is split in parts.
+    pub(crate) fn by_parts(ids: &[Vec<String>], columns: &[&dyn Fn(&[&str]) -> Self]) -> Self {
+        let one = |parts: &Vec<String>| {
+            let mut tests = columns.iter().zip(parts).map(|(column, part)| column(&[part]).0);
+            tests.try_fold(Formula::TRUE, |all, test| Ok(all & test?))
+        };
+        let whole = ids.iter().filter(|parts| parts.len() == columns.len());
+        Self(whole.map(one).collect::<Result<Vec<_>, _>>().map(Formula::any))
+    }
+}

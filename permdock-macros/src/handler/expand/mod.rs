@@ -2,19 +2,22 @@
 
 mod body;
 mod route_attributes;
+mod several;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Path, ReturnType, Type};
 
+pub use self::several::as_several;
 use super::model::{Framework, Handler, Parameters};
+use super::parse::element;
 use crate::common::errors::Errors;
 use crate::common::spans::located;
 
 /// The one parameter that a handler is left with.
 pub struct Folded {
     parameter: TokenStream,
-    /// What the route's manifest entry is read from.
+    /// The type that actix-web's manifest reads the route's entry from.
     declaration: TokenStream,
     /// What takes the place of the body, and its type.
     runner: Option<(TokenStream, TokenStream)>,
@@ -56,44 +59,100 @@ pub fn handler(
     quote!(#handler #routes)
 }
 
-pub fn as_public(framework: Framework, handler: &Handler, parameters: &Parameters) -> Folded {
+/// The type of a `guard` list.
+fn listed(framework: Framework, guard: &[Path]) -> TokenStream {
     let adapter = framework.adapter();
+    quote!((#(#adapter::__private::Routed<#guard>,)*))
+}
+
+/// The parameters beside what the attribute hands out, and the closure that runs the body on both.
+struct Rest {
+    types: TokenStream,
+    closure: TokenStream,
+    /// What the closure's future gives.
+    output: TokenStream,
+}
+
+impl Rest {
+    /// `handed` is the pattern and the type of what the attribute hands out.
+    fn of(
+        framework: Framework,
+        handed: TokenStream,
+        guard: &[Path],
+        handler: &Handler,
+        parameters: &Parameters,
+    ) -> Self {
+        let (adapter, inside) = (framework.adapter(), listed(framework, guard));
+        let (types, output) = (parameters.types.clone(), body::output(handler));
+        let closure = body::closure(handler, handed, parameters);
+        if !parameters.has_guard {
+            return Self { types, closure, output };
+        }
+        Self {
+            types: quote!(#adapter::__private::WithGuard<#types, #inside>),
+            closure: quote!(|__permit, __rest| __rest.run(__permit, #closure)),
+            output: quote!(#adapter::__private::Answered<#output>),
+        }
+    }
+}
+
+/// A handler before which nothing is checked. With a `guard` list, it owes a check of its own.
+pub fn as_unprotected(
+    framework: Framework,
+    guard: &[Path],
+    handler: &Handler,
+    parameters: &Parameters,
+) -> Folded {
+    let (adapter, inside) = (framework.adapter(), listed(framework, guard));
     let Parameters { patterns, types, has_guard, .. } = parameters;
-    let declaration = quote!(#adapter::__private::Public);
+    let marker = match framework {
+        Framework::Axum => quote!(#adapter::__private::Public),
+        Framework::Actix => quote!(#adapter::__private::Public<#inside>),
+    };
+    let declaration = quote!((#marker, ()));
     if !has_guard {
-        let parameter = quote!((_, #patterns): (#declaration, #types));
+        let parameter = quote!((_, #patterns): (#marker, #types));
         return Folded { parameter, declaration, runner: None };
     }
     let (folded, with_guard) = (body::folded(), quote!(#adapter::__private::WithGuard));
     let (parameter, closure) = match framework {
         // axum cannot infer the extraction of a `WithGuard` that is inside a tuple.
         Framework::Axum => {
-            let (patterns, types) = (quote!((_, #patterns)), quote!((#declaration, #types)));
-            let parameter = quote!(#folded: #with_guard<#types>);
-            let marked =
-                Parameters { patterns, types, permit: None, others: Vec::new(), has_guard: true };
+            let (patterns, types) = (quote!((_, #patterns)), quote!((#marker, #types)));
+            let parameter = quote!(#folded: #with_guard<#types, #inside>);
+            let marked = Parameters {
+                patterns,
+                types,
+                permits: Vec::new(),
+                others: Vec::new(),
+                has_guard: true,
+            };
             (parameter, body::closure(handler, quote!(()), &marked))
         }
         Framework::Actix => (
-            quote!((_, #folded): (#declaration, #with_guard<#types>)),
+            quote!((_, #folded): (#marker, #with_guard<#types, #inside>)),
             body::closure(handler, quote!(()), parameters),
         ),
     };
-    let runner = Some((quote!(#folded.run((), #closure).await), body::output(handler)));
-    Folded { parameter, declaration, runner }
+    let output = body::output(handler);
+    let runner =
+        (quote!(#folded.run((), #closure).await), quote!(#adapter::__private::Answered<#output>));
+    Folded { parameter, declaration, runner: Some(runner) }
 }
 
 pub fn as_protected(
     framework: Framework,
     permission: &Path,
+    guard: &[Path],
     handler: &Handler,
     parameters: &Parameters,
 ) -> Folded {
-    let adapter = framework.adapter();
+    let (adapter, inside) = (framework.adapter(), listed(framework, guard));
     let (private, folded) = (quote!(#adapter::__private), body::folded());
-    let Parameters { permit, types, has_guard, .. } = parameters;
-    let (permit_pattern, permit) = match permit {
-        Some((pattern, ty)) => (pattern.to_token_stream(), ty.to_token_stream()),
+    let (permit_pattern, permit) = match parameters.permits.first() {
+        Some((pattern, ty)) => {
+            (pattern.to_token_stream(), element(ty).unwrap_or(ty).to_token_stream())
+        }
         None => (quote!(_), quote!(#adapter::Permit<#permission>)),
     };
     let (check, inferred) =
@@ -101,34 +160,50 @@ pub fn as_protected(
     // If the check fails, this type is an error, so the compiler reports nothing further about it.
     let checked =
         quote!(#private::Checked<#permission, { #check<#permission, #permit, #inferred>() }>);
-    let closure = body::closure(handler, quote!(#permit_pattern: #permit), parameters);
-    let (types, others, closure) = match has_guard {
-        true => (
-            quote!(#private::WithGuard<#types>),
-            quote!(__rest.rest),
-            quote!(|__permit, __rest| __rest.run(__permit, #closure)),
+    let Rest { types, closure, output } =
+        Rest::of(framework, quote!(#permit_pattern: #permit), guard, handler, parameters);
+    let others = if parameters.has_guard { quote!(__rest.rest) } else { quote!(__rest) };
+    let checks = body::refuse_aliases(&private, permission, &others, parameters);
+    let (parameter, running) = match framework {
+        Framework::Axum => (
+            quote!(#folded: #private::Protected<#permit, #types, (#checked, #inside)>),
+            quote! {
+                { let __rest = &#folded.rest; #checks }
+                match #folded.start(#closure) {
+                    ::core::result::Result::Ok(#folded) => #private::Answered::Left(#folded.await),
+                    ::core::result::Result::Err(#folded) => #private::Answered::Right(#folded.await),
+                }
+            },
         ),
-        false => (types.clone(), quote!(__rest), closure),
+        Framework::Actix => (
+            quote!(mut #folded: #private::Protected<#permit, #types, #checked, #inside>),
+            quote! {
+                #folded.type_check(|__rest| { #checks });
+                #folded.serve(#closure).await
+            },
+        ),
     };
-    let (checks, output) =
-        (body::refuse_aliases(&private, permission, &others, parameters), body::output(handler));
-    let running = match framework {
-        Framework::Axum => quote! {
-            { let __rest = &#folded.rest; #checks }
-            match #folded.start(#closure) {
-                ::core::result::Result::Ok(#folded) => #private::Answered::Left(#folded.await),
-                ::core::result::Result::Err(#folded) => #private::Answered::Right(#folded.await),
-            }
-        },
-        Framework::Actix => quote! {
-            #folded.type_check(|__rest| { #checks });
-            #folded.serve(#closure).await
-        },
-    };
-    let binding = (framework == Framework::Actix).then(|| quote!(mut));
     Folded {
-        parameter: quote!(#binding #folded: #private::Protected<#permit, #types, #checked>),
-        declaration: permit,
+        parameter,
+        declaration: quote!(#private::Protected<(), (), #checked, #inside>),
         runner: Some((running, quote!(#private::Answered<#output>))),
+    }
+}
+
+pub fn as_observed(
+    framework: Framework,
+    permission: &Path,
+    handler: &Handler,
+    parameters: &Parameters,
+) -> Folded {
+    let adapter = framework.adapter();
+    let (private, folded) = (quote!(#adapter::__private), body::folded());
+    let handed =
+        parameters.permits.first().map_or(quote!(_), |(pattern, ty)| quote!(#pattern: #ty));
+    let Rest { types, closure, output } = Rest::of(framework, handed, &[], handler, parameters);
+    Folded {
+        parameter: quote!(#folded: #private::Observing<#permission, #types>),
+        declaration: quote!(#private::Observing<#permission, ()>),
+        runner: Some((quote!(#folded.serve(#closure).await), quote!(#private::Answered<#output>))),
     }
 }

@@ -23,7 +23,7 @@ pub fn declare(
         impl permdock_actix::__private::DeclaredService for #service {
             const SERVICE: Self = Self;
             const ROUTES: &'static [(&'static str, &'static str)] = &[#(#routes),*];
-            const ACCESS: permdock_actix::Access = <#declaration as permdock_actix::__private::Declaration>::ACCESS;
+            const DECLARATION: permdock_actix::__private::Declaration = <(#declaration,) as permdock_actix::__private::Declared<_>>::DECLARATION;
         }
     }
 }

@@ -20,8 +20,8 @@ pub fn columns(resource: &Resource, vocabulary: &Vocabulary) -> Option<TokenStre
             Some(quote!((#position, #tree)))
         })
     });
-    let id = resource.id.as_ref().map(|field| spelled(quote!(id), field));
-    let team = resource.team.as_ref().map(|field| spelled(quote!(team), field));
+    let id = spelled(quote!(id), &resource.id);
+    let team = spelled(quote!(team), resource.team.as_slice());
     Some(quote! {
         #[allow(clippy::needless_update)]
         const COLUMNS: __permdock::ColumnsOf<Self> = __permdock::sql::Columns {
@@ -57,12 +57,15 @@ fn names_principal(own: &Field, theirs: &Field) -> TokenStream {
     }
 }
 
-fn spelled(key: TokenStream, field: &Field) -> TokenStream {
-    let (label, typed) = (field.label(), typed(&quote!(__never), field));
-    quote! {
-        #key: ::core::option::Option::Some(|__never, __texts| {
-            #typed
-            __column.reader().spelled(#label, __column.parser(), __texts)
-        }),
-    }
+fn spelled(key: TokenStream, fields: &[Field]) -> Option<TokenStream> {
+    let columns = fields.iter().map(|field| {
+        let (label, typed) = (field.label(), typed(&quote!(__never), field));
+        quote!({ #typed __column.reader().spelled(#label, __column.parser(), __texts) })
+    });
+    let selection = match &columns.collect::<Vec<_>>()[..] {
+        [] => return None,
+        [only] => only.clone(),
+        several => quote!(__permdock::sql::composite(__texts, &[#(&|__texts| #several),*])),
+    };
+    Some(quote!(#key: ::core::option::Option::Some(|__never, __texts| #selection),))
 }

@@ -24,8 +24,13 @@ pub fn of_row(resource: &Resource) -> Option<TokenStream> {
     let links = links.iter().filter_map(|link| {
         Some((format!("link {}", link.declared.wire_name()), link.field.as_ref()?))
     });
-    let own = stated([("id", id), ("tenant", tenant), ("team", team), ("version", version)]);
-    constant(own.chain(relations).chain(links))
+    // A composite id's second field has the meaning `id2`, and so on.
+    let id = id.iter().zip(1..).map(|(field, nth)| match nth {
+        1 => ("id".to_owned(), field),
+        _ => (format!("id{nth}"), field),
+    });
+    let own = stated([("tenant", tenant), ("team", team), ("version", version)]);
+    constant(id.chain(own).chain(relations).chain(links))
 }
 
 pub fn of_input(action: &Action) -> Option<TokenStream> {

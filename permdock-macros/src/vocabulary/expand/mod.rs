@@ -76,6 +76,10 @@ fn target(vocabulary: &Vocabulary) -> TokenStream {
             const WIDER: [&'static [__permdock::Rule]; 2] = [&[], &[]];
             const COVERS: &'static [__permdock::ResourceInfo] = &[#(#covers),*];
         }
+        #[diagnostic::do_not_recommend]
+        impl __permdock::Wildcard for All {
+            fn each_covered(__visitor: &mut impl __permdock::ResourceVisitor<All>) { <All as __permdock::Policy>::each_resource(__visitor) }
+        }
     }
 }
 

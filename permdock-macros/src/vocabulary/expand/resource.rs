@@ -75,6 +75,10 @@ pub fn implementations(resource: &Resource, vocabulary: &Vocabulary) -> TokenStr
                 const COVERS: &'static [__permdock::ResourceInfo] = &[<Self as __permdock::Resource>::INFO];
             }
             impl __permdock::Resource for #wildcard { #resource_items }
+            #[diagnostic::do_not_recommend]
+            impl __permdock::Wildcard for #wildcard {
+                fn each_covered(__visitor: &mut impl __permdock::ResourceVisitor<All>) { __visitor.visit::<Self>() }
+            }
             #relations
             #(#actions)*
         };
@@ -96,8 +100,8 @@ fn resource_items(resource: &Resource, vocabulary: &Vocabulary) -> TokenStream {
         })
         .unzip();
     let row = quote!(__row);
-    let names = resource.id.as_ref().map(|id| {
-        let id = name(&row, id);
+    let names = (!resource.id.is_empty()).then(|| {
+        let id = row_id(&row, &resource.id);
         let tenant = optional_name(&row, resource.tenant_field());
         let team = optional_name(&row, resource.team.as_ref());
         let version = optional_name(&row, resource.version.as_ref());
@@ -135,12 +139,25 @@ fn resource_items(resource: &Resource, vocabulary: &Vocabulary) -> TokenStream {
     }
 }
 
+fn row_id(row: &TokenStream, fields: &[Field]) -> TokenStream {
+    let parts: Vec<_> = fields.iter().map(|field| name(row, field)).collect();
+    match &parts[..] {
+        [only] => quote!(__permdock::RowId::One(#only)),
+        _ => quote! {
+            __permdock::RowId::Several(#row, |#row, __out| {
+                let #row: &Self::Row = #row.downcast_ref().ok_or(::core::fmt::Error)?;
+                __permdock::join_id(__out, &[#(#parts),*])
+            })
+        },
+    }
+}
+
 fn permission(action: &Action, resource: &Resource, vocabulary: &Vocabulary) -> TokenStream {
     let (module, ident) = (&resource.declared.ident, &action.declared.ident);
     let (path, cfg) = (quote!(#module::#ident), &action.declared.attributes.cfg);
     let (resource_name, action_name) = (resource.declared.wire_name(), action.declared.wire_name());
-    let (key, scope) =
-        (format!("{resource_name}.{action_name}"), format!("{resource_name}:{action_name}"));
+    let key = format!("{resource_name}.{action_name}");
+    let scope = action.scope.clone().unwrap_or_else(|| format!("{resource_name}:{action_name}"));
     let carries = action.input.as_ref().map(|input| {
         let carries = carries(&path, input);
         quote!(#cfg #carries)

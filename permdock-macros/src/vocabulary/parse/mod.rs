@@ -13,7 +13,7 @@ use syn::{Attribute, Ident, LitStr, Token, Type, parenthesized, token};
 use self::lenient::{Keys, array, declared, entries, list, skip_entry};
 use self::relations::{link, relation};
 use super::model::{Action, Declared, Elevation, Kind, Principal, Resource, Role, Vocabulary};
-use crate::common::attributes::Attributes;
+use crate::common::attributes::{Attributes, text};
 use crate::common::errors::{Errors, nearest};
 use crate::common::field::Field;
 use crate::common::shown::MAX_SHOWN;
@@ -133,7 +133,7 @@ fn resource(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Resource
         hidden: declared.attributes.flag("hidden", errors),
         declared,
         row: input.parse::<Option<Token![:]>>()?.map(|_| input.parse::<Type>()).transpose()?,
-        id: None,
+        id: Vec::new(),
         tenant: None,
         team: None,
         version: None,
@@ -144,7 +144,7 @@ fn resource(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Resource
     };
     resource.complete = entries(input, RESOURCE_KEYS, errors, |key, input, errors| {
         match key {
-            "id" => resource.id = Some(input.parse()?),
+            "id" => resource.id = id(input)?,
             "tenant" => resource.tenant = Some(input.parse()?),
             "team" => resource.team = Some(input.parse()?),
             "version" => resource.version = Some(input.parse()?),
@@ -159,10 +159,37 @@ fn resource(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Resource
     Ok(resource)
 }
 
+fn id(input: ParseStream<'_>) -> syn::Result<Vec<Field>> {
+    if !input.peek(token::Paren) {
+        return Ok(vec![input.parse()?]);
+    }
+    let content;
+    parenthesized!(content in input);
+    let mut fields = vec![content.parse()?];
+    if content.parse::<Option<Token![,]>>()?.is_some() {
+        fields.extend(Punctuated::<Field, Token![,]>::parse_terminated(&content)?);
+    }
+    Ok(fields)
+}
+
+/// The characters are those of RFC 6749, which a challenge can quote as they are.
+fn scope(declared: &Declared, errors: &mut Errors) -> Option<String> {
+    let attribute = declared.attributes.find("scope")?;
+    let is_allowed = |c: char| c.is_ascii_graphic() && c != '"' && c != '\\';
+    let scope = text(&attribute.meta).map(|scope| scope.value());
+    let scope = scope.filter(|scope| !scope.is_empty() && scope.chars().all(is_allowed));
+    if scope.is_none() {
+        let message =
+            "name one scope, without spaces or quotes, as in `#[scope = \"write:invoices\"]`";
+        errors.add(attribute, message);
+    }
+    scope
+}
+
 fn action(input: ParseStream<'_>, on_row: bool, errors: &mut Errors) -> syn::Result<Action> {
     let declared = declared(
         input,
-        &["read_only", "assignable", "activates", "support", "tenant_rules"],
+        &["read_only", "assignable", "activates", "support", "tenant_rules", "scope"],
         errors,
     )?;
     let assignable_as = declared.attributes.find("assignable").and_then(|attribute| {
@@ -185,6 +212,7 @@ fn action(input: ParseStream<'_>, on_row: bool, errors: &mut Errors) -> syn::Res
         rule_fields,
         read_only: declared.attributes.flag("read_only", errors),
         elevation: elevation(&declared, errors),
+        scope: scope(&declared, errors),
         assignable_as,
         declared,
         on_row,

@@ -89,13 +89,13 @@ fn check_actions(resource: &mut Resource, wire_names: &mut Names, errors: &mut E
 fn check_row(resource: &mut Resource, errors: &mut Errors) {
     let ident = &resource.declared.ident;
     if let Some(row) = &resource.row {
-        if resource.id.is_none() && resource.complete {
+        if resource.id.is_empty() && resource.complete {
             errors.add(row, "a row type needs `id: <field>`, which approvals are bound to");
         }
         return;
     }
     let mut fields = vec![
-        resource.id.take(),
+        resource.id.drain(..).next(),
         resource.tenant.take(),
         resource.team.take(),
         resource.version.take(),
