@@ -127,8 +127,8 @@ pub mod prelude {
     #[doc(hidden)]
     pub use crate as permdock_axum;
     pub use crate::{
-        BoxError, Guard, InTenant, Load, LoadMany, Params, PermDock, PermDockState, Permit,
-        Unspent, observe, protect, public,
+        BoxError, Guard, InTenant, Load, LoadMany, Observed, Params, PermDock, PermDockState,
+        Permit, Unspent, observe, protect, public,
     };
 }
 

@@ -20,13 +20,13 @@ fn vocabulary() -> TokenStream {
             id: meta.0,
             tenant: org,
             version: r#type,
-            actions: [Read, Update(Change), Release],
+            actions: [#[scope = "read:payouts"] Read, Update(Change), Release],
             collection: [List, Create(NewPayout { tenant: org })],
         },
         refund { collection: [Create(NewRefund), #[activates(Admin, "1h")] Rise, #[support(Viewer, "1h")] Visit] },
         #[hidden]
         doc: Doc {
-            id: id,
+            id: (folder, meta.id),
             tenant: none,
             team: team,
             actions: [#[read_only] #[tenant_rules(a, input.b)] #[assignable(Clerk)] Read],
@@ -128,6 +128,21 @@ fn handler_attributes() {
         survives(&quote!(crate::payout::Release), |input| {
             crate::handler::protect(framework, input, handler())
         });
+        let checks = quote!(
+            a::Debit,
+            a::Credit = |input: T, path: P| input.to,
+            [a::Close; 9] = |input: T| input.ids,
+            guard = [a::Read]
+        );
+        let several = quote!(
+            async fn pay(a: Permit<A>, b: Permit<B>, c: Vec<Permit<C>>, guard: Guard<All>) {}
+        );
+        survives(&checks, |input| crate::handler::protect(framework, input, several.clone()));
+        survives(&several, |input| crate::handler::protect(framework, checks.clone(), input));
+        let observed = quote!(
+            async fn list(observed: Observed, State(db): State<Db>) {}
+        );
+        survives(&observed, |input| crate::handler::observe(framework, quote!(a::List), input));
         let public = quote!(
             async fn health(State(db): State<Db>, body: String) -> &'static str {
                 "ok"

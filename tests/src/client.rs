@@ -82,6 +82,19 @@ impl Call {
         self.header("content-type", "application/json").body(body.to_string())
     }
 
+    pub fn form(self, body: &str) -> Self {
+        self.header("content-type", "application/x-www-form-urlencoded").body(body)
+    }
+
+    /// Each part is the rest of its `Content-Disposition` with any further headers, and its content.
+    pub fn multipart(self, boundary: &str, parts: &[(&str, &str)]) -> Self {
+        let part = |(head, content): &(&str, &str)| {
+            format!("--{boundary}\r\nContent-Disposition: form-data; {head}\r\n\r\n{content}\r\n")
+        };
+        let body = String::from_iter(parts.iter().map(part)) + &format!("--{boundary}--\r\n");
+        self.header("content-type", format!("multipart/form-data; boundary={boundary}")).body(body)
+    }
+
     pub fn body(self, body: impl Into<Vec<u8>>) -> Self {
         Self(self.0.body(body.into()))
     }

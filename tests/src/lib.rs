@@ -55,6 +55,15 @@ mod manual {
     #[doc = include_str!("../../docs/http.md")]
     mod http {}
 
+    #[doc = include_str!("../../docs/several-rows.md")]
+    mod several_rows {}
+
+    #[doc = include_str!("../../docs/buttons.md")]
+    mod buttons {}
+
+    #[doc = include_str!("../../docs/adopting.md")]
+    mod adopting {}
+
     #[doc = include_str!("../../docs/openapi.md")]
     mod openapi {}
 

@@ -116,6 +116,11 @@ impl Server {
         server
     }
 
+    /// One that another process runs, at an origin that it has printed.
+    pub fn at(origin: &str) -> Self {
+        Self { address: origin.trim_start_matches("http://").parse().unwrap(), ..Self::bind().0 }
+    }
+
     /// Such as `http://127.0.0.1:49152`.
     pub fn origin(&self) -> String {
         format!("http://{}", self.address)

@@ -77,7 +77,7 @@ fn it_holds_its_permissions_and_nothing_else_of_the_marked_role() {
 
 #[test]
 fn it_is_no_way_around_anything() {
-    let all: Vec<_> = CustomRole::<All>::assignable().collect();
+    let all: Vec<_> = CustomRole::<All>::assignable().map(|it| it.key).collect();
     assert_eq!(all, ["bill.read", "bill.edit", "bill.pay", "bill.refund", "bill.export"]);
     let ann = ann(&["payer"], &[]).with_custom_roles([&payer("acme", &all)]);
     assert!(ann.can(bill::Edit, &BILL));
@@ -119,6 +119,15 @@ fn it_is_as_narrow_and_as_short_as_its_membership() {
     assert_eq!(said_at(&ann, Check::new(bill::Pay, &BILL), 8), "granted");
     assert_eq!(said_at(&ann, Check::new(bill::Pay, &BILL), 9), "payer: expired-membership");
     assert_eq!(said_at(&ann, Check::new(bill::Pay, &Bill { id: 2, ..BILL }), 8), "payer: scope");
+}
+
+#[test]
+fn a_stored_role_outlives_a_retired_key() {
+    let stored =
+        CustomRole::stored("acme", "payer", ["bill.print", "bill.pay", "bill.void"]).unwrap();
+    assert_eq!(stored.retired(), ["bill.print", "bill.void"]);
+    let ann = ann(&["payer"], &[]).with_custom_roles([&stored]);
+    assert!(ann.can(bill::Pay, &BILL) && !ann.can(bill::Void, &BILL));
 }
 
 #[test]

@@ -30,6 +30,7 @@ mod sign_in;
 mod support;
 mod tenants;
 mod timestamps;
+mod token_claims;
 mod tokens;
 mod undeclared;
 mod validity;

@@ -2,4 +2,5 @@
 
 mod adapters;
 mod inbox;
+mod real_routes;
 mod standards;

@@ -1,6 +1,7 @@
 //! SQL filters select exactly the rows for which `can` is true, on real databases.
 
 mod compatible;
+mod composite;
 mod conditions;
 mod model;
 mod shared;

@@ -46,7 +46,11 @@ fn requests() -> Members {
         ("quorum", integer()),
         ("after?", array(integer())),
         ("escalations?", array(object(vec![("after", integer()), ("to", array(any_object()))]))),
+        ("row?", any_object()),
     ]);
+    let resource = || object(vec![("type", string()), ("id?", string())]);
+    let check =
+        vec![("permission", string()), ("resource", resource()), ("needsApproval", boolean())];
     let approvers =
         vec![("stages", array(stage)), ("distinct", boolean()), ("except?", array(string()))];
     let signature = vec![
@@ -71,7 +75,8 @@ fn requests() -> Members {
         ("permission", string()),
         ("scope", string()),
         ("tenant?", string()),
-        ("resource", object(vec![("type", string()), ("id?", string())])),
+        ("resource", resource()),
+        ("checks?", array(object(check))),
         ("subject", object(vec![("principal", object(principal)), ("actor?", actor)])),
         ("approvers", object(approvers)),
         ("summary", any_object()),

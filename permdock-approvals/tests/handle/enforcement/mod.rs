@@ -25,6 +25,7 @@ mod bank;
 mod events;
 mod policy;
 mod quotas;
+mod several;
 mod sinks;
 mod spending;
 mod support;

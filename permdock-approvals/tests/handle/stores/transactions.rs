@@ -40,6 +40,30 @@ macro_rules! on {
 
             #[tokio::test]
             $(#[$ignore])?
+            async fn several_checks_roll_back_and_commit_together() {
+                let (_database, store, pool) = open().await;
+                let (bank, tess) = (bank(store), teller());
+                let checks = [&5, &6].map(|amount| permdock_core::Check::new(money::Send, amount));
+                let Err(Refusal::ApprovalRequired(request)) = bank.enforce_all(&tess, &checks).await else {
+                    panic!("it did not ask");
+                };
+                bank.approve(&manager(), request.id, None).await.unwrap();
+                for commits in [false, true] {
+                    let claim = bank.claim_all(&tess, &checks, Some(request.token)).await.unwrap();
+                    let mut transaction = pool.begin().await.unwrap();
+                    let clearances = claim.consume(&mut transaction).await.unwrap();
+                    assert_eq!(clearances[1].quota().unwrap().remaining, 0);
+                    if commits {
+                        transaction.commit().await.unwrap();
+                    } else {
+                        transaction.rollback().await.unwrap();
+                    }
+                }
+                bank.claim_all(&tess, &checks, Some(request.token)).await.unwrap_err();
+            }
+
+            #[tokio::test]
+            $(#[$ignore])?
             async fn a_rollback_spends_nothing_and_a_commit_spends_all() {
                 let (_database, store, pool) = open().await;
                 let (bank, tess) = (bank(store.clone()), teller());

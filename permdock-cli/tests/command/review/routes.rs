@@ -41,6 +41,12 @@ async fn list() {}
 #[protect(report::Export)]
 async fn export() {}
 
+#[observe(report::List)]
+async fn observed() {}
+
+#[protect(guard = [report::List, report::Export])]
+async fn guarded(_guard: Guard<All>) {}
+
 fn of(router: Router<App>) -> Catalog {
     with_routes::<All>(router.manifest())
 }
@@ -81,4 +87,21 @@ fn the_doctor_lists_permissions_without_a_route() {
         ["unrouted report.export: no route in the catalog is protected by it"]
     );
     assert!(findings(&Catalog::of::<All>()).is_empty());
+}
+
+#[test]
+fn an_observed_route_is_unprotected() {
+    let watched = of(Router::new().route("/reports", get(observed)));
+    let words = "unprotected, and only observed for `report.list`";
+    widens(&of(Router::new().route("/reports", get(list))), &watched, words);
+    let finding = "observed GET /reports: it is unprotected: `report.list` is only observed";
+    assert!(findings(&watched).contains(&finding.to_owned()), "{:?}", findings(&watched));
+}
+
+#[test]
+fn checks_inside_a_handler_protect_its_route() {
+    let checked = of(Router::new().route("/reports", get(guarded)));
+    let words = "checked in its handler for `report.export` or `report.list`";
+    widens(&checked, &of(Router::new().route("/reports", get(open))), words);
+    assert!(findings(&checked).is_empty());
 }

@@ -1,0 +1,4 @@
+include!("../fixtures/accounts.rs");
+
+#[protect(guard = [])]
+async fn pay() {}
