@@ -4,7 +4,7 @@ pub use super::checks::filter::require_translation;
 pub use crate::condition::sql::formula::Search;
 pub use crate::condition::sql::leaf::leaf;
 pub use crate::condition::sql::tree::{Columns, Tree};
-use crate::condition::sql::type_probe::Spelled;
+use crate::condition::sql::type_probe::{IdColumn, Spelled};
 pub use crate::condition::sql::type_probe::{infer, matched};
 pub use crate::filter::trees::Trees;
 use crate::table::row_id::split_id;
@@ -23,6 +23,6 @@ pub const fn compiles<T: Target>(_code: &[CodeOf<T>]) -> bool {
 }
 
 /// Selects the rows whose id, which has several columns, is one of `texts`.
-pub fn composite(texts: &[&str], columns: &[&dyn Fn(&[&str]) -> Spelled]) -> Spelled {
+pub fn composite(texts: &[&str], columns: &[IdColumn<'_>]) -> Spelled {
     Spelled::by_parts(&Vec::from_iter(texts.iter().filter_map(|text| split_id(text))), columns)
 }

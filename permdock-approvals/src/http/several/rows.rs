@@ -28,6 +28,7 @@ pub(super) type Sending<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 type Finding<Row> = Sending<'static, Result<Option<Vec<Row>>, BoxError>>;
 type Find<Row> = Box<dyn Fn(&Given) -> Result<Finding<Row>, Refusal> + Send + Sync>;
 type Key<P, State> = <<P as permdock_core::engine::Target>::Row as Load<State>>::Id;
+type Selected<P, State> = <Key<P, State> as RowKey>::Id;
 
 /// All of a request that its rows are found by.
 pub struct Given {
@@ -105,7 +106,7 @@ where
     }
 
     /// The row whose id `select` gives.
-    pub fn one<State, Input, Path>(select: fn(Input, Path) -> <Key<P, State> as RowKey>::Id) -> Self
+    pub fn one<State, Input, Path>(select: fn(Input, Path) -> Selected<P, State>) -> Self
     where
         P: Permission<Row: Load<State> + Send, Shape: Shape<P::Row, P::Input, Loaded = P::Row>>,
         State: Send + Sync + 'static,
@@ -126,11 +127,11 @@ impl<P: Permission, T: PermitFor<P>> Rows<P, T, true> {
     /// The rows whose ids `select` gives, of which there may be at most `most`.
     pub fn many<State, Input, Path>(
         most: usize,
-        select: fn(Input, Path) -> Vec<<Key<P, State> as RowKey>::Id>,
+        select: fn(Input, Path) -> Vec<Selected<P, State>>,
     ) -> Self
     where
         P: Permission<Row: LoadMany<State> + Send, Shape: Shape<P::Row, P::Input, Loaded = P::Row>>,
-        <Key<P, State> as RowKey>::Id: PartialEq,
+        Selected<P, State>: PartialEq,
         State: Send + Sync + 'static,
         Input: DeserializeOwned + 'static,
         Path: DeserializeOwned + 'static,

@@ -47,7 +47,7 @@ macro_rules! on {
                 let Err(Refusal::ApprovalRequired(request)) = bank.enforce_all(&tess, &checks).await else {
                     panic!("it did not ask");
                 };
-                bank.approve(&manager(), request.id, None).await.unwrap();
+                bank.approve(&manager(0), request.id, None).await.unwrap();
                 for commits in [false, true] {
                     let claim = bank.claim_all(&tess, &checks, Some(request.token)).await.unwrap();
                     let mut transaction = pool.begin().await.unwrap();

@@ -203,9 +203,12 @@ impl<T, C: Class> Reader<T, C> {
     }
 }
 
+/// Selects the rows in which one column of an id spells one of these texts.
+pub type IdColumn<'a> = &'a dyn Fn(&[&str]) -> Spelled;
+
 impl Spelled {
     /// Selects the rows whose several columns spell one of `ids`, each of which is split in parts.
-    pub(crate) fn by_parts(ids: &[Vec<String>], columns: &[&dyn Fn(&[&str]) -> Self]) -> Self {
+    pub(crate) fn by_parts(ids: &[Vec<String>], columns: &[IdColumn<'_>]) -> Self {
         let one = |parts: &Vec<String>| {
             let mut tests = columns.iter().zip(parts).map(|(column, part)| column(&[part]).0);
             tests.try_fold(Formula::TRUE, |all, test| Ok(all & test?))
