@@ -6,5 +6,5 @@ impl LoadMany<()> for Account {
     }
 }
 
-#[protect([account::Debit; 9] = |input: Sent| input.ids)]
+#[protect([account::Debit; 9] = |input: Vec<u64>| input)]
 async fn pay(_one: Permit<account::Debit>) {}

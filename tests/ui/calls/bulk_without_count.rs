@@ -1,4 +1,4 @@
 include!("../fixtures/accounts.rs");
 
-#[protect([account::Debit] = |input: Sent| input.ids)]
+#[protect([account::Debit] = |input: Vec<u64>| input)]
 async fn pay() {}

@@ -1,4 +1,4 @@
 include!("../fixtures/accounts.rs");
 
-#[protect([account::Debit; 9] = |input: Sent| input.ids)]
+#[protect([account::Debit; 9] = |input: Vec<u64>| input)]
 async fn pay() {}

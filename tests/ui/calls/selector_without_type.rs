@@ -1,4 +1,4 @@
 include!("../fixtures/accounts.rs");
 
-#[protect(account::Credit = |input| input.to)]
+#[protect(account::Credit = |input| input)]
 async fn pay() {}

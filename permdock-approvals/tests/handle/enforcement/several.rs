@@ -44,14 +44,14 @@ async fn rows_that_cannot_be_one_call_are_refused(bank: Bank) {
     let rows = accounts(["a", "a"]);
     let twice = rows.each_ref().map(|row| Check::new(account::Read, row));
     let many = Vec::from_iter((0..1_001).map(|_| Check::new(report::Export, ())));
-    for (checks, expected) in [
-        (&[][..], InvalidRows::Empty),
-        (&twice, InvalidRows::Repeated("account")),
-        (&many, InvalidRows::TooMany(1_000)),
+    for (checks, expected, status) in [
+        (&[][..], InvalidRows::Empty, 400),
+        (&twice, InvalidRows::Repeated("account"), 400),
+        (&many, InvalidRows::TooMany(1_000), 413),
     ] {
         let refusal = bank.enforce_all(&teller(), checks).await.unwrap_err();
         assert!(matches!(&refusal, Refusal::InvalidRows(it) if *it == expected), "{refusal:?}");
-        assert_eq!(refusal.status(), 400);
+        assert_eq!(refusal.status(), status);
     }
 }
 
