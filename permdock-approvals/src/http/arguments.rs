@@ -5,6 +5,7 @@ use permdock_core::Problem;
 use permdock_core::engine::{Bindable, canonical_text};
 
 use super::body::announced_length;
+use super::cross_site::is_same_origin;
 use super::exchange::{BodyError, Exchange};
 use super::input::is_json;
 use super::multipart::without_boundary;
@@ -53,8 +54,9 @@ pub(super) async fn target_extras(exchange: &mut impl Exchange) -> Result<Extras
         // bound.
         extras.push(("target".to_owned(), [exchange.method(), exchange.path()].join(" ").into()));
     }
-    if !exchange.query().is_empty() {
-        extras.push(("query".to_owned(), exchange.query().into()));
+    let query = Vec::from_iter(exchange.query().split('&').filter(|pair| token_in(pair).is_none()));
+    if !matches!(query[..], [] | [""]) {
+        extras.push(("query".to_owned(), query.join("&").into()));
     }
     Ok(extras)
 }
@@ -141,14 +143,22 @@ pub(super) fn beside_input(body: Extras, input: &impl Bindable) -> Extras {
     vec![("json".to_owned(), sent)]
 }
 
-/// The token in the request's header.
+/// The token in the request's header or, since a page's form can set no header, in its query.
 pub fn presented(exchange: &impl Exchange) -> Presented {
-    let mut headers = exchange.headers("permdock-approval");
-    let Some(first) = headers.next() else {
+    let in_query = exchange.query().split('&').filter_map(token_in);
+    // Unlike a header, a query can be sent by a link or by another site's page.
+    let is_own_form = || exchange.method() == "POST" && is_same_origin(exchange);
+    let in_query = in_query.map(|token| if is_own_form() { token.as_bytes() } else { b"" });
+    let mut tokens = exchange.headers("permdock-approval").chain(in_query);
+    let Some(first) = tokens.next() else {
         return Presented::Nothing;
     };
     match str::from_utf8(first).ok().and_then(|text| text.parse().ok()) {
-        Some(token) if headers.next().is_none() => Presented::Token(token),
+        Some(token) if tokens.next().is_none() => Presented::Token(token),
         _ => Presented::Garbage,
     }
+}
+
+fn token_in(pair: &str) -> Option<&str> {
+    pair.strip_prefix("permdock-approval=")
 }

@@ -7,13 +7,8 @@ use super::problems::forbidden;
 
 /// Browsers say where a request comes from, and a page cannot change that. A request with neither
 /// header is not from a browser, so it carries no ambient credentials.
-pub(super) fn refuse_cross_site(
-    exchange: &impl Exchange,
-    trusted_origins: &[String],
-    doing: &str,
-) -> Result<(), Box<Problem>> {
-    let origin = exchange.header("origin");
-    let same_origin = match (exchange.header("sec-fetch-site"), origin) {
+pub(super) fn is_same_origin(exchange: &impl Exchange) -> bool {
+    match (exchange.header("sec-fetch-site"), exchange.header("origin")) {
         (Some(site), _) => site == b"same-origin" || site == b"none",
         (None, Some(origin)) => {
             let host = exchange.header("host").or(exchange.authority().map(str::as_bytes));
@@ -21,8 +16,16 @@ pub(super) fn refuse_cross_site(
             origin.zip(host).is_some_and(|(origin, host)| origin.eq_ignore_ascii_case(host))
         }
         (None, None) => true,
-    };
-    if same_origin || trusted_origins.iter().any(|trusted| Some(trusted.as_bytes()) == origin) {
+    }
+}
+
+pub(super) fn refuse_cross_site(
+    exchange: &impl Exchange,
+    trusted_origins: &[String],
+    doing: &str,
+) -> Result<(), Box<Problem>> {
+    let origin = exchange.header("origin");
+    if is_same_origin(exchange) || trusted_origins.iter().any(|trusted| Some(trusted.as_bytes()) == origin) {
         return Ok(());
     }
     Err(forbidden(&format!("A page on another site cannot {doing}; use this site's own page.")))

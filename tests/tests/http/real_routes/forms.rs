@@ -8,6 +8,7 @@ use super::desk::Desk;
 on_both!(
     a_form_is_decided_and_shown_as_json_is,
     a_file_is_bound_by_its_content,
+    a_page_resumes_with_the_token_in_its_query,
     a_malformed_form_spends_nothing,
     another_sites_page_cannot_send_one,
 );
@@ -34,6 +35,29 @@ async fn a_form_is_decided_and_shown_as_json_is(framework: Framework) {
     );
     log(&server).form("hours=9&note=other").resuming(&ask).await.not_resumed("approval-mismatch");
     log(&server).form("note=l%61te&hours=9").resuming(&ask).await.expect(200);
+}
+
+async fn a_page_resumes_with_the_token_in_its_query(framework: Framework) {
+    let (_, server) = Desk::start(framework);
+    let send = |query: &str| server.post(&format!("{PATH}{query}")).by("ann").form("hours=9");
+    for (asked, before) in [("", "?"), ("?tab=1", "?tab=1&")] {
+        let ask = server.approved(send(asked), &["fay"]).await;
+        let resuming = format!("{before}permdock-approval={}", ask.token);
+        send(&format!("{resuming}&tab=2")).await.not_resumed("approval-mismatch");
+        send(&resuming).resuming(&ask).await.not_resumed("approval-mismatch");
+        send(&resuming).await.expect(200);
+        send(&resuming).await.not_resumed("approval-consumed");
+    }
+
+    // This call has no input, so only its token is refused for where it comes from.
+    let path = "/projects/web/tickets/2/escalate";
+    let ask = server.approved(server.post(path).by("ann"), &["fay"]).await;
+    let from = |site| {
+        let call = server.post(&format!("{path}?permdock-approval={}", ask.token));
+        call.by("ann").header("sec-fetch-site", site)
+    };
+    from("cross-site").await.not_resumed("approval-mismatch");
+    from("same-origin").await.expect(200);
 }
 
 async fn a_file_is_bound_by_its_content(framework: Framework) {
