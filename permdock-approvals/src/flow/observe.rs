@@ -31,6 +31,8 @@ impl Observed {
 pub struct Watching {
     shared: Arc<Shared>,
     event: Option<DecisionEvent>,
+    /// The permission, if its loader found no row.
+    rowless: Option<&'static str>,
     /// For the handler.
     pub observed: Observed,
 }
@@ -79,21 +81,35 @@ impl Watching {
         decided: Result<DecisionEvent, Refusal>,
     ) -> Self {
         match &decided {
-            // The handler has no row to work on either.
             Ok(_) | Err(Refusal::NotFound) => {}
             Err(cause) => {
                 telemetry::observation(permission, "undecided");
                 tracing::warn!(permission, cause = ?cause.to_string(), "PermDock could not decide an observed call");
             }
         }
-        Self { shared: Arc::clone(shared), event: decided.ok(), observed: Observed::default() }
+        let rowless = matches!(decided, Err(Refusal::NotFound)).then_some(permission);
+        Self {
+            shared: Arc::clone(shared),
+            rowless,
+            event: decided.ok(),
+            observed: Observed::default(),
+        }
     }
 }
 
 impl Drop for Watching {
     fn drop(&mut self) {
-        let Some(mut event) = self.event.take() else { return };
         let old_code_allowed = self.observed.0.get().copied();
+        // Enforcing would answer 404 to a call that works today, as after a mistake in a loader.
+        if let (Some(permission), Some(true)) = (self.rowless, old_code_allowed) {
+            telemetry::observation(permission, "disagrees");
+            tracing::warn!(
+                permission,
+                old_code_agrees = false,
+                "PermDock found no row for an observed call"
+            );
+        }
+        let Some(mut event) = self.event.take() else { return };
         let agrees = old_code_allowed.map(|allowed| allowed == (event.outcome == Outcome::Granted));
         event.observed = Some(Observation { old_code_allowed, agrees });
         let agreement =

@@ -14,8 +14,9 @@ use super::input::read_json;
 use super::problems;
 use super::query::{paging, wait};
 use super::reply::Reply;
+use super::responder::Responder;
 use crate::flow::authenticate;
-use crate::handle::LONGEST_WAIT;
+use crate::handle::{LONGEST_WAIT, Refusal};
 use crate::handle::{PermDock, RequestError};
 use crate::request::RequestId;
 use crate::request::Status;
@@ -48,6 +49,13 @@ pub async fn serve<X: Exchange>(
         let subject =
             authenticate(permdock, exchange.subject()).await.map_err(problems::unavailable)?;
         if subject.principal().is_none() {
+            if endpoint == Endpoint::Inbox {
+                // Only the app knows where its sign-in page is.
+                let reply = Responder::of(permdock, exchange).refuse(Refusal::Anonymous).reply;
+                if (300..400).contains(&reply.status) {
+                    return Ok(reply);
+                }
+            }
             return Err(problems::request_error(
                 RequestError::Anonymous,
                 &permdock.shared.http.challenge,

@@ -34,7 +34,8 @@ impl<V: Policy> Builder<V> {
     /// redirect to your sign-in page. Where `render` returns `None`, the answer is Problem Details.
     ///
     /// The call is refused whatever it returns, and a status below 300 is replaced by the refusal's
-    /// own. The approver routes, the gate and AuthZEN keep their own formats.
+    /// own. The approver routes, the gate and AuthZEN keep their own formats, except that a
+    /// redirect also takes an anonymous visitor of the inbox to sign in.
     pub fn on_refusal(
         mut self,
         render: impl Fn(&Refusal, &RequestHead) -> Option<Reply> + Send + Sync + 'static,

@@ -25,7 +25,9 @@ pub(super) fn refuse_cross_site(
     doing: &str,
 ) -> Result<(), Box<Problem>> {
     let origin = exchange.header("origin");
-    if is_same_origin(exchange) || trusted_origins.iter().any(|trusted| Some(trusted.as_bytes()) == origin) {
+    if is_same_origin(exchange)
+        || trusted_origins.iter().any(|trusted| Some(trusted.as_bytes()) == origin)
+    {
         return Ok(());
     }
     Err(forbidden(&format!("A page on another site cannot {doing}; use this site's own page.")))

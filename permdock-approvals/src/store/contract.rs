@@ -182,7 +182,7 @@ pub trait Store: Any + Send + Sync {
 /// An open transaction on a store's database, in which an approval can be consumed.
 ///
 /// sqlx's transactions on SQLite and Postgres implement it, and with the feature `any` so do those
-/// of its `Any` driver.
+/// of its `Any` driver. The feature `sea-orm` adds SeaORM's.
 #[async_trait]
 pub trait Transaction: Send {
     /// [`Store::write`], as part of this transaction. A write that is not done leaves no trace.

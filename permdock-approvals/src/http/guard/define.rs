@@ -39,6 +39,26 @@ macro_rules! __define_guard {
                 self.0.assert_all(checks).await.map_err(Refused)
             }
 
+            /// Keeps the rows on which the caller has this permission without an approval, such as
+            /// the hits of a search. It counts as the handler's check, even if it keeps none, and
+            /// asks and spends nothing.
+            pub async fn filter<P, Row>(
+                &self,
+                permission: P,
+                rows: Vec<Row>,
+            ) -> Result<Vec<Row>, Refused>
+            where
+                P: permdock_core::Permission<
+                        Policy = V,
+                        Shape = permdock_core::engine::OnRow,
+                        Input = (),
+                        Row: Sync,
+                    >,
+                Row: std::borrow::Borrow<P::Row>,
+            {
+                self.0.filter(permission, rows).await.map_err(Refused)
+            }
+
             /// What the caller can do with these rows, and without one. It enforces nothing.
             pub async fn actions<W: permdock_core::Wildcard<Policy = V>>(
                 &self,

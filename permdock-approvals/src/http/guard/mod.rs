@@ -3,9 +3,10 @@
 mod define;
 mod record;
 
+use std::borrow::Borrow;
 use std::sync::Arc;
 
-use permdock_core::engine::has_input;
+use permdock_core::engine::{OnRow, has_input};
 use permdock_core::{Actions, Args, Check, Informed, Permission, Policy, Subject, Wildcard};
 
 pub use self::define::{define_guard, define_refused};
@@ -183,6 +184,25 @@ impl<V: Policy, S: Chunks> Guarded<V, S> {
 
     fn enveloped(&self, target: Extras, body: Extras) -> Envelope {
         envelope(self.presented, self.address.clone(), target, body)
+    }
+
+    /// The rows on which the caller has `P`.
+    pub async fn filter<P, Row>(
+        &self,
+        permission: P,
+        mut rows: Vec<Row>,
+    ) -> Result<Vec<Row>, Box<Rendered>>
+    where
+        P: Permission<Policy = V, Shape = OnRow, Input = (), Row: Sync>,
+        Row: Borrow<P::Row>,
+    {
+        self.record.refuse_undeclared(P::KEY).map_err(|mistake| self.refuse(mistake.into()))?;
+        let checks = Vec::from_iter(rows.iter().map(|row| Check::new(permission, row.borrow())));
+        let informed = self.inform(&checks).await?;
+        drop(checks);
+        rows.retain(|row| informed.can(permission, row.borrow()));
+        self.record.note_grant(None);
+        Ok(rows)
     }
 
     /// Loads the facts of these checks, without enforcing them.

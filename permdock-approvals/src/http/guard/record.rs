@@ -131,7 +131,7 @@ impl GuardRecord {
             _ if !is_success(status, self.was_refused.load(Relaxed)) => return None,
             [] => "a `#[public]` handler took a `Guard` and succeeded without using it, so its answer is withheld; assert a permission, and declare it with `#[protect(guard = […])]`".to_owned(),
             keys => format!(
-                "a handler succeeded without being granted `{}`, so its answer is withheld; call `guard.assert(…).await?` on every path that succeeds",
+                "a handler succeeded without being granted `{}`, so its answer is withheld; call `guard.assert(…).await?` on every path that succeeds, or `guard.filter(…).await?` for a list",
                 keys.join("` or `")
             ),
         };

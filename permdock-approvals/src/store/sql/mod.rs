@@ -11,6 +11,8 @@ mod migrations;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod records;
+#[cfg(feature = "sea-orm")]
+mod sea_orm;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 mod turns;

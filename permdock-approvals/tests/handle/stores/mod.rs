@@ -11,6 +11,7 @@ mod locks;
 mod migrations;
 mod pgbouncer;
 mod pools;
+mod sea_orm_transactions;
 mod transactions;
 mod voiding;
 mod waiting;

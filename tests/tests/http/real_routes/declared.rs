@@ -16,6 +16,8 @@ async fn a_success_without_a_granted_check_is_withheld(framework: Framework) {
     let (_, server) = Desk::start(framework);
     assert_eq!(server.post("/guarded/read").by("vic").await.text, "secret");
     server.post("/guarded/read").await.blank(401);
+    assert_eq!(server.post("/guarded/search").by("vic").await.text, "[1, 2]");
+    assert_eq!(server.post("/guarded/search").await.expect(200).text, "[]");
     server.post("/guarded/fail").await.expect(422);
     for (call, fix) in [
         (

@@ -39,6 +39,7 @@ async fn nothing_stops_the_call(framework: Framework) {
     assert_eq!(call("1").json(" ".repeat(5_000)).await.text, "5000 bytes");
     call("77").json(&transfer).await.expect(200);
     call("x").json(&transfer).await.expect(200);
+    assert!(!logs::lines_with("found no row for an observed call").is_empty());
     // Without a sink, the log has it.
     call("6").json(&transfer).await.expect(200);
     assert!(logs::lines_with("old_code_agrees=true").iter().any(|line| line.contains("row=\"6\"")));

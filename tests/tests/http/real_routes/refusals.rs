@@ -42,6 +42,8 @@ async fn one_hook_renders_every_refusal(framework: Framework) {
     let (foreign, missing) =
         (server.post("/moves/9/1").by("ann").await, server.post("/moves/77/1").by("ann").await);
     assert_eq!(foreign.expect(404).text, missing.text);
+    server.raw("GET", "/approvals", &["accept: text/html"], "").await.expect(303);
+    assert!(server.get("/approvals").await.expect(401).text.contains("<html"));
     // A redirect that a refused `assert` led to is no success, and so is not withheld.
     let redirected =
         server.raw("POST", "/guarded/read", &["accept: text/html"], "").await.expect(303);

@@ -93,6 +93,10 @@ pub async fn guarded(
                 .assert_all(&[&one, &two].map(|it| Check::new(account::Debit, (it, &transfer))))
                 .await?;
         }
+        "search" => {
+            let hits = guard.filter(account::Read, vec![one, desk.account(9), two]).await?;
+            return Ok(answer(200, format!("{:?}", Vec::from_iter(hits.iter().map(|it| it.id)))));
+        }
         "fail" => return Ok(answer(422, "no".to_owned())),
         _ => {}
     }
