@@ -22,6 +22,7 @@ pub struct Upload {
     bytes: Bytes,
 }
 
+#[cfg_attr(not(feature = "multipart"), allow(dead_code))]
 impl Upload {
     pub(super) const SERDE_NAME: &str = "permdock::Upload";
 
